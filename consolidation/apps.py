@@ -1,0 +1,8 @@
+from django.apps import AppConfig
+
+
+class ConsolidationConfig(AppConfig):
+    name = "consolidation"
+    label = "hindsight_consolidation"
+    verbose_name = "Consolidation"
+    default_auto_field = "django.db.models.BigAutoField"

@@ -1,0 +1,31 @@
+"""Typed defaults of the `HINDSIGHT_*` Django settings, which are read when they are used."""
+
+from typing import Any
+
+from django.conf import settings
+
+
+class Conf:
+    LLM_BASE_URL: str = ""
+    LLM_API_KEY: str = ""
+    LLM_MODEL: str = ""
+    LLM_PROVIDER: str = ""
+    DAILY_TOKEN_CAP: int = 0
+
+    EMBEDDING_MODEL: str = "Xenova/all-MiniLM-L6-v2"
+    RERANKER_MODEL: str = ""
+
+    PLANNER: Any = ""
+    CONSOLIDATION_ROUND_SIZE: int = 100
+    LEASE_SECONDS: int = 60
+
+    def __getattribute__(self, name: str) -> Any:
+        default = super().__getattribute__(name)
+        return getattr(settings, f"HINDSIGHT_{name}", default) if name.isupper() else default
+
+    @property
+    def uses_llm(self) -> bool:
+        return bool(self.LLM_MODEL or self.LLM_PROVIDER)
+
+
+conf = Conf()
