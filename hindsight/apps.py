@@ -1,0 +1,8 @@
+from django.apps import AppConfig
+
+
+class ServerConfig(AppConfig):
+    name = "hindsight"
+    label = "hindsight_server"
+    verbose_name = "Server"
+    default_auto_field = "django.db.models.BigAutoField"
