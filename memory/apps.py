@@ -1,4 +1,10 @@
 from django.apps import AppConfig
+from django.db.models.signals import pre_migrate
+
+from memory.supervisor import defaults
+
+# On import, which is before django-q2 reads its settings if this app is listed first.
+defaults.apply_unless_configured()
 
 
 class MemoryConfig(AppConfig):
@@ -6,3 +12,8 @@ class MemoryConfig(AppConfig):
     label = "hindsight_memory"
     verbose_name = "Memory"
     default_auto_field = "django.db.models.BigAutoField"
+
+    def ready(self) -> None:
+        from memory import checks
+
+        pre_migrate.connect(checks.create_pgvector, sender=self)
