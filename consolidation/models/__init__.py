@@ -1,0 +1,4 @@
+from consolidation.models.directives import Directive
+from consolidation.models.mental_models import MentalModel, MentalModelHistory
+
+__all__ = ["Directive", "MentalModel", "MentalModelHistory"]

@@ -1,0 +1,26 @@
+from memory.models.banks import Bank, BankCounter, ScopeRevision
+from memory.models.documents import Document, Passage
+from memory.models.graph import CausalLink, Entity, Mention
+from memory.models.operations import AsyncOperation, WorkerPulse
+from memory.models.search import Embedding, EmbeddingSpace, TermCount, UnitTerms
+from memory.models.units import MemoryUnit, ObservationHistory, ObservationSource
+
+__all__ = [
+    "AsyncOperation",
+    "Bank",
+    "BankCounter",
+    "CausalLink",
+    "Document",
+    "Embedding",
+    "EmbeddingSpace",
+    "Entity",
+    "MemoryUnit",
+    "Mention",
+    "ObservationHistory",
+    "ObservationSource",
+    "Passage",
+    "ScopeRevision",
+    "TermCount",
+    "UnitTerms",
+    "WorkerPulse",
+]

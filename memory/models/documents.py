@@ -1,0 +1,83 @@
+"""What was handed in: documents, kept whole as a run of passages."""
+
+import uuid
+from datetime import datetime, timedelta, timezone
+
+from django.db import models
+from django.db.models.functions import Now
+
+from memory.models.banks import Bank
+from memory.models.fields import OWNED, tags_field
+
+
+class Document(models.Model):
+    bank = models.ForeignKey(Bank, related_name="documents", db_index=False, **OWNED)
+    external_id = models.CharField(
+        "document id", max_length=512, help_text="The `document_id` given to retain."
+    )
+    tags = tags_field(help_text="The tags of all its passages.")
+    replaced_at = models.DateTimeField(
+        null=True, editable=False, help_text="When the last replace was submitted. Older queued writes yield."
+    )
+    created_at = models.DateTimeField(db_default=Now(), editable=False)
+    updated_at = models.DateTimeField(db_default=Now(), editable=False)
+
+    class Meta:
+        db_table = "hindsight_document"
+        constraints = [
+            models.UniqueConstraint(fields=["bank", "external_id"], name="hindsight_document_once")
+        ]
+
+    def __str__(self) -> str:
+        return self.external_id
+
+    @property
+    def text(self) -> str:
+        """The text as it was handed in, with a line break between items."""
+        passages = self.passages.order_by("position").values_list("text", "starts_item")
+        return "".join(("\n" if starts and n else "") + text for n, (text, starts) in enumerate(passages))
+
+
+class Passage(models.Model):
+    """A slice of a document, with the attributes of the item that it came from."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    bank = models.ForeignKey(Bank, related_name="passages", **OWNED)
+    document = models.ForeignKey(Document, related_name="passages", db_index=False, **OWNED)
+    position = models.IntegerField(default=0)
+    text = models.TextField()
+    starts_item = models.BooleanField(default=True)
+    speaker = models.CharField(max_length=64, blank=True)
+    context = models.TextField(blank=True)
+    timestamp = models.DateTimeField(null=True, blank=True)
+    utc_offset = models.IntegerField(default=0, help_text="Seconds east of UTC, as the timestamp was given.")
+    tags = tags_field()
+    metadata = models.JSONField(default=dict, blank=True)
+    observation_scopes = models.JSONField(null=True, blank=True)
+    entities = models.JSONField(default=list, blank=True, help_text="[name, kind] pairs given by the caller.")
+    extracted = models.BooleanField(default=False, help_text="Its facts, if it holds any, are stored.")
+    extraction_error = models.TextField(blank=True)
+    created_at = models.DateTimeField(db_default=Now(), help_text="When it was submitted.")
+
+    class Meta:
+        db_table = "hindsight_passage"
+        indexes = [
+            models.Index(fields=["document", "position"], name="hindsight_passage_order"),
+            models.Index(
+                fields=["bank"], condition=models.Q(extracted=False), name="hindsight_passage_waiting"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"Passage {self.position + 1}"
+
+    @property
+    def spoken_text(self) -> str:
+        """The text as it stands alone: the rest of a long turn names its speaker again."""
+        text = self.text.strip()
+        return f"{self.speaker}: {text}" if self.speaker and not text.startswith(f"{self.speaker}:") else text
+
+    @property
+    def local_time(self) -> datetime:
+        """When it was said, on the clock of whoever said it."""
+        return (self.timestamp or self.created_at).astimezone(timezone(timedelta(seconds=self.utc_offset)))

@@ -1,0 +1,127 @@
+"""Background work. These rows are the truth; a django-q2 task only wakes a worker to look at them."""
+
+import uuid
+from datetime import timedelta
+from typing import Self
+
+from django.db import models
+from django.db.models import Q
+from django.db.models.functions import Now
+
+from memory.models.banks import Bank
+from memory.models.fields import OWNED
+
+IN_FLIGHT = Q(status__in=["pending", "processing"])
+
+
+class AsyncOperationQuerySet(models.QuerySet["AsyncOperation"]):
+    def in_flight(self) -> Self:
+        return self.filter(IN_FLIGHT)
+
+    def pending(self) -> Self:
+        return self.filter(status="pending")
+
+    def processing(self) -> Self:
+        return self.filter(status="processing")
+
+    def failed(self) -> Self:
+        return self.filter(status="failed")
+
+    def abandoned(self) -> Self:
+        """Still `processing`, though no worker holds a live lease."""
+        return self.processing().filter(Q(lease_expires_at__lt=Now()) | Q(lease_expires_at=None))
+
+
+class AsyncOperation(models.Model):
+    class Type(models.TextChoices):
+        RETAIN = "retain"
+        CONSOLIDATION = "consolidation"
+        REFRESH = "refresh_mental_model", "Refresh"
+        REINDEX = "reindex"
+
+    class Status(models.TextChoices):
+        PENDING = "pending"
+        PROCESSING = "processing"
+        COMPLETED = "completed"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    bank = models.ForeignKey(Bank, related_name="operations", db_index=False, **OWNED)
+    operation_type = models.CharField("type", max_length=32, choices=Type)
+    status = models.CharField(max_length=16, choices=Status, default=Status.PENDING)
+    task_payload = models.JSONField(default=dict, blank=True)
+    result = models.JSONField(default=dict, blank=True)
+    error_message = models.TextField(blank=True)
+    dedupe_key = models.CharField(
+        max_length=100, blank=True, help_text="One pending row of a bank may have it."
+    )
+    lock_key = models.CharField(
+        max_length=100, blank=True, help_text="One processing row of a bank may have it."
+    )
+    available_at = models.DateTimeField(db_default=Now())
+    waiting_reason = models.TextField(blank=True, help_text="Why it waits until `available_at`.")
+    attempts = models.PositiveIntegerField(default=0)
+    failures = models.PositiveIntegerField(
+        default=0, help_text="Failed attempts since it last made progress."
+    )
+    token = models.UUIDField(null=True, blank=True, help_text="Only the worker that holds it may write.")
+    worker = models.CharField(max_length=300, blank=True)
+    lease_expires_at = models.DateTimeField(null=True, blank=True)
+    deadline_at = models.DateTimeField(null=True, blank=True)
+    progress_done = models.PositiveIntegerField(default=0)
+    progress_total = models.PositiveIntegerField(null=True, blank=True)
+    created_at = models.DateTimeField(db_default=Now())
+    started_at = models.DateTimeField(null=True, blank=True)
+    finished_at = models.DateTimeField(null=True, blank=True)
+    updated_at = models.DateTimeField(db_default=Now())
+
+    objects = AsyncOperationQuerySet.as_manager()
+
+    class Meta:
+        db_table = "hindsight_operation"
+        verbose_name = "operation"
+        constraints = [
+            models.UniqueConstraint(
+                fields=["bank", "dedupe_key"],
+                condition=Q(status="pending") & ~Q(dedupe_key=""),
+                name="hindsight_one_pending",
+            ),
+            models.UniqueConstraint(
+                fields=["bank", "lock_key"],
+                condition=Q(status="processing") & ~Q(lock_key=""),
+                name="hindsight_one_processing",
+            ),
+        ]
+        indexes = [
+            models.Index(fields=["bank", "operation_type", "started_at"], name="hindsight_operation_turn"),
+            models.Index(
+                fields=["bank", "operation_type", "created_at"],
+                condition=IN_FLIGHT,
+                name="hindsight_operation_live",
+            ),
+            models.Index(fields=["status", "finished_at"], name="hindsight_operation_ended"),
+            models.Index(fields=["created_at"], name="hindsight_operation_recent"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.get_operation_type_display()} {str(self.id)[:8]}"
+
+
+class WorkerPulseQuerySet(models.QuerySet["WorkerPulse"]):
+    def alive(self) -> Self:
+        """Seen within two of the minutely ticks that a plain `qcluster` runs."""
+        return self.filter(seen_at__gt=Now() - timedelta(seconds=150))
+
+
+class WorkerPulse(models.Model):
+    """When a machine's workers last ran the tick."""
+
+    host = models.CharField(primary_key=True, max_length=300)
+    seen_at = models.DateTimeField()
+
+    objects = WorkerPulseQuerySet.as_manager()
+
+    class Meta:
+        db_table = "hindsight_worker_pulse"
+        default_permissions = ()

@@ -1,0 +1,75 @@
+"""What a unit is found by. It lives apart from the unit, whose updates then leave the search indexes alone."""
+
+from django.contrib.postgres.fields import ArrayField
+from django.contrib.postgres.indexes import GinIndex
+from django.db import models
+from pgvector.django import HalfVectorField
+
+from memory.models.banks import Bank
+from memory.models.fields import INTERNAL
+from memory.models.units import MemoryUnit
+
+
+class EmbeddingSpace(models.Model):
+    """One embedding model. Recall uses the active space; a second exists while vectors are rebuilt."""
+
+    id = models.SmallIntegerField(primary_key=True)
+    model = models.TextField(unique=True)
+    dimensions = models.PositiveIntegerField()
+    active = models.BooleanField(default=False)
+
+    class Meta:
+        db_table = "hindsight_embedding_space"
+        default_permissions = ()
+        constraints = [
+            models.UniqueConstraint(
+                fields=["active"], condition=models.Q(active=True), name="hindsight_one_space"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.model
+
+
+class Embedding(models.Model):
+    """The only vector column. It has no fixed dimension; each space has a partial HNSW index on it."""
+
+    pk = models.CompositePrimaryKey("unit", "space")
+    unit = models.ForeignKey(MemoryUnit, related_name="embeddings", db_index=False, **INTERNAL)
+    space = models.ForeignKey(EmbeddingSpace, related_name="embeddings", db_index=False, **INTERNAL)
+    vector = HalfVectorField()
+
+    class Meta:
+        db_table = "hindsight_embedding"
+        default_permissions = ()
+
+
+class UnitTerms(models.Model):
+    """A unit's keywords, repeats included, each hashed with the bank's id so that banks share no postings."""
+
+    unit = models.OneToOneField(MemoryUnit, primary_key=True, related_name="keywords", **INTERNAL)
+    bank = models.ForeignKey(Bank, related_name="+", db_index=False, **INTERNAL)
+    terms = ArrayField(models.BigIntegerField())
+    fingerprint = models.BigIntegerField(null=True, help_text="Equal for units of a bank that say the same.")
+
+    class Meta:
+        db_table = "hindsight_unit_terms"
+        default_permissions = ()
+        indexes = [
+            GinIndex(fields=["terms"], name="hindsight_terms", fastupdate=False),
+            models.Index(fields=["fingerprint"], name="hindsight_fingerprint"),
+            models.Index(fields=["bank"], name="hindsight_terms_bank"),
+        ]
+
+
+class TermCount(models.Model):
+    """In how many of a bank's units a term occurs. Triggers keep it."""
+
+    pk = models.CompositePrimaryKey("bank", "term")
+    bank = models.ForeignKey(Bank, related_name="+", db_index=False, **INTERNAL)
+    term = models.BigIntegerField()
+    units = models.IntegerField()
+
+    class Meta:
+        db_table = "hindsight_term_count"
+        default_permissions = ()

@@ -1,0 +1,180 @@
+"""Memory units (facts and observations), where an observation comes from, and what it used to say."""
+
+import logging
+import uuid
+from collections.abc import Iterable
+from typing import Self
+
+from django.contrib.postgres.fields import ArrayField
+from django.contrib.postgres.indexes import GinIndex
+from django.db import IntegrityError, models, transaction
+from django.db.models import Q
+from django.db.models.functions import Coalesce, Now
+from django.utils import timezone
+from django.utils.text import Truncator
+from psycopg.errors import ForeignKeyViolation
+
+from memory.models.banks import Bank
+from memory.models.documents import Document, Passage
+from memory.models.fields import INTERNAL, OWNED, tags_field
+from memory.scope import Scope
+
+logger = logging.getLogger(__name__)
+
+UNCONSOLIDATED = Q(consolidated_at=None, invalidated_at=None, fact_type__in=["world", "experience"])
+BACKLOG = UNCONSOLIDATED & Q(consolidation_failed_at=None)
+SET_ASIDE = UNCONSOLIDATED & Q(consolidation_failed_at__isnull=False)
+EVENT_TIME = Coalesce("occurred_start", "mentioned_at")
+
+
+class MemoryUnitQuerySet(models.QuerySet["MemoryUnit"]):
+    def visible(self, bank_id: str, scope: Scope | None = None) -> Self:
+        """The valid units that a scope may see. Every read on a caller's behalf starts here."""
+        return self.filter((scope or Scope()).units(), bank_id=bank_id, invalidated_at=None)
+
+    def facts(self) -> Self:
+        return self.exclude(fact_type="observation")
+
+    def observations(self) -> Self:
+        return self.filter(fact_type="observation")
+
+    def backlog(self) -> Self:
+        """Facts that wait for consolidation."""
+        return self.filter(BACKLOG)
+
+    def set_aside(self) -> Self:
+        """Facts that consolidation gave up on, until they are retried."""
+        return self.filter(SET_ASIDE)
+
+
+class MemoryUnit(models.Model):
+    class FactType(models.TextChoices):
+        WORLD = "world"
+        EXPERIENCE = "experience"
+        OBSERVATION = "observation"
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    bank = models.ForeignKey(Bank, related_name="units", db_index=False, **OWNED)
+    document = models.ForeignKey(
+        Document, null=True, blank=True, related_name="units", db_index=False, **OWNED
+    )
+    passage = models.ForeignKey(Passage, null=True, blank=True, related_name="units", **OWNED)
+    position = models.IntegerField(default=0, editable=False, help_text="Of its passage in the document.")
+    fact_type = models.CharField("type", max_length=16, choices=FactType, default=FactType.WORLD)
+    text = models.TextField()
+    speaker = models.CharField(max_length=64, blank=True)
+    context = models.TextField(blank=True)
+    tags = tags_field(help_text="For an observation, its scope.")
+    metadata = models.JSONField(default=dict, blank=True)
+    mentioned_at = models.DateTimeField(default=timezone.now)
+    occurred_start = models.DateTimeField(null=True, blank=True)
+    occurred_end = models.DateTimeField(null=True, blank=True)
+    observation_scopes = models.JSONField(null=True, blank=True, help_text="Empty means `combined`.")
+    sources = models.ManyToManyField(
+        "self",
+        symmetrical=False,
+        through="ObservationSource",
+        through_fields=("observation", "fact"),
+        related_name="observations",
+    )
+    proof_count = models.PositiveIntegerField(default=1, editable=False)
+    consolidated_at = models.DateTimeField(null=True, blank=True, editable=False)
+    consolidation_failed_at = models.DateTimeField(null=True, blank=True, editable=False)
+    consolidation_error = models.TextField(blank=True, editable=False)
+    invalidated_at = models.DateTimeField(null=True, blank=True)
+    invalidation_reason = models.TextField(blank=True)
+    indexed = models.BooleanField(
+        default=False, editable=False, help_text="Its vector and terms are current."
+    )
+    edited_at = models.DateTimeField(null=True, blank=True, editable=False)
+    created_at = models.DateTimeField(default=timezone.now, editable=False)
+    updated_at = models.DateTimeField(default=timezone.now, editable=False)
+
+    objects = MemoryUnitQuerySet.as_manager()
+
+    class Meta:
+        db_table = "hindsight_unit"
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(fact_type__in=["world", "experience", "observation"]), name="hindsight_unit_type"
+            )
+        ]
+        indexes = [
+            models.Index(fields=["bank", "created_at"], name="hindsight_unit_bank"),
+            models.Index(fields=["created_at"], name="hindsight_unit_recent"),
+            models.Index(fields=["document", "position"], name="hindsight_unit_order"),
+            models.Index("bank", EVENT_TIME, name="hindsight_unit_time"),
+            GinIndex(fields=["tags"], name="hindsight_unit_tags", fastupdate=False),
+            models.Index(fields=["bank", "created_at"], condition=BACKLOG, name="hindsight_unit_backlog"),
+            models.Index(fields=["bank"], condition=SET_ASIDE, name="hindsight_unit_set_aside"),
+            models.Index(fields=["bank"], condition=Q(indexed=False), name="hindsight_unit_unindexed"),
+            models.Index(
+                fields=["bank", "created_at"],
+                condition=Q(fact_type="observation"),
+                name="hindsight_unit_observation",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return Truncator(self.text).chars(80)
+
+
+class ObservationSource(models.Model):
+    """Deleting one of these rows, by any path, withdraws the observation and requeues its sources."""
+
+    observation = models.ForeignKey(MemoryUnit, related_name="source_links", db_index=False, **INTERNAL)
+    fact = models.ForeignKey(MemoryUnit, related_name="observation_links", **INTERNAL)
+
+    class Meta:
+        db_table = "hindsight_observation_source"
+        constraints = [models.UniqueConstraint(fields=["observation", "fact"], name="hindsight_source_once")]
+
+
+class ObservationHistoryManager(models.Manager["ObservationHistory"]):
+    def record(
+        self, observation: MemoryUnit, *, added_sources: Iterable[uuid.UUID] = (), reason: str = ""
+    ) -> "ObservationHistory | None":
+        """Note what the observation says, before a change. Returns None if the observation is gone."""
+        try:
+            if observation.pk is not None:  # `delete()` blanks the key of the instance it is called on.
+                with transaction.atomic():
+                    return self.create(
+                        observation_id=observation.pk,
+                        text=observation.text,
+                        proof_count=observation.proof_count,
+                        mentioned_at=observation.mentioned_at,
+                        occurred_start=observation.occurred_start,
+                        occurred_end=observation.occurred_end,
+                        added_sources=list(added_sources),
+                        reason=reason,
+                    )
+        except IntegrityError as error:
+            if not isinstance(error.__cause__, ForeignKeyViolation):
+                raise
+        logger.warning("Observation %s is gone; its history entry is skipped.", observation.pk)
+        return None
+
+
+class ObservationHistory(models.Model):
+    """An observation as it stood until `changed_at`."""
+
+    observation = models.ForeignKey(MemoryUnit, related_name="history", **INTERNAL)
+    text = models.TextField()
+    proof_count = models.PositiveIntegerField(default=1)
+    mentioned_at = models.DateTimeField(null=True)
+    occurred_start = models.DateTimeField(null=True)
+    occurred_end = models.DateTimeField(null=True)
+    added_sources = ArrayField(
+        models.UUIDField(), default=list, help_text="The facts that brought the change."
+    )
+    reason = models.TextField(blank=True)
+    changed_at = models.DateTimeField(db_default=Now())
+
+    objects = ObservationHistoryManager()
+
+    class Meta:
+        db_table = "hindsight_observation_history"
+        verbose_name_plural = "observation history"
+
+    def __str__(self) -> str:
+        return Truncator(self.text).chars(80)
