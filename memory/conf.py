@@ -10,6 +10,8 @@ class Conf:
     LLM_API_KEY: str = ""
     LLM_MODEL: str = ""
     LLM_PROVIDER: str = ""
+    LLM_OPTIONS: dict[str, Any] = {}
+    LLM_TIMEOUT: float = 180
     DAILY_TOKEN_CAP: int = 0
 
     EMBEDDING_MODEL: str = "Xenova/all-MiniLM-L6-v2"

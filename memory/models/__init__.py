@@ -1,6 +1,7 @@
 from memory.models.banks import Bank, BankCounter, ScopeRevision
 from memory.models.documents import Document, Passage
 from memory.models.graph import CausalLink, Entity, Mention
+from memory.models.ledger import LLMCall
 from memory.models.operations import AsyncOperation, WorkerPulse
 from memory.models.search import Embedding, EmbeddingSpace, TermCount, UnitTerms
 from memory.models.units import MemoryUnit, ObservationHistory, ObservationSource
@@ -14,6 +15,7 @@ __all__ = [
     "Embedding",
     "EmbeddingSpace",
     "Entity",
+    "LLMCall",
     "MemoryUnit",
     "Mention",
     "ObservationHistory",
