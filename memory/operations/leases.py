@@ -1,0 +1,135 @@
+"""Claiming an operation, keeping the claim alive, and refusing the writes of whoever has lost it."""
+
+import logging
+import os
+import socket
+import threading
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from datetime import timedelta
+from typing import TypeVar
+
+from django.db import Error, IntegrityError, connection, transaction
+from django.db.models import F
+from django.db.models.functions import Least, Now
+
+from memory.banks import under_lock
+from memory.conf import conf
+from memory.errors import NotFound
+from memory.models import AsyncOperation
+from memory.operations import queue
+from memory.operations.kinds import KINDS
+
+logger = logging.getLogger(__name__)
+T = TypeVar("T")
+
+current_operation: ContextVar[uuid.UUID | None] = ContextVar("current_operation", default=None)
+
+# Each bank has one lane for each type, and the lane that was served longest ago goes first. A bank's
+# retains run strictly in order, so one that is backing off holds up those behind it.
+DUE = """
+SELECT id FROM (
+    SELECT DISTINCT ON (bank_id, operation_type) id, bank_id, operation_type, available_at, created_at
+    FROM hindsight_operation waiting
+    WHERE status = 'pending' AND operation_type = ANY(%s)
+        AND (available_at <= statement_timestamp() OR operation_type = 'retain')
+        AND NOT EXISTS (
+            SELECT FROM hindsight_operation
+            WHERE status = 'processing' AND lock_key <> ''
+                AND bank_id = waiting.bank_id AND lock_key = waiting.lock_key
+        )
+    ORDER BY bank_id, operation_type, created_at
+) head
+WHERE available_at <= statement_timestamp()
+ORDER BY (
+    SELECT max(started_at) FROM hindsight_operation
+    WHERE bank_id = head.bank_id AND operation_type = head.operation_type
+) NULLS FIRST, created_at
+LIMIT %s
+"""
+
+
+class LeaseLost(Exception):
+    """The operation was cancelled, deleted or given to another worker."""
+
+
+def due(limit: int = 1) -> list[uuid.UUID]:
+    """The operations that a worker could claim now, fairest first."""
+    with connection.cursor() as cursor:
+        cursor.execute(DUE, [list(KINDS), limit])
+        return [row[0] for row in cursor.fetchall()]
+
+
+def claim() -> "Lease | None":
+    for operation_id in due(32):
+        row = AsyncOperation.objects.pending().filter(pk=operation_id, available_at__lte=Now())
+        try:
+            with transaction.atomic():
+                if operation := row.select_for_update(skip_locked=True).first():
+                    queue.update(
+                        operation,
+                        status=AsyncOperation.Status.PROCESSING,
+                        token=uuid.uuid4(),
+                        worker=f"{socket.gethostname()}:{os.getpid()}",
+                        attempts=operation.attempts + 1,
+                        waiting_reason="",
+                        started_at=Now(),
+                        lease_expires_at=Now() + timedelta(seconds=conf.LEASE_SECONDS),
+                        deadline_at=Now() + timedelta(seconds=KINDS[operation.operation_type].deadline),
+                    )
+                    return Lease(operation)
+        except IntegrityError:
+            continue  # Another worker has just taken its lock key.
+    return None
+
+
+class Lease:
+    def __init__(self, operation: AsyncOperation) -> None:
+        self.operation = operation
+        self.held = AsyncOperation.objects.processing().filter(pk=operation.pk, token=operation.token)
+
+    def write(self, change: Callable[[AsyncOperation], T]) -> T:
+        """Run `change` on the locked row, under the bank's lock, if the operation is still ours."""
+
+        def fenced() -> T:
+            if not (operation := self.held.select_for_update().first()):
+                raise LeaseLost
+            result = change(operation)
+            self.renew()  # Our row lock kept the heartbeat out.
+            self.operation = operation
+            return result
+
+        try:
+            return under_lock(self.operation.bank_id, fenced)
+        except NotFound:
+            if self.held.exists():
+                raise
+            raise LeaseLost from None
+
+    def renew(self) -> bool:
+        """Never past the deadline, so a hung attempt is recovered like a dead one."""
+        until = Least(Now() + timedelta(seconds=conf.LEASE_SECONDS), F("deadline_at"))
+        return bool(self.held.update(lease_expires_at=until))
+
+    @contextmanager
+    def kept_alive(self) -> Iterator[None]:
+        done = threading.Event()
+        threading.Thread(target=self._beat, args=[done], daemon=True, name="heartbeat").start()
+        previous = current_operation.set(self.operation.pk)
+        try:
+            yield
+        finally:
+            current_operation.reset(previous)
+            done.set()
+
+    def _beat(self, done: threading.Event) -> None:
+        while not done.wait(conf.LEASE_SECONDS / 3):
+            try:
+                if not self.renew():
+                    return
+            except Error as error:
+                logger.warning("The heartbeat of %s failed: %s", self.operation, error)
+            finally:
+                connection.close()

@@ -1,0 +1,72 @@
+"""The django-q2 task: claim what is due, run it, and turn each kind of error into its next state."""
+
+import logging
+import time
+from contextlib import suppress
+
+from django.db import InterfaceError, OperationalError, connection
+from django_q.brokers import get_broker
+from django_q.exceptions import TimeoutException
+
+from memory.errors import Conflict, HindsightError, ProviderUnavailable, SpendingCapReached
+from memory.models import AsyncOperation
+from memory.operations import queue
+from memory.operations.kinds import KINDS
+from memory.operations.leases import Lease, LeaseLost, claim, due
+
+logger = logging.getLogger(__name__)
+
+# A task hands its worker back after this long, so that a host's own tasks and a shutdown get their turn.
+SHIFT_SECONDS = 1
+# With this many tasks waiting, another wake-up would only hold up the host's own.
+CROWDED_QUEUE = 50
+
+
+def work() -> None:
+    shift_ends = time.monotonic() + SHIFT_SECONDS
+    lease = claim()
+    if lease is None and due():
+        time.sleep(0.2)  # It is locked by a transaction that may be long.
+    elif lease and due() and not get_broker().queue_size():
+        queue.wake()  # For an idle worker.
+    while lease:
+        run(lease)
+        lease = claim() if time.monotonic() < shift_ends else None
+    if due() and (get_broker().queue_size() or 0) < CROWDED_QUEUE:
+        queue.wake()
+
+
+def run(lease: Lease) -> None:
+    with suppress(LeaseLost), lease.kept_alive():
+        try:
+            KINDS[lease.operation.operation_type].run(lease)
+        except LeaseLost:
+            logger.info("%s is no longer ours; its last write was refused.", lease.operation)
+        except (Exception, TimeoutException) as error:
+            if not isinstance(error, HindsightError):
+                logger.exception("%s failed.", lease.operation)
+            if isinstance(error, OperationalError | InterfaceError) and not connection.in_atomic_block:
+                connection.close()
+            cause = error
+            lease.write(lambda operation: settle(operation, cause))
+            if isinstance(error, TimeoutException):
+                raise
+
+
+def settle(operation: AsyncOperation, error: BaseException) -> None:
+    """Park, back off or fail, as the error deserves."""
+    if isinstance(error, SpendingCapReached):
+        queue.requeue(operation, reason=str(error), until=error.resumes_at)
+    elif isinstance(error, ProviderUnavailable):
+        delay = max(error.retry_after, queue.backoff(operation, first=10))
+        queue.retry_or_fail(
+            operation, str(error), delay=delay, limit=KINDS[operation.operation_type].outage_attempts
+        )
+    elif isinstance(error, HindsightError) and not isinstance(error, Conflict):
+        queue.fail(operation, str(error))
+    elif isinstance(error, TimeoutException):
+        queue.retry_or_fail(operation, "It ran past its deadline.")
+    else:
+        # Only the first line: PostgreSQL's DETAIL quotes the row, and so stored text.
+        first_line = str(error).partition("\n")[0]
+        queue.retry_or_fail(operation, f"{type(error).__name__}: {first_line}")

@@ -1,0 +1,22 @@
+"""Signals for host projects. Each is sent after its transaction commits, with `bank_id`."""
+
+from typing import Any
+
+from django.db import transaction
+from django.dispatch import Signal
+
+__all__ = ["consolidated", "failed", "refreshed", "retained"]
+
+retained = Signal()  # also document_ids
+consolidated = Signal()  # also operation_id, facts; once a round
+refreshed = Signal()  # also operation_id, mental_model
+failed = Signal()  # also operation
+
+# These let the consolidation app take part without being imported here. They are not public.
+facts_changed = Signal()  # bank_id; inside the transaction, under the bank's lock
+ticked = Signal()
+
+
+def announce(signal: Signal, sender: type, **details: Any) -> None:
+    """A receiver that raises is logged: the work is committed, and must not look as if it failed."""
+    transaction.on_commit(lambda: signal.send_robust(sender, **details))
