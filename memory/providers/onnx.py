@@ -1,0 +1,90 @@
+"""Local transformer models on ONNX Runtime."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnxruntime
+from tokenizers import Tokenizer
+
+from memory.errors import Misconfigured, ProviderUnavailable
+from memory.providers.embeddings import Embedder
+
+MAX_TOKENS = 256
+
+
+def model_file(model: str, name: str) -> Path:
+    """A file of a folder or of a Hugging Face model. The network is used only if it is not cached."""
+    folder = Path(model).expanduser()
+    if folder.is_dir() or model.startswith(("/", ".", "~")):
+        for path in (folder / name, folder / Path(name).name):
+            if path.is_file():
+                return path
+        raise Misconfigured(f"The model folder {model} has no {name}.")
+
+    from huggingface_hub import errors, hf_hub_download
+
+    try:
+        with suppress(errors.LocalEntryNotFoundError):
+            return Path(hf_hub_download(model, name, local_files_only=True))
+        return Path(hf_hub_download(model, name))
+    except (
+        errors.RepositoryNotFoundError,
+        errors.RemoteEntryNotFoundError,
+        errors.HFValidationError,
+    ) as error:
+        raise Misconfigured(f"{model} is neither a folder nor a Hugging Face model with {name}.") from error
+    except Exception as error:  # The hub's client lets the errors of its HTTP library through.
+        raise ProviderUnavailable(
+            f"Could not download {model} from huggingface.co ({type(error).__name__}). Go online once, "
+            "or set the model's setting (HINDSIGHT_EMBEDDING_MODEL for embeddings) to a folder that holds "
+            "model.onnx and tokenizer.json."
+        ) from error
+
+
+class OnnxModel:
+    def __init__(self, model: str) -> None:
+        tokenizer, weights = model_file(model, "tokenizer.json"), model_file(model, "onnx/model.onnx")
+        options = onnxruntime.SessionOptions()
+        # Spinning threads would take the cores from PostgreSQL, and the arena never gives memory back.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        options.enable_cpu_mem_arena = False
+        try:
+            self.tokenizer = Tokenizer.from_file(str(tokenizer))
+            self.session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+        except Exception as error:  # Neither library has an error class of its own to catch.
+            raise Misconfigured(
+                f"Could not load the model {model}: {' '.join(str(error).split())}"
+            ) from error
+        self.tokenizer.enable_truncation(MAX_TOKENS)
+        self.tokenizer.no_padding()
+        self.inputs = [node.name for node in self.session.get_inputs()]
+
+    def run(self, texts: Sequence[str | tuple[str, str]]) -> tuple[np.ndarray, np.ndarray]:
+        """The model's first output, and the mask that tells tokens from padding."""
+        # One by one: the batch call starts a thread pool, which a forked worker cannot use.
+        encoded = [self.tokenizer.encode(*([text] if isinstance(text, str) else text)) for text in texts]
+        width = max(len(encoding) for encoding in encoded)
+        for encoding in encoded:
+            encoding.pad(width)
+        feed: dict[str, Any] = {
+            "input_ids": np.array([encoding.ids for encoding in encoded]),
+            "attention_mask": np.array([encoding.attention_mask for encoding in encoded]),
+            "token_type_ids": np.array([encoding.type_ids for encoding in encoded]),
+        }
+        return self.session.run(None, {name: feed[name] for name in self.inputs})[0], feed["attention_mask"]
+
+
+class OnnxEmbedder(Embedder):
+    """A sentence encoder with mean pooling."""
+
+    batch_size = 8
+
+    def __init__(self, model: str) -> None:
+        self.model = OnnxModel(model)
+
+    def encode(self, texts: list[str]) -> np.ndarray:
+        output, mask = self.model.run(texts)
+        return output if output.ndim == 2 else np.einsum("btd,bt->bd", output, mask.astype(np.float32))

@@ -1,0 +1,199 @@
+"""Reading dates and ranges out of English text, on the clock of the reference time.
+
+Written by rule because general parsers take plain numbers and short words for dates, and cost more than
+the rest of a recall. A numeric date that could be read two ways (03/04/2025) is passed over.
+"""
+
+import calendar
+import re
+from collections.abc import Callable
+from datetime import date, datetime, time, timedelta
+
+Window = tuple[datetime, datetime]
+Days = tuple[date, date]
+Parts = dict[str, str]
+
+MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
+WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
+SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}  # Northern.
+COUNTS = {
+    **{word: n + 1 for n, word in enumerate("one two three four five six seven eight nine ten".split())},  # noqa: SIM905
+    **{"a": 1, "an": 1, "couple of": 2, "a couple of": 2, "few": 3, "a few": 3, "several": 4},
+}
+STEPS = {"last": -1, "previous": -1, "this past": -1, "this": 0, "next": 1}
+NAMED_DAYS = {
+    "day before yesterday": -2,
+    "yesterday": -1,
+    "last night": -1,
+    "tomorrow": 1,
+    "day after tomorrow": 2,
+}
+UNIT_DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
+
+PIECES = {
+    "MONTH": rf"(?P<month>{'|'.join(MONTHS)}|(?:jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\b\.?)",
+    "DAY": r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?",
+    "UNTIL": r"(?: ?(?:-|–|to|and|until) ?(?P<until>[0-3]?\d)(?:st|nd|rd|th)?)?",
+    "YEAR": r"(?P<year>(?:19|20)\d\d)",
+    "COUNT": rf"(?P<count>\d{{1,3}}|{'|'.join(COUNTS)})",
+    "STEP": rf"(?P<step>{'|'.join(STEPS)})",
+    "UNIT": r"(?P<unit>day|week|month|year)s?",
+    "SEASON": rf"(?P<season>{'|'.join(SEASONS)})",
+    # "in 2048 bytes" counts something; "in 2021 we moved" does not.
+    "NOT_COUNTED": r"(?![.,:]?\d| ?%| (?!was\b|is\b|as\b|has\b|does\b)(?:[a-z]+s|[kmg]b|people)\b)",
+}
+
+
+def month_number(name: str) -> int:
+    return int(name) if name.isdigit() else [month[:3] for month in MONTHS].index(name[:3]) + 1
+
+
+def months(year: int, first: int, count: int = 1) -> Days:
+    """`count` months from `first`, which may lie outside 1 to 12."""
+    (year1, month1), (year2, month2) = (divmod(year * 12 + first - 1 + n, 12) for n in (0, count - 1))
+    return date(year1, month1 + 1, 1), date(year2, month2 + 1, calendar.monthrange(year2, month2 + 1)[1])
+
+
+def in_year(parts: Parts, today: date, days: Callable[[int], Days]) -> Days:
+    """With no year given: the one that `step` points to, or else the nearest, leaning to the past."""
+    if "year" in parts:
+        return days(int(parts["year"]))
+    before, now, after = (days(today.year + n) for n in (-1, 0, 1))
+    if step := STEPS.get(parts.get("step", "")):
+        return (now if now[1] < today else before) if step < 0 else (now if now[0] > today else after)
+    return next((span for span in (after, now) if span[0] <= today + timedelta(days=90)), before)
+
+
+def calendar_days(parts: Parts, today: date) -> Days:
+    month = month_number(parts["month"])
+    if "day" not in parts:
+        return in_year(parts, today, lambda year: months(year, month))
+    first, last = sorted((int(parts["day"]), int(parts.get("until", parts["day"]))))
+    return in_year(parts, today, lambda year: (date(year, month, first), date(year, month, last)))
+
+
+def numeric_day(parts: Parts, today: date) -> Days:
+    month, day = sorted((int(parts["a"]), int(parts["b"])))
+    if day <= 12 and day != month:
+        raise ValueError("ambiguous")
+    return (date(int(parts["year"]), month, day),) * 2
+
+
+def season(parts: Parts, today: date) -> Days:
+    return in_year(parts, today, lambda year: months(year, SEASONS[parts["season"]], 3))
+
+
+def named_day(parts: Parts, today: date) -> Days:
+    return (today + timedelta(days=NAMED_DAYS.get(parts["name"], 0)),) * 2
+
+
+def stepped(unit: str, step: int, today: date) -> Days:
+    monday = today - timedelta(days=today.weekday() - 7 * step)
+    if unit in WEEKDAYS:
+        ahead = WEEKDAYS.index(unit) - today.weekday()
+        return (today + timedelta(days=(ahead * step % 7 or 7) * step if step else ahead),) * 2
+    if unit in ("week", "weekend"):
+        return monday + timedelta(days=5 if unit == "weekend" else 0), monday + timedelta(days=6)
+    if unit == "day":
+        return (today + timedelta(days=step),) * 2
+    size = {"month": 1, "quarter": 3, "year": 12}[unit]
+    return months(today.year, (today.month - 1) // size * size + 1 + step * size, size)
+
+
+def count(parts: Parts) -> int:
+    return COUNTS.get(parts.get("count", "one")) or int(parts["count"])
+
+
+FORMS: list[tuple[str, Callable[[Parts, date], Days]]] = [
+    (r"(?<![-./])YEAR[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)(?:t[\d:.]+z?)?", calendar_days),
+    (r"(?<![-./])(?P<a>\d\d?)[-/.](?P<b>\d\d?)[-/.]YEAR", numeric_day),
+    (r"DAYUNTIL (?:of )?MONTH(?:,? ?YEAR)?(?<!\d may)", calendar_days),
+    (
+        r"(?:(?<=on )|(?<=by )|(?<=since )|(?<=from )|(?<=to )|(?<=and ))DAYUNTIL (?P<month>may)",
+        calendar_days,
+    ),
+    (r"MONTH (?:the )?DAYUNTIL(?:,? ?YEAR)?(?![:.]\d)", calendar_days),
+    (r"MONTH,? (?:of )?YEAR", calendar_days),
+    (r"q(?P<q>[1-4]) (?:of )?YEAR", lambda p, _: months(int(p["year"]), int(p["q"]) * 3 - 2, 3)),
+    (r"SEASON (?:of )?YEAR", season),
+    (r"(?:STEP|in the|during the) SEASON", season),
+    (r"(?!this may)STEP MONTH", calendar_days),
+    (
+        r"(?:(?<=\bin )|(?<=during )|(?<=since )|(?<=\bof )|(?<=early )|(?<=\bmid[- ])|(?<=\blate )|(?<=from )"
+        r"|(?<=between )|(?<=until )|(?<=before )|(?<=after ))MONTH",
+        calendar_days,
+    ),
+    (
+        r"(?:(?<=\bin )|(?<=during )|(?<=since )|(?<=\byear )|(?<=before )|(?<=after ))YEARNOT_COUNTED",
+        lambda p, _: months(int(p["year"]), 1, 12),
+    ),
+    (rf"(?P<name>{'|'.join(NAMED_DAYS)}|today|tonight|this morning|this afternoon|this evening)", named_day),
+    (
+        r"(?:(?:last|past) (?=\d|[a-z ]{3,9} (?:day|week|month|year)s)COUNT|past) UNIT",
+        lambda p, today: (today - timedelta(days=count(p) * UNIT_DAYS[p["unit"]]), today),
+    ),
+    (
+        rf"STEP (?P<unit>weekend|week|month|quarter|year|{'|'.join(WEEKDAYS)})(?! (?:of|before|after)\b)",
+        lambda p, today: stepped(p["unit"], STEPS[p["step"]], today),
+    ),
+    (r"COUNT UNIT ago", lambda p, today: stepped(p["unit"], -count(p), today)),
+]
+
+
+def compiled(form: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{re.sub('|'.join(PIECES), lambda name: PIECES[name[0]], form)})(?!\w)")
+
+
+PATTERNS = [(compiled(form), read) for form, read in FORMS]
+PATTERNS.append((re.compile(r"(?P<year>\d{4})年(?P<month>\d\d?)月(?:(?P<day>\d\d?)[日号])?"), calendar_days))
+# Most texts hold no date, and are spared the patterns.
+HINT = re.compile(
+    r"\d|day|night|morning|noon|evening|tomorrow|week|month|quarter|year"
+    rf"|\b(?:{'|'.join(month[:3] for month in MONTHS)}|{'|'.join(SEASONS)})"
+)
+RANGE_LINK = re.compile(r" ?(?:-|–|to|and|until|through) ?")
+RANGE_END = compiled(r"(?<=\w) (?:to|and|until|through) MONTH(?! \d)")
+NEARBY = re.compile(rf"\b(day|week|weekend|month|{'|'.join(WEEKDAYS)}) (before|after) $")
+
+
+def find_window(text: str, reference: datetime, *, open_ended: bool = False) -> Window | None:
+    """The first date or range in `text`. With `open_ended`, "since" and "before" widen it. Never raises."""
+    text = " ".join(text.casefold().split())
+    if not HINT.search(text):
+        return None
+    try:
+        days = find_days(text, reference.date(), open_ended)
+        zone = reference.tzinfo
+        return days and (datetime.combine(days[0], time.min, zone), datetime.combine(days[1], time.max, zone))
+    except (ValueError, OverflowError):
+        return None
+
+
+def find_days(text: str, today: date, open_ended: bool) -> Days | None:
+    matches = [(match, read) for pattern, read in PATTERNS for match in pattern.finditer(text)]
+    matches.sort(key=lambda found: (found[0].start(), -found[0].end()))
+    if not matches:
+        return None
+    first, read = matches[0]
+    parts = {name: value for name, value in first.groupdict().items() if value}
+    others = [m for m in matches if RANGE_LINK.fullmatch(text, first.end(), m[0].start())]
+    if not others and (month := RANGE_END.match(text, first.end())):
+        others = [(month, calendar_days)]
+    if others:
+        last, read_last = others[0]
+        last_parts = {name: value for name, value in last.groupdict().items() if value}
+        end = read_last(last_parts, today)
+        start = read({"year": str(end[0].year), **parts}, today)
+        if start[0] > end[1] and "year" not in parts:
+            start = read({**parts, "year": str(end[0].year - 1)}, today)
+        return min(start[0], end[0]), max(start[1], end[1])
+    start_day, end_day = read(parts, today)
+    lead = text[max(0, first.start() - 20) : first.start()]
+    if nearby := NEARBY.search(lead):
+        reach = timedelta(days=UNIT_DAYS.get(nearby[1], 7))
+        return (start_day - reach, start_day) if nearby[2] == "before" else (end_day, end_day + reach)
+    if open_ended and lead.endswith(("since ", "after ")):
+        return start_day if lead.endswith("since ") else end_day, max(end_day + timedelta(days=1), today)
+    if open_ended and lead.endswith("before "):
+        return date(1900, 1, 1), start_day
+    return start_day, end_day

@@ -1,0 +1,73 @@
+"""When two texts say the same thing, decided by rule.
+
+Embeddings cannot decide it: "opens at six" lies as close to "shuts at six" as "closes at six" does. So two
+texts are the same only if their words are, after case, articles, filler, contractions, number words, a few
+synonyms and the order of trailing phrases are set aside. A missed merge costs less than a wrong one.
+"""
+
+import re
+import unicodedata
+
+from memory.text.words import UNSPACED
+
+TOKEN = re.compile(rf"[{UNSPACED}]|[-+]?\.?\d+(?:[.,:/-]\d+)*|[^\W\d]+(?:'[a-z]+)?|[^\s\w.!;:\"“”'()。！–—-]")
+OPENER = re.compile(
+    r"^(?:(?:reminder|note|fyi|remember|by the way|btw|again|as i said|as before)(?: that|[,:])\s+)+"
+)
+FILLER = {"a", "an", "the", "actually", "really", "indeed", "o'clock"}
+PHRASE_STARTS = {"at", "on", "in", "from", "to", "by", "every", "each", "during"}
+# With one of these, a phrase could belong to either of two clauses.
+JOINS_CLAUSES = {"and", "or", "but", "not", "if", "when", "that", "which", "who", "than", "except", "because"}
+NUMBERS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
+seventeen eighteen nineteen twenty"""
+SYNONYMS = """closes shuts, close shut, starts begins, start begin, started began, ends finishes, ended finished,
+buys purchases, buy purchase, bought purchased, needs requires, need require, likes enjoys, like enjoy,
+lives resides, live reside, moved relocated, fixed repaired, chose selected, shop store, big large,
+quick fast, phone telephone, every each, until till, % percent, and &"""
+SAME_AS = {
+    **{word: str(number) for number, word in enumerate(NUMBERS.split())},
+    **{pair.split()[1]: pair.split()[0] for pair in SYNONYMS.split(",")},
+}
+CONTRACTIONS = {
+    r"\bcan't\b|\bcannot\b": "can not",
+    r"\bwon't\b": "will not",
+    r"n't\b": " not",
+    r"'re\b": " are",
+    r"'m\b": " am",
+    r"'ve\b": " have",
+    r"'ll\b": " will",
+    r"\b(it|that|there)'s\b": r"\1 is",
+    r"\b([ap])\.m\b": r"\1m",
+    r"(?<=[a-z])-(?=\d)": " ",
+    r"(?<=\d),(?=\d{3}\b)": "",
+}
+
+
+def gist(text: str) -> str:
+    """A normal form that texts share when they say the same."""
+    text = unicodedata.normalize("NFKC", text).replace("’", "'").strip()
+    text = re.sub(r"(?<=\w )A\b", "a_", text)  # "Gate A" names something; it is no article.
+    text = OPENER.sub("", text.casefold())
+    for pattern, replacement in CONTRACTIONS.items():
+        text = re.sub(pattern, replacement, text)
+    tokens = TOKEN.findall(text)
+    if tokens and tokens[0] in PHRASE_STARTS:  # "On Fridays, the ..." is "The ... on Fridays".
+        cut = next((n for n, token in enumerate(tokens) if n > 1 and token in (",", "the", "we", "i")), 0)
+        tokens = tokens[cut:] + tokens[:cut]
+    phrases: list[list[str]] = [[]]
+    for token in tokens:
+        if token in PHRASE_STARTS:
+            phrases.append([])
+        if token not in FILLER and token != ",":
+            phrases[-1].append(SAME_AS.get(token, token))
+    head, *rest = phrases
+    if JOINS_CLAUSES.isdisjoint(tokens) and len({phrase[0] for phrase in rest}) == len(rest):
+        # Only phrases of time may move: "from Ann in Leeds to Bob" is not "from Ann to Bob in Leeds".
+        rest.sort(key=lambda phrase: phrase if is_time(phrase) else [])
+    return " ".join(word for phrase in (head, *rest) for word in phrase)
+
+
+def is_time(phrase: list[str]) -> bool:
+    return (
+        len(phrase) > 1 and phrase[0] in ("at", "on", "every") and bool(re.search(r"^\d|days?$", phrase[1]))
+    )

@@ -1,0 +1,73 @@
+"""Turning text into keywords, the same way for what is stored and for a query."""
+
+import hashlib
+import re
+import threading
+import unicodedata
+from functools import lru_cache
+
+import Stemmer
+
+# Thai, Lao, Myanmar, Khmer, kana, Han and Hangul: scripts whose words are not set off by spaces, or carry
+# their particles attached.
+UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003134f"
+)
+HAN = re.compile("[\u3400-\u9fff\U00020000-\U0003134f]")
+# `\w` leaves out the vowel signs of Indic scripts.
+LETTER = rf"(?:[^\W_{UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])"
+WORD = re.compile(rf"([{UNSPACED}]+)|({LETTER}+(?:[-_./@']{LETTER}+)*)")
+JOINERS = re.compile(r"[-_./@']|(?<=[a-z]{2})(?=\d)")
+CLITIC = re.compile(r"(?:'(?:s|re|ve|ll|d|m)|n't)$")
+ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05bd\u064b-\u065f]")
+PLAIN = str.maketrans({"’": "'", "‐": "-", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+
+STOP_WORDS = frozenset(
+    """a about after again all also am an and any are as at be because been before being both but by ca can could
+    did do does doing during each few for from had has have having he her here hers herself him himself his how i if
+    in into is it its itself just me more most my myself no nor not of on once only or other our ours own same shall
+    she should so some such than that the their theirs them then there these they this those to too until us very
+    was we were what when where which while who whom whose why will with wo would you your yours""".split()  # noqa: SIM905
+)
+
+_local = threading.local()
+
+
+def fold(text: str) -> str:
+    """Without case, accents or differences of width."""
+    if text.isascii():
+        return text.lower()
+    bare = ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
+    return unicodedata.normalize("NFC", bare).translate(PLAIN)
+
+
+@lru_cache(maxsize=20_000)
+def stem(word: str) -> str:
+    if not hasattr(_local, "stemmer"):  # A stemmer keeps state, and cannot be shared by threads.
+        _local.stemmer = Stemmer.Stemmer("english", 0)
+    return _local.stemmer.stemWord(word)
+
+
+def keywords(text: str) -> list[str]:
+    """Stems, pairs of unspaced characters, and identifiers both whole and in parts."""
+    found: list[str] = []
+    for unspaced, word in WORD.findall(fold(text)):
+        if unspaced:
+            found += [unspaced[n : n + 2] for n in range(len(unspaced) - 1)]
+            found += HAN.findall(unspaced) if len(unspaced) > 1 else [unspaced]
+            continue
+        parts = [word] if word.isalpha() else JOINERS.split(CLITIC.sub("", word))
+        found += [stem(part[:64]) for part in parts if part and part not in STOP_WORDS]
+        if len(parts) > 1:
+            found.append(stem(("" if parts[0].isalpha() else ".").join(parts)[:64]))
+    return found
+
+
+def digest(bank_id: str, text: str) -> int:
+    """A 64-bit stand-in for `text` that is the bank's own."""
+    return int.from_bytes(hashlib.blake2b(f"{bank_id}/{text}".encode(), digest_size=8).digest(), signed=True)
+
+
+def count_tokens(text: str) -> int:
+    """An estimate that needs no model's tables: four bytes of ASCII, or about one wide character, a token."""
+    return (len(text) + 3 * (len(text.encode()) - len(text)) // 2 + 3) // 4
