@@ -1,5 +1,5 @@
 from django.apps import AppConfig
-from django.db.models.signals import pre_migrate
+from django.db.models.signals import post_migrate, pre_migrate
 
 from memory.supervisor import defaults
 
@@ -14,6 +14,8 @@ class MemoryConfig(AppConfig):
     default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
-        from memory import checks
+        from memory import checks, wiring  # noqa: F401
+        from memory.operations.tick import install_schedule
 
         pre_migrate.connect(checks.create_pgvector, sender=self)
+        post_migrate.connect(install_schedule, sender=self)

@@ -1,0 +1,27 @@
+"""The public functions of the memory app."""
+
+from memory.banks import configure_bank, delete_bank
+from memory.edits import delete_document, delete_memories, update_document, update_memory
+from memory.operations.control import cancel_operation, delete_operation, retry_operation
+from memory.operations.queue import Submission
+from memory.recall.results import Recalled, RecallResult
+from memory.recall.search import recall
+from memory.retain.pipeline import RetainResult, retain
+
+__all__ = [
+    "RecallResult",
+    "Recalled",
+    "RetainResult",
+    "Submission",
+    "cancel_operation",
+    "configure_bank",
+    "delete_bank",
+    "delete_document",
+    "delete_memories",
+    "delete_operation",
+    "recall",
+    "retain",
+    "retry_operation",
+    "update_document",
+    "update_memory",
+]

@@ -1,0 +1,143 @@
+"""Correcting and deleting what is stored. Triggers withdraw whatever rested on it."""
+
+import uuid
+from collections.abc import Sequence
+from typing import Any
+
+from django.db.models.functions import Now
+from django.utils import timezone
+
+from memory import signals
+from memory.banks import get_bank, under_lock
+from memory.errors import Conflict, InvalidInput, NotFound
+from memory.inputs import (
+    parse_choice,
+    parse_list,
+    parse_tags,
+    parse_text,
+    parse_timestamp,
+    parse_uuid,
+    quoted,
+)
+from memory.models import Document, MemoryUnit, Mention
+from memory.retain.entities import link_entities
+from memory.retain.indexing import Vectors, replace_index
+from memory.retain.items import MAX_CONTEXT, parse_entities
+from memory.retain.reindex import relink_entities
+from memory.scope import Scope, parse_observation_scopes
+
+MAX_FACT_LENGTH = 20_000
+PARSERS: dict[str, Any] = {
+    "text": lambda value: parse_text(value, "text", limit=MAX_FACT_LENGTH),
+    "context": lambda value: parse_text(value, "context", limit=MAX_CONTEXT, required=False),
+    "fact_type": lambda value: parse_choice(value, "fact_type", ("world", "experience")),
+    "tags": parse_tags,
+    "mentioned_at": lambda value: parse_timestamp(value or "", "mentioned_at"),
+    "occurred_start": lambda value: parse_timestamp(value, "occurred_start"),
+    "occurred_end": lambda value: parse_timestamp(value, "occurred_end"),
+    "entities": parse_entities,
+    "invalidated": bool,
+    "invalidation_reason": lambda value: parse_text(
+        value, "invalidation_reason", limit=MAX_CONTEXT, required=False
+    ),
+}
+
+
+def update_memory(bank_id: str, memory_id: uuid.UUID | str, **changes: Any) -> MemoryUnit:
+    """Correct a fact. It is embedded and consolidated again; `invalidated=True` hides it without deleting it."""
+    fields = {
+        name: PARSERS[parse_choice(name, "A field to set", PARSERS)](value) for name, value in changes.items()
+    }
+    bank = get_bank(bank_id)
+    row = MemoryUnit.objects.filter(bank=bank, pk=parse_uuid(memory_id, "The memory id"))
+    if not (fact := row.first()):
+        raise NotFound(f"Bank {quoted(bank_id)} has no memory {memory_id}.")
+    if fact.fact_type == "observation":
+        raise InvalidInput("An observation cannot be edited: correct its source facts.")
+    start, end = (fields.get(name, getattr(fact, name)) for name in ("occurred_start", "occurred_end"))
+    if start and end and start > end:
+        raise InvalidInput("occurred_start is after occurred_end.")
+    entities = fields.pop("entities", None)
+    if "invalidated" in fields:
+        fields["invalidated_at"] = (
+            (fact.invalidated_at or timezone.now()) if fields.pop("invalidated") else None
+        )
+        if not fields["invalidated_at"]:
+            fields["invalidation_reason"] = ""
+    vectors = Vectors([fields.get("text", fact.text)])
+
+    def change() -> MemoryUnit:
+        row.update(**fields)
+        if not (saved := row.first()) or saved.text not in vectors.by_text:
+            raise Conflict(f"Memory {memory_id} changed during the call. Try again.")
+        if not saved.indexed:
+            replace_index([saved], vectors)
+            relink_entities(bank.pk, [saved])
+        if entities is not None:
+            Mention.objects.filter(unit=saved).delete()
+            link_entities(bank.pk, {saved.pk: entities})
+        signals.facts_changed.send(None, bank_id=bank.pk)
+        return row.get()
+
+    return under_lock(bank.pk, change)
+
+
+def delete_memories(
+    bank_id: str, *, memory_ids: Sequence[uuid.UUID | str] | None = None, types: Sequence[str] | None = None
+) -> int:
+    """Delete the given units, or with no `memory_ids` all of them. A deleted observation is derived again."""
+    bank = get_bank(bank_id)
+    units = MemoryUnit.objects.filter(Scope.parse(types=types).units(), bank=bank)
+    if memory_ids is not None:
+        units = units.filter(
+            pk__in=[parse_uuid(pk, "A memory id") for pk in parse_list(memory_ids, "memory_ids")]
+        )
+
+    def change() -> int:
+        count = units.count()
+        units.delete()
+        if memory_ids is None and not types:
+            bank.documents.all().delete()  # Or retaining them again would find nothing new to extract.
+        signals.facts_changed.send(None, bank_id=bank.pk)
+        return count
+
+    return under_lock(bank.pk, change)
+
+
+def get_document(bank_id: str, document_id: str) -> Document:
+    documents = get_bank(bank_id).documents.filter(external_id=parse_text(document_id, "document_id"))
+    if document := documents.first():
+        return document
+    raise NotFound(f"Bank {quoted(bank_id)} has no document {quoted(document_id)}.")
+
+
+def update_document(
+    bank_id: str, document_id: str, *, tags: Sequence[str] | None = None, observation_scopes: Any = None
+) -> None:
+    """Give all of a document's passages and facts these tags, or these observation scopes."""
+    document = get_document(bank_id, document_id)
+    fields: dict[str, Any] = {} if tags is None else {"tags": parse_tags(tags)}
+    own_tags = fields.get("tags", document.tags)
+    if observation_scopes is not None:
+        fields["observation_scopes"] = parse_observation_scopes(observation_scopes, own_tags)
+
+    def change() -> None:
+        Document.objects.filter(pk=document.pk).update(tags=own_tags, updated_at=Now())
+        document.passages.update(**fields)
+        document.units.update(**fields)
+        signals.facts_changed.send(None, bank_id=document.bank_id)
+
+    under_lock(document.bank_id, change)
+
+
+def delete_document(bank_id: str, document_id: str) -> int:
+    """Returns how many facts went with it. Mental models keep their wording until refreshed: see `forget`."""
+    document = get_document(bank_id, document_id)
+
+    def change() -> int:
+        facts = document.units.count()
+        Document.objects.filter(pk=document.pk).delete()
+        signals.facts_changed.send(None, bank_id=document.bank_id)
+        return facts
+
+    return under_lock(document.bank_id, change)

@@ -1,0 +1,145 @@
+"""Writing documents: compare with what is stored, extract what is new, and swap it in at once."""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from django.db.models import Max, OuterRef, Subquery
+from django.db.models.functions import Now
+
+from memory import signals
+from memory.models import Bank, Document, MemoryUnit, Passage
+from memory.retain.items import Submitted
+from memory.retain.passages import Extraction, cut, identity
+
+# What a kept passage may change without being extracted again, and which of those its facts carry.
+INHERITED = ("position", "tags", "metadata", "observation_scopes")
+MUTABLE = (*INHERITED, "text", "starts_item")
+
+
+class Outdated(Exception):
+    """Another writer removed a passage that was to be kept. Prepare again."""
+
+
+@dataclass
+class Difference:
+    documents: list[Document] = field(default_factory=list)
+    added: list[Passage] = field(default_factory=list)
+    removed: list[Passage] = field(default_factory=list)
+    changed: dict[str, list[Passage]] = field(default_factory=lambda: defaultdict(list))
+    kept: int = 0
+
+    def keep(self, passage: Passage, values: dict[str, object]) -> None:
+        self.kept += 1
+        for name, value in values.items():
+            if getattr(passage, name) != value:
+                setattr(passage, name, value)
+                self.changed[name].append(passage)
+
+
+class DocumentWriter:
+    """Writes take effect in the order of `submitted_at`, even if a queued one runs after a later one."""
+
+    def __init__(
+        self, bank: Bank, documents: Sequence[Submitted], submitted_at: datetime, extraction: Extraction
+    ):
+        self.bank, self.submitted_at, self.extraction = bank, submitted_at, extraction
+        self.passages = {document["document_id"]: cut(bank, document, submitted_at) for document in documents}
+        self.replaced = {document["document_id"] for document in documents if not document["append"]}
+        self.prepared = False
+
+    def prepare(self) -> None:
+        """A second call, after `Outdated`, leaves nothing that a third writer could take away."""
+        everything = [passage for passages in self.passages.values() for passage in passages]
+        self.extraction.run(everything if self.prepared else self.compare().added)
+        self.prepared = True
+
+    def compare(self) -> Difference:
+        stored = {
+            d.external_id: d
+            for d in Document.objects.filter(bank=self.bank.pk, external_id__in=self.passages)
+        }
+        old: dict[int, list[Passage]] = defaultdict(list)
+        replaced = [document for name, document in stored.items() if name in self.replaced]
+        for passage in Passage.objects.filter(document__in=replaced).order_by("position"):
+            old[passage.document_id].append(passage)
+        difference = Difference()
+        for name, new in self.passages.items():
+            document = stored.get(name) or Document(bank_id=self.bank.pk, external_id=name)
+            if document.replaced_at and document.replaced_at > self.submitted_at:
+                continue
+            difference.documents.append(document)
+            for passage in new:
+                passage.document = document
+            if name in self.replaced:
+                self.replace(document, old[document.pk], new, difference)
+            else:
+                self.append(document, new, difference)
+        return difference
+
+    def append(self, document: Document, new: list[Passage], difference: Difference) -> None:
+        last = document.passages.aggregate(last=Max("position"))["last"] if document.pk else None
+        for position, passage in enumerate(new, 0 if last is None else last + 1):
+            passage.position = position
+        difference.added += new
+        document.tags = sorted({*document.tags, *(tag for passage in new for tag in passage.tags)})
+
+    def replace(
+        self, document: Document, old: list[Passage], new: list[Passage], difference: Difference
+    ) -> None:
+        later = [passage for passage in old if passage.created_at > self.submitted_at]
+        reusable: dict[Hashable, deque[Passage]] = defaultdict(deque)
+        for passage in old:
+            if passage.created_at <= self.submitted_at:
+                reusable[identity(passage) if passage.extracted else None].append(passage)
+        for position, passage in enumerate(new):
+            passage.position = position
+            if twins := reusable.get(identity(passage)):
+                difference.keep(twins.popleft(), {name: getattr(passage, name) for name in MUTABLE})
+            else:
+                difference.added.append(passage)
+        for position, passage in enumerate(later, len(new)):
+            difference.keep(passage, {"position": position})
+        difference.removed += [passage for passages in reusable.values() for passage in passages]
+        document.tags = sorted({tag for passage in (*new, *later) for tag in passage.tags})
+        document.replaced_at = self.submitted_at
+
+    def commit(self) -> Counter[str]:
+        """The caller holds the bank's lock."""
+        difference = self.compare()
+        if any(passage.pk not in self.extraction.attempted for passage in difference.added):
+            raise Outdated
+        touched = [
+            *difference.added,
+            *difference.removed,
+            *(p for ps in difference.changed.values() for p in ps),
+        ]
+        edited = {passage.document_id for passage in touched}
+        known = [document for document in difference.documents if document.pk]
+        Document.objects.bulk_update(known, ["tags", "replaced_at"], batch_size=500)
+        Document.objects.filter(pk__in=[d.pk for d in known if d.pk in edited]).update(updated_at=Now())
+        Document.objects.bulk_create([document for document in difference.documents if not document.pk])
+
+        for passage in difference.added:
+            passage.document_id = passage.document.pk
+            self.extraction.mark(passage)
+        Passage.objects.bulk_create(difference.added, batch_size=1000)
+        facts = self.extraction.store(difference.added)
+        # After the new facts, so that an entity which both versions name keeps its id.
+        Passage.objects.filter(pk__in=[passage.pk for passage in difference.removed]).delete()
+        for name, passages in difference.changed.items():
+            Passage.objects.bulk_update(passages, [name], batch_size=500)
+            if name in INHERITED:
+                value = Subquery(Passage.objects.filter(pk=OuterRef("passage_id")).values(name))
+                MemoryUnit.objects.filter(passage__in=passages).update(**{name: value})
+
+        if touched:
+            signals.facts_changed.send(None, bank_id=self.bank.pk)
+        signals.announce(signals.retained, Document, bank_id=self.bank.pk, document_ids=list(self.passages))
+        return Counter(
+            facts_added=facts,
+            passages_added=len(difference.added),
+            passages_kept=difference.kept,
+            passages_removed=len(difference.removed),
+        )

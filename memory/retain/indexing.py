@@ -1,0 +1,71 @@
+"""The one path by which a unit gets its vector, keywords and fingerprint."""
+
+from collections.abc import Iterable, Sequence
+from datetime import UTC
+
+import numpy as np
+from django.db import connection
+
+from memory.errors import Conflict
+from memory.models import Embedding, MemoryUnit, UnitTerms
+from memory.providers.embeddings import get_embedder
+from memory.providers.spaces import active_space
+from memory.text.sameness import gist
+from memory.text.words import digest, keywords
+
+
+class Vectors:
+    """Vectors by text, computed before the transaction that stores them."""
+
+    def __init__(self, texts: Iterable[str] = ()) -> None:
+        self.space = active_space()
+        self.by_text: dict[str, np.ndarray] = {}
+        self.add(texts)
+
+    def add(self, texts: Iterable[str]) -> None:
+        if missing := [text for text in dict.fromkeys(texts) if text not in self.by_text]:
+            self.by_text.update(zip(missing, get_embedder(self.space.model).embed(missing), strict=True))
+
+
+def vector_literal(vector: np.ndarray) -> str:
+    return f"[{('%.5g,' * len(vector) % tuple(vector.tolist()))[:-1]}]"
+
+
+def fingerprint(unit: MemoryUnit) -> int:
+    """The day is part of it: "I ran today" says something new each day."""
+    day = unit.occurred_start and unit.occurred_start.astimezone(UTC).date()
+    return digest(unit.bank_id, f"{day} {gist(unit.text)}")
+
+
+def store_index(units: Sequence[MemoryUnit], vectors: Vectors) -> None:
+    """For units that were just inserted with `indexed=True`. The caller holds the bank's lock."""
+    if not units:
+        return
+    with connection.cursor() as cursor:
+        # A change of model locks this row to switch, and so waits for us or is seen by us.
+        cursor.execute(
+            "SELECT FROM hindsight_embedding_space WHERE id = %s AND model = %s AND active FOR KEY SHARE",
+            [vectors.space.pk, vectors.space.model],
+        )
+        if not cursor.rowcount:
+            raise Conflict("The embedding model changed during the call. Try again.")
+        with cursor.copy("COPY hindsight_embedding (unit_id, space_id, vector) FROM STDIN") as copy:
+            for unit in units:
+                copy.write_row((unit.pk, vectors.space.pk, vector_literal(vectors.by_text[unit.text])))
+        with cursor.copy(
+            "COPY hindsight_unit_terms (unit_id, bank_id, terms, fingerprint) FROM STDIN"
+        ) as copy:
+            for unit in units:
+                terms = [digest(unit.bank_id, word) for word in keywords(f"{unit.text}\n{unit.context}")]
+                copy.write_row((unit.pk, unit.bank_id, terms, fingerprint(unit)))
+
+
+def replace_index(units: Sequence[MemoryUnit], vectors: Vectors) -> None:
+    """For saved units whose text is as given. The vectors of every space go: they are of the old text."""
+    if not units:
+        return
+    ids = [unit.pk for unit in units]
+    MemoryUnit.objects.filter(pk__in=ids).update(indexed=True)
+    Embedding.objects.filter(unit_id__in=ids).delete()
+    UnitTerms.objects.filter(unit_id__in=ids).delete()
+    store_index(units, vectors)

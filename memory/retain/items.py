@@ -1,0 +1,115 @@
+"""Checking what a caller hands to retain, and grouping it into documents."""
+
+import json
+import uuid
+from collections.abc import Mapping
+from typing import Any, TypedDict
+
+from memory.errors import InvalidInput
+from memory.inputs import clean, parse_choice, parse_list, parse_tags, parse_text, parse_timestamp, quoted
+from memory.scope import parse_observation_scopes
+
+MAX_ITEMS = 10_000
+MAX_CHARACTERS = 10_000_000
+MAX_CONTEXT = 2_000
+MAX_METADATA = 65_536
+MAX_ENTITIES = 100
+
+
+class Item(TypedDict):
+    """Plain JSON, so that it can wait in an operation's payload."""
+
+    content: str
+    document_id: str | None
+    update_mode: str | None
+    tags: list[str]
+    metadata: dict[str, Any]
+    context: str
+    timestamp: str | None
+    observation_scopes: str | list[list[str]] | None
+    entities: list[list[str]]
+
+
+class Submitted(TypedDict):
+    document_id: str
+    append: bool
+    items: list[Item]
+
+
+def parse_item(raw: Any) -> Item:
+    if isinstance(raw, str):
+        raw = {"content": raw}
+    if not isinstance(raw, Mapping):
+        raise InvalidInput(f"An item is text or a dict with `content`; got {quoted(raw)}.")
+    for name in raw:
+        parse_choice(name, "An item's field", Item.__annotations__)
+    document_id, mode, metadata = raw.get("document_id"), raw.get("update_mode"), raw.get("metadata") or {}
+    if (
+        mode is not None
+        and parse_choice(mode, "update_mode", ("replace", "append")) == "append"
+        and not document_id
+    ):
+        raise InvalidInput("update_mode 'append' needs a document_id.")
+    if not isinstance(metadata, Mapping):
+        raise InvalidInput(f"metadata must be a dict; got {quoted(metadata)}.")
+    metadata = clean(metadata, "metadata")
+    parse_text(json.dumps(metadata, ensure_ascii=False), "metadata", limit=MAX_METADATA)
+    tags, timestamp = parse_tags(raw.get("tags")), parse_timestamp(raw.get("timestamp"))
+    return Item(
+        content=parse_text(raw.get("content"), "content", limit=MAX_CHARACTERS),
+        document_id=None if document_id is None else parse_text(document_id, "document_id", limit=512),
+        update_mode=mode,
+        tags=tags,
+        metadata=metadata,
+        context=parse_text(raw.get("context"), "context", limit=MAX_CONTEXT, required=False),
+        timestamp=timestamp.isoformat() if timestamp else None,
+        observation_scopes=parse_observation_scopes(raw.get("observation_scopes"), tags),
+        entities=parse_entities(raw.get("entities")),
+    )
+
+
+def parse_entities(value: Any) -> list[list[str]]:
+    """Each is a name, a [name, kind] pair or {"text": name, "type": kind}."""
+    pairs = []
+    for entity in parse_list(value, "entities"):
+        if isinstance(entity, Mapping):
+            entity = (entity.get("text"), entity.get("type"))
+        name, kind = entity if isinstance(entity, list | tuple) and len(entity) == 2 else (entity, "")
+        kind = parse_text(kind, "An entity's type", limit=40, required=False)
+        pairs.append([parse_text(name, "An entity's name", limit=200), kind])
+    if len(pairs) > MAX_ENTITIES:
+        raise InvalidInput(f"entities has {len(pairs):,} entries; the limit is {MAX_ENTITIES}.")
+    return pairs
+
+
+def parse_documents(content: Any, defaults: dict[str, Any]) -> list[Submitted]:
+    """An item's own fields win over `defaults`, except that tags are joined."""
+    raws = content if isinstance(content, list | tuple) else [content]
+    if not 1 <= len(raws) <= MAX_ITEMS:
+        raise InvalidInput(f"One call takes from 1 to {MAX_ITEMS:,} items; got {len(raws):,}.")
+    documents: dict[str, Submitted] = {}
+    characters = 0
+    for number, raw in enumerate(raws, 1):
+        try:
+            item = parse_item(with_defaults(raw, defaults))
+            document_id, append = item["document_id"] or str(uuid.uuid4()), item["update_mode"] == "append"
+            document = documents.setdefault(
+                document_id, Submitted(document_id=document_id, append=append, items=[])
+            )
+            if document["append"] and item["update_mode"] == "replace":
+                raise InvalidInput(f"It replaces {quoted(document_id)}, to which an earlier item appends.")
+        except InvalidInput as error:
+            raise InvalidInput(f"Item {number}: {error}" if len(raws) > 1 else str(error)) from None
+        document["items"].append(item)
+        if (characters := characters + len(item["content"])) > MAX_CHARACTERS:
+            raise InvalidInput(f"One call takes at most {MAX_CHARACTERS:,} characters.")
+    return list(documents.values())
+
+
+def with_defaults(raw: Any, defaults: dict[str, Any]) -> Any:
+    if isinstance(raw, str) or raw is None:
+        return {**defaults, "content": raw}
+    if not isinstance(raw, Mapping):
+        return raw
+    tags = [*parse_list(defaults["tags"], "tags"), *parse_list(raw.get("tags"), "tags")]
+    return {**defaults, **{name: value for name, value in raw.items() if value is not None}, "tags": tags}

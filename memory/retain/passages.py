@@ -1,0 +1,123 @@
+"""From submitted items to passages, and from passages to stored facts."""
+
+import time
+from collections.abc import Hashable, Sequence
+from datetime import datetime, timedelta
+
+from memory.errors import BadReply, ProviderError
+from memory.models import Bank, CausalLink, Document, MemoryUnit, Passage
+from memory.retain.entities import link_entities
+from memory.retain.extraction import Fact, get_extractor
+from memory.retain.indexing import Vectors, store_index
+from memory.retain.items import Submitted
+from memory.text.chunking import chunk
+
+GROUP = 256
+
+
+def cut(bank: Bank, submitted: Submitted, submitted_at: datetime) -> list[Passage]:
+    document = Document(bank_id=bank.pk, external_id=submitted["document_id"])
+    passages = []
+    for item in submitted["items"]:
+        when = datetime.fromisoformat(item["timestamp"]) if item["timestamp"] else None
+        offset = (when and when.utcoffset()) or timedelta()
+        passages += [
+            Passage(
+                bank_id=bank.pk,
+                document=document,
+                text=text,
+                starts_item=number == 0,
+                speaker=speaker,
+                context=item["context"],
+                timestamp=when,
+                utc_offset=int(offset.total_seconds()),
+                tags=item["tags"],
+                metadata=item["metadata"],
+                observation_scopes=item["observation_scopes"],
+                entities=item["entities"],
+                created_at=submitted_at,
+            )
+            for number, (speaker, text) in enumerate(chunk(item["content"]))
+        ]
+    return passages
+
+
+def identity(passage: Passage) -> Hashable:
+    """All that extraction depends on. Passages that agree in it have the same facts."""
+    return passage.spoken_text, passage.context, passage.timestamp, passage.utc_offset, repr(passage.entities)
+
+
+class Extraction:
+    """The slow work on passages, done outside any transaction and kept until it is stored."""
+
+    def __init__(self, bank: Bank, seconds: float = float("inf")) -> None:
+        self.bank = bank
+        self.vectors = Vectors()
+        self.stop_at = time.monotonic() + seconds
+        self.outcomes: dict[object, list[Fact] | BadReply] = {}
+        self.attempted: set[object] = set()
+        self.interruption: ProviderError | None = None
+
+    def run(self, passages: Sequence[Passage]) -> None:
+        """Passages that time or the provider leave undone are stored without facts, and extracted later."""
+        passages = [passage for passage in passages if passage.pk not in self.attempted]
+        self.attempted.update(passage.pk for passage in passages)
+        extractor = get_extractor(self.bank)
+        for start in range(0, len(passages), GROUP):
+            if self.interruption or (self.outcomes and time.monotonic() > self.stop_at):
+                return
+            texts: list[str] = []
+            try:
+                for passage, outcome in extractor.extract(self.bank, passages[start : start + GROUP]):
+                    self.outcomes[passage.pk] = outcome
+                    texts += [] if isinstance(outcome, BadReply) else [fact.text for fact in outcome]
+                    if time.monotonic() > self.stop_at:
+                        break
+            except ProviderError as error:
+                self.interruption = error
+            self.vectors.add(texts)
+
+    def mark(self, passage: Passage) -> None:
+        outcome = self.outcomes.get(passage.pk)
+        passage.extracted = isinstance(outcome, list)
+        passage.extraction_error = str(outcome)[:500] if isinstance(outcome, BadReply) else ""
+
+    def store(self, passages: Sequence[Passage]) -> int:
+        """Store the facts of saved passages. The caller holds the bank's lock."""
+        units: dict[Fact, MemoryUnit] = {}
+        named = {}
+        for passage in passages:
+            outcome = self.outcomes.get(passage.pk)
+            for fact in outcome if isinstance(outcome, list) else ():
+                units[fact] = unit = unit_for(fact, passage)
+                named[unit.pk] = [*fact.entities, *passage.entities]
+        MemoryUnit.objects.bulk_create(units.values(), batch_size=1000)
+        store_index(list(units.values()), self.vectors)
+        link_entities(self.bank.pk, named)
+        CausalLink.objects.bulk_create(
+            CausalLink(cause=units[cause], effect=unit)
+            for fact, unit in units.items()
+            for cause in set(fact.caused_by)
+            if cause in units and cause is not fact
+        )
+        return len(units)
+
+
+def unit_for(fact: Fact, passage: Passage) -> MemoryUnit:
+    return MemoryUnit(
+        bank_id=passage.bank_id,
+        document_id=passage.document_id,
+        passage_id=passage.pk,
+        position=passage.position,
+        fact_type=fact.fact_type,
+        text=fact.text,
+        speaker=passage.speaker,
+        context=passage.context,
+        tags=passage.tags,
+        metadata=passage.metadata,
+        observation_scopes=passage.observation_scopes,
+        mentioned_at=passage.timestamp or passage.created_at,
+        occurred_start=fact.occurred_start,
+        occurred_end=fact.occurred_end or fact.occurred_start,
+        indexed=True,
+    )

@@ -1,0 +1,60 @@
+"""Catching up with units that were inserted or edited through the ORM, around the API."""
+
+from collections.abc import Sequence
+
+from django.db.models import QuerySet
+
+from memory.models import AsyncOperation, MemoryUnit, Mention
+from memory.operations import queue
+from memory.operations.leases import Lease
+from memory.retain.entities import link_entities
+from memory.retain.indexing import Vectors, replace_index
+from memory.text.names import find_names, name_key
+
+SLICE = 500
+
+
+def run_reindex(lease: Lease) -> None:
+    waiting = MemoryUnit.objects.filter(bank_id=lease.operation.bank_id, indexed=False)
+    count = reindex_slice(lease, waiting)
+
+    def finish(operation: AsyncOperation) -> None:
+        done, left = operation.progress_done + count, waiting.count()
+        queue.advance(operation, done, done + left)
+        if left:
+            queue.requeue(operation)
+        else:
+            queue.complete(operation, units=done)
+
+    lease.write(finish)
+
+
+def reindex_slice(lease: Lease, waiting: QuerySet[MemoryUnit]) -> int:
+    texts = dict(waiting.values_list("pk", "text")[:SLICE])
+    vectors = Vectors(texts.values())
+
+    def store(operation: AsyncOperation) -> int:
+        units = [
+            unit for unit in waiting.filter(pk__in=texts).select_for_update() if unit.text in vectors.by_text
+        ]
+        replace_index(units, vectors)
+        relink_entities(operation.bank_id, [unit for unit in units if unit.fact_type != "observation"])
+        return len(units)
+
+    return lease.write(store)
+
+
+def relink_entities(bank_id: str, facts: Sequence[MemoryUnit]) -> None:
+    """Once a fact's text is edited, it keeps only the entities that it still names."""
+    by_id = {fact.pk: fact for fact in facts}
+    named = {fact.pk: [(name, "") for name in find_names(fact.text)] for fact in facts}
+    old = list(Mention.objects.filter(unit_id__in=by_id).select_related("entity"))
+    gone = []
+    for mention in old:
+        fact, key = by_id[mention.unit_id], mention.entity.key
+        if fact.edited_at and f" {key} " not in f" {name_key(fact.text.replace(':', ' '))} ":
+            gone.append(mention.pk)
+        else:
+            named[fact.pk] = [pair for pair in named[fact.pk] if name_key(pair[0]) != key]
+    Mention.objects.filter(pk__in=gone).delete()
+    link_entities(bank_id, named)
