@@ -6,3 +6,6 @@ class ConsolidationConfig(AppConfig):
     label = "hindsight_consolidation"
     verbose_name = "Consolidation"
     default_auto_field = "django.db.models.BigAutoField"
+
+    def ready(self) -> None:
+        from consolidation import wiring  # noqa: F401

@@ -51,7 +51,7 @@ def unseen_changes(kind: str = "revision") -> "models.QuerySet[ScopeRevision]":
 
 
 def is_stale() -> Q:
-    return Q(seen_revision=None) | ~Q(answered=QUESTION) | Exists(unseen_changes())
+    return Q(seen_revision=None) | ~Q(answered=QUESTION) | Q(Exists(unseen_changes()))
 
 
 class MentalModelQuerySet(models.QuerySet["MentalModel"]):

@@ -1,0 +1,101 @@
+"""Creating and changing mental models."""
+
+from typing import Any
+
+from consolidation.mental_models import schedule
+from consolidation.models import MentalModel, MentalModelHistory
+from consolidation.models.mental_models import QUESTION_FIELDS
+from memory.banks import bank_or_draft, ensure_saved, under_lock
+from memory.errors import Conflict, NotFound
+from memory.inputs import assign
+from memory.models import AsyncOperation
+from memory.operations import queue
+
+EDITABLE = (
+    "name",
+    *QUESTION_FIELDS,
+    "mode",
+    "refresh_after_consolidation",
+    "refresh_cron",
+    "min_refresh_interval_seconds",
+)
+KEPT_VERSIONS = 50
+
+
+def create_mental_model(bank_id: str, *, name: str, source_query: str, **options: Any) -> MentalModel:
+    """Create a model, and the bank if need be, and queue its first refresh. `options` are the model's fields."""
+    bank = bank_or_draft(bank_id)
+    model = MentalModel(bank_id=bank.pk)
+    options["slug"] = options.get("slug") or str(model.pk)
+    assign(model, {"name": name, "source_query": source_query, **options}, ("slug", *EDITABLE))
+
+    def create() -> None:
+        if MentalModel.objects.filter(bank_id=bank.pk, slug=model.slug).exists():
+            raise Conflict(f"Bank {bank.pk!r} already has a mental model {model.slug!r}.")
+        model.save(force_insert=True)
+        schedule.submit(model, automatic=False)
+
+    ensure_saved(bank)
+    under_lock(bank.pk, create)
+    return model
+
+
+def update_mental_model(model: MentalModel, **changes: Any) -> MentalModel:
+    """Set fields and return the saved model. A changed question makes it stale."""
+
+    def change() -> MentalModel:
+        current = locked(model)
+        assign(current, changes, EDITABLE)
+        current.save(update_fields=list(changes))
+        if "min_refresh_interval_seconds" in changes:
+            for operation in refreshes(current).filter(waiting_reason=schedule.PARKED).select_for_update():
+                queue.requeue(operation)  # It parks itself again if it must.
+                queue.wake()
+        if current.refresh_after_consolidation:
+            schedule.submit_due(schedule.unattended_models().filter(pk=current.pk))
+        return current
+
+    return under_lock(model.bank_id, change)
+
+
+def clear_mental_model(model: MentalModel) -> MentalModel:
+    """Move the content to history, so that the next refresh starts from nothing."""
+
+    def change() -> MentalModel:
+        current = locked(model)
+        archive(current)
+        current.content, current.evidence, current.note, current.seen_revision = "", [], "", None
+        current.save(update_fields=["content", "evidence", "note", "seen_revision"])
+        for operation in refreshes(current).processing().select_for_update():
+            queue.requeue(operation)  # It may be editing the old content.
+            queue.wake()
+        return current
+
+    return under_lock(model.bank_id, change)
+
+
+def delete_mental_model(model: MentalModel) -> None:
+    def change() -> None:
+        for operation in refreshes(model).select_for_update():
+            queue.end(operation, AsyncOperation.Status.CANCELLED)
+        locked(model).delete()
+
+    under_lock(model.bank_id, change)
+
+
+def refreshes(model: MentalModel) -> Any:
+    return AsyncOperation.objects.in_flight().filter(bank_id=model.bank_id, lock_key=schedule.lock_key(model))
+
+
+def locked(model: MentalModel) -> MentalModel:
+    if current := MentalModel.objects.filter(pk=model.pk).select_for_update(no_key=True).first():
+        return current
+    raise NotFound(f"The mental model {model.name!r} no longer exists.")
+
+
+def archive(model: MentalModel) -> None:
+    if model.content:
+        model.history.create(content=model.content, evidence=model.evidence)
+        MentalModelHistory.objects.filter(
+            pk__in=model.history.order_by("-pk").values("pk")[KEPT_VERSIONS:]
+        ).delete()

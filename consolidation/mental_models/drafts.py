@@ -1,0 +1,54 @@
+"""Working out a model's next content. Nothing here writes."""
+
+import difflib
+import uuid
+from dataclasses import dataclass, field
+
+from consolidation.models import MentalModel
+from consolidation.reflect.answers import Question, Usage
+from consolidation.reflect.asking import answer
+from memory.errors import BadReply, NotFound
+from memory.models import MemoryUnit
+from memory.recall.results import Recalled
+
+
+@dataclass(frozen=True)
+class Draft:
+    content: str
+    previous: str
+    # Every unit that the content may rest on, cited or not. Forgetting one of them erases the content.
+    evidence: list[uuid.UUID] = field(default_factory=list)
+    based_on: list[Recalled] = field(default_factory=list)
+    mode: str = "full"
+    note: str = ""
+    extractive: bool = False
+    usage: Usage = field(default_factory=Usage)
+
+    @property
+    def diff(self) -> str:
+        before, after = self.previous.splitlines(), self.content.splitlines()
+        return "\n".join(difflib.unified_diff(before, after, "current", "refreshed", lineterm=""))
+
+
+def preview_refresh(model: MentalModel, *, full: bool = False) -> Draft:
+    """What a refresh would write now. With an LLM, it costs what a refresh does."""
+    if current := MentalModel.objects.with_staleness().select_related("bank").filter(pk=model.pk).first():
+        return draft(current, full=full)
+    raise NotFound(f"The mental model {model.name!r} no longer exists.")
+
+
+def draft(model: MentalModel, *, full: bool = False) -> Draft:
+    if not MemoryUnit.objects.visible(model.bank_id, model.scope).exists():
+        return Draft("", model.content, note="Its scope matches 0 memories, so there is nothing to write.")
+    # Other models are left out: staleness follows memories, and would not follow them.
+    question = Question(
+        model.bank, model.source_query, model.scope, model.max_tokens, "mid", exclude_mental_models=True
+    )
+    written = answer(question)
+    if not written.text.strip():
+        raise BadReply("The answer was empty, so the content is unchanged.")
+    memories = written.based_on.memories
+    evidence = [memory.id for memory in memories]
+    return Draft(
+        written.text, model.content, evidence, memories, extractive=written.extractive, usage=written.usage
+    )

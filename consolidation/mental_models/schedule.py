@@ -1,0 +1,160 @@
+"""Queueing refreshes: on request, at the end of a consolidation chain, and from the tick."""
+
+import logging
+from collections import defaultdict
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from croniter import croniter
+from django.db import transaction
+from django.db.models import CharField, Exists, F, OuterRef, Q, QuerySet, Subquery, Value
+from django.db.models.functions import Coalesce, Concat, Now
+from django.utils import timezone
+
+from consolidation.models import MentalModel
+from consolidation.models.mental_models import MentalModelQuerySet, unseen_changes
+from memory.banks import under_lock
+from memory.errors import NotFound
+from memory.models import AsyncOperation, BankCounter
+from memory.operations import queue
+from memory.operations.queue import Submission
+from memory.operations.tick import for_each_bank
+
+logger = logging.getLogger(__name__)
+
+# A chain that never ends holds its refreshes back no longer than this.
+FLUSH_DEADLINE = timedelta(minutes=15)
+FIRST_BACKOFF = timedelta(minutes=5)
+# After this many failed refreshes in a row, a model is tried once a day until one succeeds.
+BREAKER = 4
+CATCH_UP_REVISIONS = 200
+PARKED = "The model's minimum refresh interval has not passed."
+
+
+def lock_key(model: MentalModel) -> str:
+    return f"refresh:{model.pk}"
+
+
+def refreshes_in_flight() -> QuerySet[AsyncOperation]:
+    """For use in a subquery on mental models."""
+    key = Concat(Value("refresh:"), OuterRef("pk"), output_field=CharField())
+    return AsyncOperation.objects.in_flight().filter(
+        bank=OuterRef("bank"), operation_type="refresh_mental_model", lock_key=key
+    )
+
+
+def submit_refresh(model: MentalModel, *, skip_if_in_flight: bool = False, full: bool = False) -> Submission:
+    """Queue a refresh. With `full`, a model in delta mode is rewritten whole.
+
+    With `skip_if_in_flight` the refresh counts as automatic: it yields to one that is pending or running,
+    and waits out the model's minimum interval.
+    """
+
+    def locked() -> Submission:
+        if not (current := MentalModel.objects.filter(pk=model.pk).first()):
+            raise NotFound(f"The mental model {model.name!r} no longer exists.")
+        return submit(current, automatic=skip_if_in_flight, **({"full": True} if full else {}))
+
+    return under_lock(model.bank_id, locked)
+
+
+def submit(model: MentalModel, *, automatic: bool, **options: Any) -> Submission:
+    """The caller holds the bank's lock, which makes the look and the insert one step."""
+    key = lock_key(model)
+    fields: dict[str, Any] = {}
+    if automatic:
+        in_flight = AsyncOperation.objects.in_flight().filter(bank_id=model.bank_id, lock_key=key)
+        if running := in_flight.filter(operation_type="refresh_mental_model").order_by("created_at").first():
+            return Submission(running.pk, deduplicated=True)
+        fields = {"dedupe_key": key}
+        if until := parked_until(model):
+            fields |= {"available_at": until, "waiting_reason": PARKED}
+    payload = {"mental_model_id": str(model.pk), **options}
+    return queue.submit(model.bank_id, "refresh_mental_model", payload, lock_key=key, **fields)
+
+
+def parked_until(model: MentalModel) -> datetime | None:
+    if not model.last_refreshed_at or not model.min_refresh_interval_seconds or model.seen_revision is None:
+        return None
+    until = model.last_refreshed_at + timedelta(seconds=model.min_refresh_interval_seconds)
+    return until if until > timezone.now() else None
+
+
+def due_at(model: MentalModel) -> datetime | None:
+    """When a stale model is queued by itself, consolidation allowing. None if it waits for a request."""
+    last = model.last_refreshed_at or model.created_at
+    if model.refresh_after_consolidation:
+        due = model.created_at
+    elif model.refresh_cron:
+        try:
+            due = croniter(model.refresh_cron, last.astimezone(UTC)).get_next(datetime)
+        except (ValueError, OverflowError):
+            logger.warning("Mental model %s has the invalid cron line %r.", model.pk, model.refresh_cron)
+            return None
+    else:
+        return None
+    if model.refresh_failures and model.last_refresh_failed_at:
+        broken = model.refresh_failures >= BREAKER
+        wait = timedelta(days=1) if broken else FIRST_BACKOFF * 2 ** (model.refresh_failures - 1)
+        return max(due, model.last_refresh_failed_at + wait)
+    return due
+
+
+def is_due(model: MentalModel) -> bool:
+    due = due_at(model)
+    return due is not None and (due == model.created_at or due <= timezone.now())
+
+
+def submit_due(models: MentalModelQuerySet) -> None:
+    """The caller holds the bank's lock."""
+    for model in models.stale().defer("content", "evidence"):
+        if is_due(model):
+            submit(model, automatic=True, only_if_stale=True)
+
+
+def flush(bank_id: str, tags: list[str]) -> None:
+    """At the end of a chain that touched `tags`. A strict model that shares none of them cannot be affected."""
+    reachable = Q(tags=[]) | Q(tags__overlap=tags) | Q(tags_match__in=["any", "all"])
+    submit_due(MentalModel.objects.filter(reachable, bank_id=bank_id, refresh_after_consolidation=True))
+
+
+def unattended_models() -> MentalModelQuerySet:
+    """Self-refreshing models with no refresh in flight, and no consolidation chain that will flush them."""
+    chains = AsyncOperation.objects.in_flight().filter(bank=OuterRef("bank"), operation_type="consolidation")
+    no_chain = ~Exists(chains) | Q(stale_since__lt=Now() - FLUSH_DEADLINE)
+    after_consolidation = Q(refresh_after_consolidation=True)
+    return MentalModel.objects.filter(
+        (after_consolidation & no_chain) | (~after_consolidation & ~Q(refresh_cron="")),
+        ~Exists(refreshes_in_flight()),
+    )
+
+
+def sweep_models() -> None:
+    note_staleness()
+    due = defaultdict(list)
+    for model in unattended_models().stale().defer("content", "evidence"):
+        if is_due(model):
+            due[model.bank_id].append(model.pk)
+    for_each_bank(due, lambda bank_id: submit_due(unattended_models().filter(pk__in=due[bank_id])))
+
+
+def note_staleness() -> None:
+    """Date the models that have gone stale, and move fresh ones up, so that their test reads few scopes."""
+
+    def unlocked(models: QuerySet[MentalModel]) -> QuerySet[MentalModel]:
+        return MentalModel.objects.filter(
+            pk__in=models.select_for_update(skip_locked=True, of=["self"]).values("pk")
+        )
+
+    with transaction.atomic():
+        first_change = Subquery(unseen_changes().order_by("changed_at").values("changed_at")[:1])
+        unlocked(MentalModel.objects.filter(stale_since=None).stale()).update(
+            stale_since=Coalesce(first_change, Now())
+        )
+        unlocked(MentalModel.objects.exclude(stale_since=None).fresh()).update(stale_since=None)
+        revision = Subquery(BankCounter.objects.filter(bank=OuterRef("bank")).values("revision"))
+        behind = MentalModel.objects.filter(
+            bank__counter__revision__gt=F("seen_revision") + CATCH_UP_REVISIONS
+        )
+        # A model whose question was edited is not fresh, and keeps the revision that its answer saw.
+        unlocked(behind.fresh()).update(seen_revision=revision)

@@ -1,0 +1,106 @@
+"""Checking a whole plan, and turning it into the changes to write."""
+
+import uuid
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from consolidation.observations.gather import REPEATED, Gathered, in_scope
+from memory.errors import BadReply
+from memory.inputs import clean_text
+from memory.models import MemoryUnit
+from memory.planning import Plan
+from memory.retain.indexing import fingerprint
+
+MAX_TEXT = 4000
+
+
+@dataclass
+class Write:
+    """One observation to create or update."""
+
+    current: MemoryUnit | None
+    text: str
+    facts: dict[uuid.UUID, MemoryUnit] = field(default_factory=dict)
+    reason: str = ""
+    absorbs: list[MemoryUnit] = field(default_factory=list)
+
+    @property
+    def dates(self) -> dict[str, object]:
+        parts = [*self.facts.values(), *self.absorbs, *([self.current] if self.current else [])]
+        return {
+            "mentioned_at": max(part.mentioned_at for part in parts),
+            "occurred_start": min(
+                (part.occurred_start for part in parts if part.occurred_start), default=None
+            ),
+            "occurred_end": max((part.occurred_end for part in parts if part.occurred_end), default=None),
+        }
+
+    @property
+    def needs_index(self) -> bool:
+        old = self.current
+        return old is None or (old.text, old.occurred_start) != (self.text, self.dates["occurred_start"])
+
+
+@dataclass
+class Changes:
+    gathered: Gathered
+    writes: list[Write]
+    deletes: list[MemoryUnit]
+
+
+def validate(plan: Plan, gathered: Gathered) -> None:
+    """A plan may cite only the facts, and touch only the observations, that it was shown."""
+    facts = {fact.pk for fact in gathered.batch.facts}
+    observations = {observation.pk for observation in gathered.batch.observations}
+    targets = [*(u.observation_id for u in plan.updates), *(d.observation_id for d in plan.deletes)]
+    if not observations.issuperset(targets):
+        raise BadReply("The plan touches something that is not among the observations it was shown.")
+    cited = [*(c.source_ids for c in plan.creates), *(u.source_ids for u in plan.updates)]
+    if not all(cited):
+        raise BadReply("The plan writes an observation that cites no fact.")
+    if not all(facts.issuperset(ids) for ids in (*cited, *(d.source_ids for d in plan.deletes))):
+        raise BadReply("The plan cites something that is not among the facts it was shown.")
+    texts = [*(c.text for c in plan.creates), *(u.text for u in plan.updates if u.text is not None)]
+    if not all(isinstance(text, str) and 0 < len(clean_text(text).strip()) <= MAX_TEXT for text in texts):
+        raise BadReply(f"The plan writes an observation with no text, or with over {MAX_TEXT} characters.")
+
+
+def changes_for(plan: Plan, gathered: Gathered) -> Changes:
+    validate(plan, gathered)
+    batch, units = gathered.batch, gathered.units
+    deletes = {delete.observation_id: delete for delete in plan.deletes}
+    writes: dict[object, Write] = {}
+
+    def cite(write: Write, ids: Iterable[uuid.UUID]) -> None:
+        write.facts.update((fact.pk, fact) for pk in ids for fact in (units[pk], *batch.repeats.get(pk, ())))
+
+    for update in (*gathered.reinforcements, *plan.updates):
+        current = units[update.observation_id]
+        write = writes.setdefault(current.pk, Write(current, current.text))
+        write.text = write.text if update.text is None else clean_text(update.text).strip()
+        write.reason = clean_text(update.reason)[:1000]
+        cite(write, update.source_ids)
+
+    texts = [clean_text(create.text).strip() for create in plan.creates]
+    existing = worded(batch.bank.pk, batch.scope, texts, batch.observations)
+    for text, create in zip(texts, plan.creates, strict=True):
+        # Wording that the scope already holds adds proof to it, and makes no sibling.
+        if (twin := existing.get(text)) and twin.pk not in deletes:
+            twin = units.setdefault(twin.pk, twin)
+            cite(writes.setdefault(twin.pk, Write(twin, text, reason=REPEATED)), create.source_ids)
+        else:
+            cite(writes.setdefault(text, Write(None, text)), create.source_ids)
+
+    for pk, delete in deletes.items():
+        for key, write in writes.items():
+            if key not in deletes and not write.facts.keys().isdisjoint(delete.source_ids):
+                write.absorbs.append(units[pk])
+    return Changes(gathered, list(writes.values()), [units[pk] for pk in deletes])
+
+
+def worded(
+    bank_id: str, scope: tuple[str, ...], texts: list[str], shown: Sequence[MemoryUnit]
+) -> dict[str, MemoryUnit]:
+    keys = [fingerprint(MemoryUnit(bank_id=bank_id, text=text)) for text in texts]
+    stored = in_scope(bank_id, scope).filter(keywords__fingerprint__in=keys)
+    return {unit.text: unit for unit in (*stored, *shown)}

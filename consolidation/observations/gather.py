@@ -1,0 +1,106 @@
+"""Reading what a batch of facts is to be planned against, in one scope."""
+
+import uuid
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import F, OuterRef, Q, QuerySet, Subquery
+
+from memory.models import Bank, MemoryUnit, ObservationSource
+from memory.models.units import EVENT_TIME
+from memory.planning import Batch, Planner, Update
+from memory.recall.vectors import nearest_to_units
+from memory.retain.indexing import fingerprint
+from memory.scope import Scope, observation_scopes
+
+REPEATED = "Said again."
+FINGERPRINT = F("keywords__fingerprint")
+MAX_REPEATS = 1000
+
+
+@dataclass
+class Gathered:
+    batch: Batch
+    # Facts that repeat what an observation already says are added to it, and no planner sees them.
+    reinforcements: list[Update]
+    # Everything that was read, by id, as it was then.
+    units: dict[uuid.UUID, MemoryUnit]
+
+
+def event_time(unit: MemoryUnit) -> tuple[datetime, datetime]:
+    return unit.occurred_start or unit.mentioned_at, unit.mentioned_at
+
+
+def in_scope(bank_id: str, scope: tuple[str, ...]) -> QuerySet[MemoryUnit]:
+    return MemoryUnit.objects.visible(bank_id, Scope(list(scope), "exact", types=["observation"]))
+
+
+def gather(bank: Bank, scope: tuple[str, ...], facts: list[MemoryUnit], planner: Planner) -> Gathered:
+    groups: dict[int, list[MemoryUnit]] = defaultdict(list)
+    for fact in sorted(facts, key=event_time):
+        groups[fingerprint(fact)].append(fact)
+    units: dict[uuid.UUID, MemoryUnit] = {fact.pk: fact for fact in facts}
+    reinforcements: list[Update] = []
+
+    def reinforce(found: dict[int, list[MemoryUnit]]) -> None:
+        for key, observations in found.items():
+            sources = [fact.pk for fact in groups.pop(key)]
+            reinforcements.extend(Update(o.pk, None, sources, REPEATED) for o in observations)
+            units.update((observation.pk, observation) for observation in observations)
+
+    reinforce(by_fingerprint(in_scope(bank.pk, scope), list(groups)))
+    earlier = earlier_repeats(bank, scope, list(groups))
+    if planner.related_observations and earlier:
+        reinforce(last_told_by(bank, scope, earlier))
+
+    latest = sorted((group[-1] for group in groups.values()), key=event_time)
+    repeats = {group[-1].pk: [*earlier.get(key, ()), *group[:-1]] for key, group in groups.items()}
+    related = []
+    if latest and planner.related_observations:
+        exact = Scope(list(scope), "exact", types=["observation"])
+        related = nearest_to_units(bank.pk, exact, latest, planner.related_observations)
+    units.update((unit.pk, unit) for group in (related, *repeats.values()) for unit in group)
+    for update in reinforcements:  # So the planner sees when each observation was last confirmed.
+        target = units[update.observation_id]
+        target.mentioned_at = max(target.mentioned_at, *(units[pk].mentioned_at for pk in update.source_ids))
+    return Gathered(Batch(bank, scope, latest, related, repeats), reinforcements, units)
+
+
+def by_fingerprint(units: QuerySet[MemoryUnit], keys: list[int]) -> dict[int, list[MemoryUnit]]:
+    found: dict[int, list[MemoryUnit]] = defaultdict(list)
+    for unit in units.filter(keywords__fingerprint__in=keys).annotate(key=FINGERPRINT)[:MAX_REPEATS]:
+        if fingerprint(unit) == unit.key:  # The stored one lags behind a raw edit.
+            found[unit.key].append(unit)
+    return found
+
+
+def earlier_repeats(bank: Bank, scope: tuple[str, ...], keys: list[int]) -> dict[int, list[MemoryUnit]]:
+    combined = Q(tags__contains=list(scope), tags__contained_by=list(scope))
+    facts = MemoryUnit.objects.visible(bank.pk).facts().filter(consolidated_at__isnull=False)
+    found = by_fingerprint(facts.filter(combined | Q(observation_scopes__isnull=False)), keys)
+    return {
+        key: same
+        for key, units in found.items()
+        if (
+            same := [
+                unit for unit in units if scope in observation_scopes(unit.observation_scopes, unit.tags)
+            ]
+        )
+    }
+
+
+def last_told_by(
+    bank: Bank, scope: tuple[str, ...], earlier: dict[int, list[MemoryUnit]]
+) -> dict[int, list[MemoryUnit]]:
+    """Observations whose latest source is one of these. If a later fact moved it on, a repeat is a change back."""
+    sources = MemoryUnit.objects.filter(observation_links__observation=OuterRef("pk"))
+    latest = sources.order_by(EVENT_TIME.desc(), "-mentioned_at").values("keywords__fingerprint")[:1]
+    links = ObservationSource.objects.filter(fact__in=[unit for units in earlier.values() for unit in units])
+    found: dict[int, list[MemoryUnit]] = defaultdict(list)
+    for unit in (
+        in_scope(bank.pk, scope).filter(pk__in=links.values("observation")).annotate(key=Subquery(latest))
+    ):
+        if unit.key in earlier:
+            found[unit.key].append(unit)
+    return found

@@ -1,0 +1,42 @@
+"""Choosing the planner, and the one that needs no LLM."""
+
+from django.utils.module_loading import import_string
+
+from memory.conf import conf
+from memory.errors import Misconfigured
+from memory.models import Bank, MemoryUnit
+from memory.planning import Batch, Create, Plan, Planner
+from memory.text.words import keywords
+
+
+class RepeatPlanner(Planner):
+    """Two or more facts that say the same become one observation, in the words of the first."""
+
+    batch_size = 100
+    related_observations = 0
+
+    def plan(self, batch: Batch) -> Plan:
+        return Plan(
+            creates=[
+                Create(min([*repeats, fact], key=lambda unit: unit.mentioned_at).text, [fact.pk])
+                for fact in batch.facts
+                if (repeats := batch.repeats.get(fact.pk)) and says_something(fact)
+            ]
+        )
+
+
+def says_something(fact: MemoryUnit) -> bool:
+    """Greetings, thanks and questions are repeated too, and are no beliefs."""
+    turn = fact.text.removeprefix(f"{fact.speaker}:")
+    return not turn.endswith("?") and len(keywords(turn)) > 1 and (not fact.speaker or len(turn.split()) != 2)
+
+
+def get_planner(bank: Bank) -> Planner:
+    if isinstance(conf.PLANNER, Planner):
+        return conf.PLANNER
+    if conf.PLANNER:
+        try:
+            return import_string(conf.PLANNER)()
+        except ImportError as error:
+            raise Misconfigured(f"HINDSIGHT_PLANNER: {error}") from error
+    return RepeatPlanner()

@@ -1,0 +1,177 @@
+"""One round of consolidation: batch the oldest facts, plan each batch, and commit it."""
+
+import contextvars
+import time
+from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+
+from django.db import connections
+from django.db.models.functions import Now
+
+from consolidation.observations import chain
+from consolidation.observations.apply import Changed, apply
+from consolidation.observations.changes import changes_for
+from consolidation.observations.gather import Gathered, gather
+from consolidation.observations.planners import get_planner
+from memory import signals
+from memory.banks import get_bank
+from memory.conf import conf
+from memory.errors import BadReply, ProviderError
+from memory.inputs import clean_text
+from memory.models import AsyncOperation, MemoryUnit
+from memory.operations import queue
+from memory.operations.leases import Lease
+from memory.planning import Plan
+from memory.retain.indexing import Vectors
+from memory.scope import observation_scopes
+
+ROUND_SECONDS = 60
+MAX_REPLANS = 2
+
+
+@dataclass(frozen=True)
+class Job:
+    """Facts with the same tags and the same scopes."""
+
+    facts: list[MemoryUnit]
+    scopes: tuple[tuple[str, ...], ...]
+    replans: int = 0
+
+
+def run_round(lease: Lease) -> None:
+    Round(lease).run()
+
+
+class Round:
+    def __init__(self, lease: Lease) -> None:
+        self.lease = lease
+        self.bank = get_bank(lease.operation.bank_id)
+        self.planner = get_planner(self.bank)
+        facts = list(
+            chain.backlog_of(lease.operation).order_by("created_at")[: conf.CONSOLIDATION_ROUND_SIZE]
+        )
+        self.total = lease.operation.progress_done + len(facts)
+        self.jobs = self.batches(facts)
+
+    def batches(self, facts: list[MemoryUnit], replans: int = 0) -> list[Job]:
+        groups = defaultdict(list)
+        for fact in facts:
+            groups[frozenset(fact.tags), observation_scopes(fact.observation_scopes, fact.tags)].append(fact)
+        size = self.planner.batch_size
+        return [
+            Job(group[start : start + size], scopes, replans)
+            for (_, scopes), group in groups.items()
+            for start in range(0, len(group), size)
+        ]
+
+    def run(self) -> None:
+        stop_at = time.monotonic() + ROUND_SECONDS
+        while self.jobs:
+            self.run_wave()
+            # Halves of a bad batch finish first, or a slow model could redo the same halving every round.
+            if time.monotonic() > stop_at and not (self.jobs and self.jobs[0].replans):
+                break
+        self.lease.write(self.finish)
+
+    def run_wave(self) -> None:
+        """Plan batches that share no scope side by side. What was planned is committed before an outage is raised."""
+        wave: list[Job] = []
+        seen: set[tuple[str, ...]] = set()
+        for job in self.jobs:
+            if seen.isdisjoint(job.scopes) and len(wave) < self.planner.concurrency:
+                wave.append(job)
+            seen.update(job.scopes)
+        self.jobs = [job for job in self.jobs if not any(job is taken for taken in wave)]
+        shown = [[gather(self.bank, scope, job.facts, self.planner) for scope in job.scopes] for job in wave]
+        if len(wave) == 1:
+            outcomes = [self.plan(shown[0])]
+        else:
+            with ThreadPoolExecutor(len(wave)) as pool:
+                futures = [
+                    pool.submit(contextvars.copy_context().run, self.plan_in_thread, each) for each in shown
+                ]
+            outcomes = [future.result() for future in futures]
+        outage = None
+        for job, gathered, outcome in zip(wave, shown, outcomes, strict=True):
+            try:
+                if isinstance(outcome, ProviderError):
+                    raise outcome
+                self.commit(job, gathered, outcome)
+            except BadReply as error:
+                self.narrow(job, error)
+            except ProviderError as error:
+                outage = error
+            except Changed:
+                if job.replans < MAX_REPLANS:  # After that, the next round has them.
+                    again = chain.backlog_of(self.lease.operation).filter(
+                        pk__in=[fact.pk for fact in job.facts]
+                    )
+                    self.jobs[:0] = self.batches(list(again.order_by("created_at")), job.replans + 1)
+        if outage:
+            raise outage
+
+    def plan(self, shown: list[Gathered]) -> list[Plan] | ProviderError:
+        try:
+            return [self.planner.plan(each.batch) if each.batch.facts else Plan() for each in shown]
+        except ProviderError as error:
+            return error
+
+    def plan_in_thread(self, shown: list[Gathered]) -> list[Plan] | ProviderError:
+        try:
+            return self.plan(shown)
+        finally:
+            connections.close_all()
+
+    def commit(self, job: Job, shown: list[Gathered], plans: list[Plan]) -> None:
+        scopes = [changes_for(plan, gathered) for plan, gathered in zip(plans, shown, strict=True)]
+        texts = [write.text for changes in scopes for write in changes.writes if write.needs_index]
+        vectors = Vectors(texts) if texts else None
+        tags = {*job.facts[0].tags, *(tag for scope in job.scopes for tag in scope)}
+        self.lease.write(lambda operation: self.record(operation, apply(job.facts, scopes, vectors), tags))
+
+    def narrow(self, job: Job, error: BadReply) -> None:
+        """Halve the batch until the one fact that the planner cannot handle is alone, and set that aside."""
+        if half := len(job.facts) // 2:
+            self.jobs[:0] = [
+                replace(job, facts=part, replans=1) for part in (job.facts[:half], job.facts[half:])
+            ]
+            return
+        [fact] = job.facts
+        row = MemoryUnit.objects.backlog().filter(pk=fact.pk, updated_at=fact.updated_at)
+
+        def set_aside(operation: AsyncOperation) -> None:
+            count = row.update(
+                consolidation_failed_at=Now(), consolidation_error=clean_text(str(error))[:500]
+            )
+            self.record(operation, Counter(set_aside=count), set(fact.tags))
+
+        self.lease.write(set_aside)
+
+    def record(self, operation: AsyncOperation, counts: Counter[str], tags: set[str]) -> None:
+        done = operation.progress_done + counts["facts"] + counts["set_aside"]
+        result = Counter(operation.result) + counts
+        queue.advance(operation, done, self.total, task_payload=chain.owing(operation, tags), result=result)
+
+    def finish(self, operation: AsyncOperation) -> None:
+        chain.hand_on(operation)
+        # What it owed now belongs to its successor, or is paid.
+        queue.update(
+            operation, task_payload={"observation_scopes": operation.task_payload.get("observation_scopes")}
+        )
+        if count := operation.result.get("set_aside"):
+            queue.fail(
+                operation, f"Facts set aside after unusable replies: {count}. Retrying puts them back."
+            )
+        else:
+            queue.complete(operation)
+        if facts := operation.result.get("facts"):
+            signals.announce(
+                signals.consolidated, MemoryUnit, bank_id=self.bank.pk, operation_id=operation.pk, facts=facts
+            )
+
+
+def forgive_facts(operation: AsyncOperation) -> None:
+    if operation.result.get("set_aside"):
+        chain.restore_set_aside(operation.bank_id)
+    queue.update(operation, result={}, progress_done=0)

@@ -1,0 +1,63 @@
+"""What an answer writer is asked, and what it returns."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from consolidation.models import Directive, MentalModel
+from memory.api import Recalled, recall
+from memory.models import Bank
+from memory.scope import Scope
+
+
+@dataclass(frozen=True)
+class Question:
+    bank: Bank
+    query: str
+    scope: Scope
+    max_tokens: int
+    budget: str
+    context: str = ""
+    response_schema: dict[str, Any] | None = None
+    exclude_mental_models: bool = False
+    exclude_mental_model_ids: list[str] = field(default_factory=list)  # Slugs.
+    apply_all_directives: bool = False
+
+    def recall(self, query: str | None = None, **options: Any) -> list[Recalled]:
+        """Search inside the question's scope."""
+        scope = self.scope
+        options = {"types": scope.types, "budget": self.budget, **options}
+        tags = {"tags": scope.tags, "tags_match": scope.tags_match, "tag_groups": scope.tag_groups}
+        return recall(self.bank.pk, query or self.query, **tags, **options).results  # type: ignore[arg-type]
+
+
+@dataclass(frozen=True)
+class BasedOn:
+    memories: list[Recalled] = field(default_factory=list)
+    mental_models: list[MentalModel] = field(default_factory=list)
+    directives: list[Directive] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Usage:
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
+@dataclass(frozen=True)
+class Step:
+    """One retrieval on the way to an answer."""
+
+    tool: str
+    query: str
+    found: int
+    milliseconds: int = 0
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str
+    based_on: BasedOn
+    extractive: bool = False  # Quoted from memories, with no LLM.
+    structured_output: Any = None
+    usage: Usage = field(default_factory=Usage)
+    steps: list[Step] = field(default_factory=list)

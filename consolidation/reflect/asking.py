@@ -1,0 +1,49 @@
+"""Reflect: check the question, and hand it to the engine in use."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from consolidation.reflect.answers import Answer, Question
+from consolidation.reflect.digest import write_digest
+from memory.banks import get_bank
+from memory.inputs import parse_choice, parse_count, parse_list, parse_text
+from memory.recall.search import BUDGETS
+from memory.scope import Scope
+
+
+def reflect(
+    bank_id: str,
+    query: str,
+    *,
+    tags: Sequence[str] | None = None,
+    tags_match: str = "any",
+    tag_groups: Sequence[dict[str, Any]] | None = None,
+    types: Sequence[str] | None = None,
+    budget: str = "low",
+    max_tokens: int = 4096,
+    context: str | None = None,
+    response_schema: dict[str, Any] | None = None,
+    exclude_mental_models: bool = False,
+    exclude_mental_model_ids: Sequence[str] | None = None,
+    apply_all_directives: bool = False,
+) -> Answer:
+    """Answer a question from what the bank holds inside the given scope."""
+    excluded = parse_list(exclude_mental_model_ids, "exclude_mental_model_ids")
+    return answer(
+        Question(
+            query=parse_text(query, "The query", limit=10_000),
+            scope=Scope.parse(tags, tags_match, tag_groups, types),
+            max_tokens=parse_count(max_tokens, "max_tokens", least=1),
+            budget=parse_choice(budget, "budget", BUDGETS),
+            context=parse_text(context, "context", limit=10_000, required=False),
+            response_schema=response_schema,
+            exclude_mental_models=exclude_mental_models,
+            exclude_mental_model_ids=[parse_text(str(slug), "A mental model id") for slug in excluded],
+            apply_all_directives=apply_all_directives,
+            bank=get_bank(bank_id),
+        )
+    )
+
+
+def answer(question: Question) -> Answer:
+    return write_digest(question)

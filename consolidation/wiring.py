@@ -1,0 +1,24 @@
+"""How this app joins in the memory app's work. Imported once the apps are ready."""
+
+from typing import Any
+
+from django.dispatch import receiver
+
+from consolidation.mental_models.refresh import note_failure, run_refresh
+from consolidation.mental_models.schedule import sweep_models
+from consolidation.observations.chain import submit_if_needed, sweep_backlogs
+from consolidation.observations.rounds import forgive_facts, run_round
+from memory import signals
+from memory.operations.kinds import KINDS, Kind
+
+KINDS["consolidation"] = Kind(run_round, on_retry=forgive_facts)
+# Each attempt may be paid for, and the model has a back-off of its own.
+KINDS["refresh_mental_model"] = Kind(run_refresh, deadline=900, outage_attempts=3, on_failure=note_failure)
+
+signals.facts_changed.connect(submit_if_needed)
+
+
+@receiver(signals.ticked)
+def sweep(**kwargs: Any) -> None:
+    sweep_backlogs()  # First, so that a model waits for the chain which is about to start.
+    sweep_models()
