@@ -1,0 +1,9 @@
+"""Settings for the processes that these tests start: the test database, and short leases."""
+
+import os
+
+from tests.settings import *  # noqa: F403
+
+DATABASES["default"]["NAME"] = os.environ.get("TEST_DATABASE", DATABASES["default"]["NAME"])  # noqa: F405
+HINDSIGHT_LEASE_SECONDS = 2
+HINDSIGHT_EMBEDDING_MODEL = "python:memory.testing.HashEmbedder"

@@ -1,0 +1,120 @@
+"""`hindsight_worker` over real django-q2 clusters."""
+
+import os
+import signal
+
+import psutil
+import pytest
+from django.core.management import CommandError, call_command
+from django_q.tasks import async_task
+
+from tests.platform.processes import is_alive, wait_for
+
+
+def run_task(path):
+    """Return the worker that ran a new task."""
+    async_task("tests.platform.tasks.mark", path)
+    wait_for(path.exists)
+    return psutil.Process(int(path.read_text()))
+
+
+def hold_task(folder):
+    async_task("tests.platform.tasks.hold", folder)
+    wait_for((folder / "started").exists)
+    return psutil.Process(int((folder / "started").read_text()))
+
+
+def wait_for_cluster(worker, size):
+    """Return the sentinel, the workers, the monitor and the pusher, which start in that order."""
+    wait_for(lambda: len(worker.family()) == size + 3)
+    (sentinel,) = worker.process.children()
+    return sentinel, *sorted(sentinel.children(), key=lambda process: (process.create_time(), process.pid))
+
+
+@pytest.mark.parametrize("victim", ["sentinel", "idle worker", "monitor", "pusher"])
+def test_work_goes_on_after_any_member_is_killed(start, tmp_path, victim):
+    worker = start("hindsight_worker", "--workers=2")
+    sentinel, *workers, monitor, pusher = members = wait_for_cluster(worker, 2)
+    # The queue's lock passes to the worker that did not get the task, so its death wedges the other.
+    (idle,) = set(workers) - {run_task(tmp_path / "before")}
+
+    {"sentinel": sentinel, "idle worker": idle, "monitor": monitor, "pusher": pusher}[victim].kill()
+
+    wait_for(lambda: not any(map(is_alive, members)))
+    assert run_task(tmp_path / "after").parent().parent().pid == worker.process.pid
+    assert "died" in worker.output
+
+
+def test_running_task_finishes_while_its_wedged_cluster_is_replaced(start, tmp_path):
+    worker = start("hindsight_worker", "--workers=2")
+    _, *workers, _, _ = wait_for_cluster(worker, 2)
+    busy = hold_task(tmp_path)
+    (idle,) = set(workers) - {busy}
+
+    idle.kill()
+
+    wait_for(lambda: len(worker.process.children()) == 2)
+    assert is_alive(busy)
+    (tmp_path / "release").touch()
+    wait_for((tmp_path / "finished").exists)
+    wait_for(lambda: len(worker.process.children()) == 1)
+    assert run_task(tmp_path / "after") not in workers
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
+def test_stop_signal_lets_the_running_task_finish(start, tmp_path, number):
+    worker = start("hindsight_worker", "--workers=2")
+    *_, pusher = wait_for_cluster(worker, 2)
+    hold_task(tmp_path)
+
+    os.killpg(worker.process.pid, number)
+
+    wait_for(lambda: not is_alive(pusher))
+    assert is_alive(worker.process)
+    (tmp_path / "release").touch()
+    assert worker.wait() == 0
+    assert (tmp_path / "finished").exists()
+    assert worker.family() == []
+
+
+def test_second_signal_stops_at_once(start, tmp_path):
+    worker = start("hindsight_worker", "--workers=1")
+    wait_for_cluster(worker, 1)
+    hold_task(tmp_path)
+
+    wait_for(lambda: worker.process.send_signal(signal.SIGINT) or worker.process.poll() is not None)
+
+    wait_for(lambda: not worker.family())
+    assert not (tmp_path / "finished").exists()
+
+
+def test_sigterm_ends_a_wedged_cluster(start, tmp_path):
+    worker = start("hindsight_worker", "--workers=2")
+    _, *workers, _, _ = wait_for_cluster(worker, 2)
+    (idle,) = set(workers) - {run_task(tmp_path / "before")}
+    idle.kill()
+
+    worker.process.terminate()
+
+    assert worker.wait() == 0
+    wait_for(lambda: not worker.family())
+
+
+@pytest.mark.parametrize("with_sentinel", [False, True])
+def test_killed_supervisor_leaves_no_orphans(start, tmp_path, with_sentinel):
+    worker = start("hindsight_worker", "--workers=2")
+    sentinel, *members = wait_for_cluster(worker, 2)
+    hold_task(tmp_path)
+
+    if with_sentinel:
+        worker.process.suspend()
+        sentinel.kill()
+    assert all(map(is_alive, members))
+    worker.process.kill()
+
+    wait_for(lambda: not worker.family())
+
+
+def test_zero_workers_are_refused():
+    with pytest.raises(CommandError, match="--workers must be 1 or more"):
+        call_command("hindsight_worker", workers=0)
