@@ -1,0 +1,66 @@
+import contextlib
+import json
+import textwrap
+from importlib.resources import files
+from typing import Any
+
+from django.core.management import CommandError, call_command
+
+from consolidation.api import create_mental_model
+from consolidation.models import MentalModel
+from memory.api import recall, retain
+from memory.errors import Conflict
+from memory.management.base import HindsightCommand
+from memory.models import AsyncOperation, MemoryUnit
+
+BANK = "demo"
+MODEL = "larkspur"
+QUESTION = "Why was the bakery's flour late?"
+
+
+class Command(HindsightCommand):
+    help = "Take a small sample through retain, consolidation, refresh and recall, in the bank `demo`."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        self.retain_sample()
+        self.heading("2. Workers consolidate the facts and refresh the mental model")
+        call_command("hindsight_worker", drain=True, stdout=self.stdout, stderr=self.stderr)
+        self.show_observations()
+        self.show_model()
+        self.heading(f"4. Recall: {QUESTION}")
+        for found in recall(BANK, QUESTION, limit=3).results:
+            self.report(None, f"  {found.mentioned_at:%Y-%m-%d}  {found.text}")
+        self.stdout.write("\nTo browse all this in the admin, run `make serve` or `hindsight serve`.")
+
+    def heading(self, text: str) -> None:
+        self.stdout.write(f"\n{text}", self.style.MIGRATE_HEADING)
+        self.stdout.flush()
+
+    def retain_sample(self) -> None:
+        lines = (files("hindsight") / "demo.jsonl").read_text(encoding="utf-8").splitlines()
+        self.heading(f"1. Retain {len(lines)} notes and chat turns of an imaginary food wholesaler")
+        stored = retain(BANK, [json.loads(line) for line in lines])
+        self.stdout.write(f"  {stored.facts_added} facts added, {stored.passages_kept} passages unchanged")
+        with contextlib.suppress(Conflict):
+            create_mental_model(
+                BANK,
+                slug=MODEL,
+                name="Larkspur Bakery",
+                source_query="What should we remember when we deliver to Larkspur Bakery?",
+                tags=["customer:larkspur"],
+                refresh_after_consolidation=True,
+            )
+
+    def show_observations(self) -> None:
+        unfinished = AsyncOperation.objects.pending().filter(bank_id=BANK).exclude(waiting_reason="").first()
+        if unfinished:
+            raise CommandError(f"{unfinished} has been put off. {unfinished.waiting_reason}")
+        observations = MemoryUnit.objects.filter(bank_id=BANK, fact_type="observation")
+        self.stdout.write("  Observations:")
+        for unit in observations.order_by("-proof_count", "text"):
+            self.report(None, f"  {unit.proof_count} sources  {unit.text}  [{', '.join(unit.tags)}]")
+
+    def show_model(self) -> None:
+        model = MentalModel.objects.get(bank_id=BANK, slug=MODEL)
+        self.heading(f"3. Mental model: {model.source_query}")
+        self.report(None, textwrap.indent(model.content.strip(), "  "))

@@ -1,0 +1,57 @@
+"""`hindsight_serve`, from an empty data folder."""
+
+import re
+import socket
+
+import requests
+
+from tests.platform.processes import MANAGE, run, wait_for
+
+
+def serve(background, env):
+    serving = background([*MANAGE, "hindsight_serve", "--port=0"], env=env)
+    return serving, wait_for(lambda: re.search(r"http://127\.0\.0\.1:\d+", serving.output))[0]
+
+
+def test_printed_password_opens_the_admin_and_is_printed_once(background, server, fresh):
+    server.start()
+    serving, url = serve(background, fresh)
+    password = re.search(r"Admin password: (\S+)", serving.output)[1]
+    browser = requests.Session()
+    browser.trust_env = False
+
+    login = browser.get(url)
+    form = {"username": "admin", "password": password, "csrfmiddlewaretoken": browser.cookies["csrftoken"]}
+    assert "Log out" in browser.post(login.url, data=form).text
+    assert browser.get(f"{url}/static/admin/css/base.css").headers["Content-Type"].startswith("text/css")
+    assert "DEBUG" not in browser.get(f"{url}/no-such-page").text
+    assert browser.get(url, headers={"Host": "elsewhere.example"}).status_code == 400
+
+    assert serving.family()
+    serving.process.terminate()
+    assert serving.wait() == 0
+    assert serving.family() == []
+
+    serving, url = serve(background, fresh)
+    assert "password" not in serving.output
+    assert "Log out" in browser.get(url).text
+
+    assert serving.family()
+    serving.process.kill()
+    wait_for(lambda: not serving.family())
+
+
+def test_busy_port_gets_one_line(fresh):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        result = run([*MANAGE, "hindsight_serve", f"--port={port}"], env=fresh, check=False)
+
+    assert result.returncode == 1
+    (line,) = result.stderr.splitlines()
+    assert f"Cannot listen on 127.0.0.1 port {port}: Address already in use" in line
+
+
+def test_admin_and_its_static_files_are_served_with_debug_off(admin_client, settings):
+    assert not settings.DEBUG
+    assert admin_client.get("/", follow=True).redirect_chain == [("/admin/", 302)]
+    assert admin_client.get("/static/admin/css/base.css").status_code == 200
