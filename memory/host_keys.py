@@ -1,0 +1,59 @@
+"""Making a host's foreign keys follow the deletes that PostgreSQL does by itself.
+
+Triggers withdraw an observation whose source is gone, and drop an entity that nothing mentions. Django does
+not see those deletes, so a host's row that pointed at one would make the whole transaction fail at commit.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from django.db import DEFAULT_DB_ALIAS, connection, models
+
+from memory.checks import OUR_APPS
+from memory.models import Entity, MemoryUnit
+
+ACTIONS: dict[Any, str] = {
+    models.CASCADE: " ON DELETE CASCADE",
+    models.SET_NULL: " ON DELETE SET NULL",
+    models.PROTECT: "",
+    models.RESTRICT: "",
+}
+CONSTRAINTS = """
+SELECT conname, pg_get_constraintdef(c.oid) FROM pg_constraint c
+JOIN pg_attribute ON attrelid = conrelid AND conkey = ARRAY[attnum]
+WHERE contype = 'f' AND conrelid = to_regclass(%s) AND attname = %s AND confrelid = to_regclass(%s)
+"""
+ACTION = re.compile(r"( ON DELETE (CASCADE|SET NULL))?(?= DEFERRABLE INITIALLY DEFERRED$)")
+
+
+def copy_on_delete(using: str = DEFAULT_DB_ALIAS, **kwargs: Any) -> None:
+    """After `migrate`, give each such constraint the action that its field declares."""
+    if using != DEFAULT_DB_ALIAS or connection.vendor != "postgresql":
+        return
+    quote = connection.ops.quote_name
+    for key in exposed_keys():
+        table, target = quote(key.model._meta.db_table), quote(key.target_field.model._meta.db_table)
+        with connection.cursor() as cursor:
+            cursor.execute(CONSTRAINTS, [table, key.column, target])
+            for name, definition in cursor.fetchall():
+                wanted = ACTION.sub(ACTIONS[key.remote_field.on_delete], definition, count=1)
+                if wanted != definition:
+                    name = quote(name)
+                    cursor.execute(
+                        f"ALTER TABLE {table} DROP CONSTRAINT {name}, ADD CONSTRAINT {name} {wanted}"
+                    )
+
+
+def exposed_keys() -> Iterator[Any]:
+    """The constrained keys to units and entities, and to whatever is deleted along with those."""
+    doomed: list[Any] = [MemoryUnit, Entity]
+    for model in doomed:
+        for relation in model._meta.get_fields(include_hidden=True):
+            if not isinstance(relation, models.ManyToOneRel):
+                continue
+            key, ours = relation.field, relation.related_model._meta.app_label in OUR_APPS
+            if (ours or relation.on_delete is models.CASCADE) and relation.related_model not in doomed:
+                doomed.append(relation.related_model)
+            if not ours and key.db_constraint and key.model._meta.managed and relation.on_delete in ACTIONS:
+                yield key
