@@ -1,0 +1,90 @@
+import sys
+from typing import Any
+
+from django.core.management.base import CommandParser
+from django.template.defaultfilters import pluralize
+from tqdm import tqdm
+
+from memory.errors import InvalidInput
+from memory.files import FilesResult, retain_files
+from memory.files.dates import ORDERS
+from memory.files.paths import sources_at
+from memory.files.read import READERS
+from memory.management.base import TERMINAL_CONTROLS, HindsightCommand
+
+
+class Command(HindsightCommand):
+    help = "Remember files, folders or standard input. A rerun skips what is unchanged."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add = parser.add_argument
+        add("bank", help="created if it is new")
+        add("paths", nargs="*", metavar="FILE", help="a file or a folder; none, or -, reads standard input")
+        add("--tag", action="append", default=[], help="add a tag to every item; may be repeated")
+        add("--metadata", action="append", default=[], metavar="KEY=VALUE", help="may be repeated")
+        add("--context", help="where the text comes from, for rows that do not say")
+        add("--timestamp", help="when it was said, for rows that do not say")
+        add("--document-id", help="instead of the file's full path; with several files, a prefix")
+        add("--append", action="store_true", help="add to the document instead of replacing it")
+        add("--background", action="store_true", help="queue the work for the workers and return")
+        add("--format", choices=list(READERS), help="instead of going by the extension")
+        add("--encoding", help="for text that is not UTF-8, UTF-16 or Windows-1252")
+        add("--date-order", choices=ORDERS, help="how to read a date such as 03/04/2025")
+        add("--field", action="append", default=[], metavar="FIELD=NAME", help="as in content=Description")
+        add("--skip-bad", action="store_true", help="report unreadable rows and files, and retain the rest")
+        self.add_json_argument(parser)
+
+    def handle(self, bank: str, paths: list[str], **options: Any) -> None:
+        if not paths and sys.stdin.isatty():
+            self.warn("Reading standard input. End it with Ctrl-D.")
+        sources = sources_at(
+            paths,
+            options["document_id"],
+            self.warn,
+            tags=options["tag"],
+            metadata=pairs(options["metadata"], "--metadata"),
+            fields=pairs(options["field"], "--field"),
+            update_mode="append" if options["append"] else None,
+            **{name: options[name] for name in ("context", "timestamp", "format", "encoding", "date_order")},
+        )
+        result = retain_files(
+            bank,
+            sources,
+            background=options["background"],
+            skip_bad=options["skip_bad"],
+            progress=options["verbosity"] > 0 and self.stderr.isatty(),
+            warn=self.warn,
+        )
+        self.report(result, summary(result, options["background"]))
+
+    def warn(self, message: str) -> None:
+        with tqdm.external_write_mode(file=sys.stderr):
+            self.stderr.write(TERMINAL_CONTROLS.sub("\N{REPLACEMENT CHARACTER}", message), self.style.WARNING)
+
+
+def pairs(given: list[str], option: str) -> dict[str, str]:
+    for pair in given:
+        if "=" not in pair:
+            raise InvalidInput(f"{option} takes NAME=VALUE, not {pair!r}.")
+    return dict(pair.split("=", 1) for pair in given)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{pluralize(number)}"
+
+
+def summary(result: FilesResult, background: bool) -> str:
+    into = (
+        f"document {result.document_ids[0]}" if result.documents == 1 else count(result.documents, "document")
+    )
+    text = f"{count(result.items, 'item')} in bank {result.bank_id}, as {into}"
+    if background:
+        text = f"Queued {text}. A worker (hindsight_worker) will retain them."
+    else:
+        text = (
+            f"Retained {text}: {count(result.facts_added, 'new fact')}, "
+            f"{count(result.passages_kept, 'passage')} unchanged, {result.passages_removed:,} removed."
+        )
+    if result.documents_removed:
+        text += f" Deleted {count(result.documents_removed, 'outdated part')}."
+    return text + (f" Skipped {result.skipped:,}." if result.skipped else "")
