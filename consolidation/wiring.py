@@ -4,6 +4,7 @@ from typing import Any
 
 from django.dispatch import receiver
 
+from consolidation.forget import forget_derived
 from consolidation.mental_models.refresh import note_failure, run_refresh
 from consolidation.mental_models.schedule import sweep_models
 from consolidation.observations.chain import submit_if_needed, sweep_backlogs
@@ -16,6 +17,7 @@ KINDS["consolidation"] = Kind(run_round, on_retry=forgive_facts)
 KINDS["refresh_mental_model"] = Kind(run_refresh, deadline=900, outage_attempts=3, on_failure=note_failure)
 
 signals.facts_changed.connect(submit_if_needed)
+signals.forgetting.connect(forget_derived)
 
 
 @receiver(signals.ticked)

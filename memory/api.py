@@ -2,6 +2,7 @@
 
 from memory.banks import configure_bank, delete_bank
 from memory.edits import delete_document, delete_memories, update_document, update_memory
+from memory.forget import ForgetResult, forget
 from memory.operations.control import cancel_operation, delete_operation, retry_operation
 from memory.operations.queue import Submission
 from memory.recall.results import Recalled, RecallResult
@@ -9,6 +10,7 @@ from memory.recall.search import recall
 from memory.retain.pipeline import RetainResult, retain
 
 __all__ = [
+    "ForgetResult",
     "RecallResult",
     "Recalled",
     "RetainResult",
@@ -19,6 +21,7 @@ __all__ = [
     "delete_document",
     "delete_memories",
     "delete_operation",
+    "forget",
     "recall",
     "retain",
     "retry_operation",

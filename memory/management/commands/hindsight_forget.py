@@ -1,0 +1,42 @@
+import dataclasses
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from memory.api import forget
+from memory.management.base import HindsightCommand
+
+
+class Command(HindsightCommand):
+    help = "Erase text and all that was derived from it. This cannot be undone: try --dry-run first."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("bank")
+        what = parser.add_mutually_exclusive_group(required=True)
+        what.add_argument("--document-id")
+        what.add_argument("--tag", action="append", help="may be repeated")
+        what.add_argument("--memory-id", action="append", help="a fact or an observation; may be repeated")
+        parser.add_argument("--tags-match", choices=["any", "all"], default="any", help="default: any")
+        parser.add_argument("--dry-run", action="store_true", help="count what would go, and change nothing")
+        self.add_json_argument(parser)
+
+    def handle(self, bank: str, **options: Any) -> None:
+        result = forget(
+            bank,
+            document_id=options["document_id"],
+            tags=options["tag"],
+            tags_match=options["tags_match"],
+            memory_ids=options["memory_id"],
+            dry_run=options["dry_run"],
+        )
+        counts = {name: count for name, count in dataclasses.asdict(result).items() if type(count) is int}
+        lines = [f"{count:>9,}  {name.replace('_', ' ')}" for name, count in counts.items() if count]
+        if not lines:
+            lines = [f"Nothing in bank {bank} matches."]
+        elif result.dry_run:
+            lines.insert(0, f"Dry run; nothing was changed. From bank {bank} this would erase:")
+        else:
+            lines.insert(0, f"Erased from bank {bank}:")
+            if result.mental_models:
+                lines.append("A worker (hindsight_worker) will rebuild the mental models from what remains.")
+        self.report(result, "\n".join(lines))
