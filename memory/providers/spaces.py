@@ -1,7 +1,13 @@
 """Which embedding model the stored vectors belong to."""
 
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from django.core.signals import setting_changed
 from django.db import connection, transaction
 from django.db.models import Max
+from django.dispatch import receiver
 
 from memory.conf import conf
 from memory.errors import Misconfigured
@@ -9,25 +15,59 @@ from memory.models import Embedding, EmbeddingSpace
 from memory.providers.embeddings import get_embedder
 
 MAX_INDEXED_DIMENSIONS = 4000  # pgvector's limit for HNSW on halfvec. Wider vectors are scanned.
+MIGRATED_INDEX = "hindsight_hnsw_1_384"
 SPACES_LOCK = 0x68696E64
+# Ends the name of a space whose model has changed under its name, and so can embed no query any more.
+OUTDATED = " (outdated)"
+
+# The settings that were right at some time in this process. When `hindsight_reembed` moves on from one,
+# a running server follows the database; only a process that starts with a wrong setting is refused.
+_once_valid: set[str] = set()
 
 
 def active_space() -> EmbeddingSpace:
     """The space that recall reads and retain writes. The first call ever made creates it."""
-    spaces = list(EmbeddingSpace.objects.all())
+    model, spaces = conf.EMBEDDING_MODEL, list(EmbeddingSpace.objects.all())
     active = next((space for space in spaces if space.active), None)
-    if active and any(space.model == conf.EMBEDDING_MODEL for space in spaces):
+    if active and active.model.endswith(OUTDATED):
+        raise Misconfigured("The stored vectors are being rebuilt. Let `hindsight_reembed` run to its end.")
+    if active and any(space.model == model for space in spaces):
+        _once_valid.add(model)
+        return active
+    if active and model in _once_valid:
         return active
     if active and Embedding.objects.exists():
         raise Misconfigured(
-            f"HINDSIGHT_EMBEDDING_MODEL is {conf.EMBEDDING_MODEL}, but the stored vectors are from "
-            f"{active.model}. Run `hindsight_reembed` to change them, or set it back."
+            f"HINDSIGHT_EMBEDDING_MODEL is {model}, but the stored vectors are from {active.model}. "
+            f"Run `hindsight_reembed` to change them, or set it to {active.model}."
         )
-    return create_space(conf.EMBEDDING_MODEL, active=True)
+    space = create_space(model, active=True)
+    _once_valid.add(model)
+    return space
+
+
+@receiver(setting_changed)
+def reset(setting: str, **kwargs: Any) -> None:
+    if setting == "HINDSIGHT_EMBEDDING_MODEL":
+        _once_valid.clear()
+
+
+def dimensions_of(model: str) -> int:
+    return get_embedder(model).embed(["dimensions"]).shape[1]
+
+
+def embed_in(space: EmbeddingSpace, texts: Sequence[str]) -> np.ndarray:
+    vectors = get_embedder(space.model).embed(texts)
+    if vectors.shape[1] != space.dimensions:
+        raise Misconfigured(
+            f"{space.model} now gives vectors of {vectors.shape[1]} dimensions, and the stored ones have "
+            f"{space.dimensions}. Run `hindsight_reembed` to change them."
+        )
+    return vectors
 
 
 def create_space(model: str, *, active: bool) -> EmbeddingSpace:
-    dimensions = get_embedder(model).embed(["dimensions"]).shape[1]
+    dimensions = dimensions_of(model)
     with transaction.atomic(), connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_xact_lock(%s)", [SPACES_LOCK])
         if known := EmbeddingSpace.objects.filter(model=model).first():
@@ -43,6 +83,14 @@ def create_space(model: str, *, active: bool) -> EmbeddingSpace:
                 f"USING hnsw ((vector::halfvec({dimensions})) halfvec_ip_ops) WHERE {index_condition(space)}"
             )
     return space
+
+
+def drop_index(space: EmbeddingSpace) -> None:
+    if index_name(space) != MIGRATED_INDEX:
+        # A plain DROP would queue every recall behind the longest running transaction.
+        how = "" if connection.in_atomic_block else "CONCURRENTLY"
+        with connection.cursor() as cursor:
+            cursor.execute(f"DROP INDEX {how} IF EXISTS {index_name(space)}")
 
 
 def index_name(space: EmbeddingSpace) -> str:

@@ -7,9 +7,8 @@ import numpy as np
 from django.db import connection
 
 from memory.errors import Conflict
-from memory.models import Embedding, MemoryUnit, UnitTerms
-from memory.providers.embeddings import get_embedder
-from memory.providers.spaces import active_space
+from memory.models import Embedding, EmbeddingSpace, MemoryUnit, UnitTerms
+from memory.providers.spaces import active_space, embed_in
 from memory.text.sameness import gist
 from memory.text.words import digest, keywords
 
@@ -17,14 +16,14 @@ from memory.text.words import digest, keywords
 class Vectors:
     """Vectors by text, computed before the transaction that stores them."""
 
-    def __init__(self, texts: Iterable[str] = ()) -> None:
-        self.space = active_space()
+    def __init__(self, texts: Iterable[str] = (), space: EmbeddingSpace | None = None) -> None:
+        self.space = space or active_space()
         self.by_text: dict[str, np.ndarray] = {}
         self.add(texts)
 
     def add(self, texts: Iterable[str]) -> None:
         if missing := [text for text in dict.fromkeys(texts) if text not in self.by_text]:
-            self.by_text.update(zip(missing, get_embedder(self.space.model).embed(missing), strict=True))
+            self.by_text.update(zip(missing, embed_in(self.space, missing), strict=True))
 
 
 def vector_literal(vector: np.ndarray) -> str:

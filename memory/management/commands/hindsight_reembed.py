@@ -1,0 +1,22 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from memory.management.base import HindsightCommand
+from memory.reembed import reembed
+
+
+class Command(HindsightCommand):
+    help = "Bring every bank's vectors to HINDSIGHT_EMBEDDING_MODEL. Recall keeps answering; a rerun resumes."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--force", action="store_true", help="the model changed but its name did not")
+        self.add_json_argument(parser)
+
+    def handle(self, **options: Any) -> None:
+        result = reembed(force=options["force"], progress=options["verbosity"] > 0 and self.stderr.isatty())
+        text = f"All vectors are from {result.model} ({result.dimensions:,} dimensions). "
+        text += f"Memories embedded by this run: {result.embedded:,}."
+        if result.previous_model not in (None, result.model):
+            text += " Restart servers and workers with the new setting."
+        self.report(result, text)
