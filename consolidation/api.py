@@ -1,5 +1,6 @@
 """The public functions of the consolidation app."""
 
+from consolidation.archive import export_bank, import_bank
 from consolidation.mental_models.definitions import (
     clear_mental_model,
     create_mental_model,
@@ -19,6 +20,8 @@ __all__ = [
     "consolidate",
     "create_mental_model",
     "delete_mental_model",
+    "export_bank",
+    "import_bank",
     "preview_refresh",
     "reflect",
     "retry_set_aside",

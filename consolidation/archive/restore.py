@@ -1,0 +1,190 @@
+"""Reading an archive into a new bank, in one transaction."""
+
+import base64
+import gzip
+import json
+import uuid
+import zlib
+from collections import Counter
+from collections.abc import Iterator
+from typing import IO, Any
+
+import numpy as np
+import psycopg
+from django.core.exceptions import ValidationError
+from django.db import DataError, IntegrityError, models, transaction
+
+from consolidation.archive.tables import FORMAT, TABLES, VERSION, ArchiveResult, Table
+from consolidation.mental_models import schedule
+from consolidation.models import MentalModel
+from memory import signals
+from memory.banks import bank_or_draft
+from memory.errors import Conflict, HindsightError, InvalidInput
+from memory.inputs import quoted
+from memory.models import AsyncOperation, Document, MemoryUnit
+from memory.operations import queue
+from memory.reembed import index_bank
+from memory.retain.indexing import Vectors, store_index
+
+MAX_LINE_BYTES = 500_000_000
+BATCH_ROWS, BATCH_BYTES = 1000, 4_000_000
+UNCHANGED = "Nothing was imported."
+Row = dict[str, Any]
+
+
+def import_bank(stream: IO[bytes], bank_id: str | None = None) -> ArchiveResult:
+    """Create the archive's bank, or under `bank_id` a copy of it whose rows have new ids."""
+    lines = read_lines(stream)
+    header = read_header(lines)
+    bank = bank_or_draft(header.get("bank", "") if bank_id is None else bank_id)
+    if not bank._state.adding:
+        raise Conflict(f"The bank {quoted(bank.pk)} exists. Delete it first, or name another with --bank.")
+    try:
+        with transaction.atomic():
+            importer = Importer(bank.pk, header)
+            result = importer.run(lines)
+    except HindsightError:
+        raise
+    except (
+        ValueError,
+        TypeError,
+        LookupError,
+        ValidationError,
+        DataError,
+        IntegrityError,
+        psycopg.DataError,
+    ) as error:
+        cause = str(error).partition("\n")[0][:200]
+        raise InvalidInput(f"The archive holds a row that cannot be stored ({cause}). {UNCHANGED}") from error
+    if not importer.same_model:
+        index_bank(bank.pk)  # If this is interrupted, the workers finish it.
+    return result
+
+
+def read_lines(stream: IO[bytes]) -> Iterator[tuple[Row, int]]:
+    with gzip.GzipFile(fileobj=stream, mode="rb") as archive:
+        try:
+            while line := archive.readline(MAX_LINE_BYTES):
+                if not isinstance(row := json.loads(line), dict):
+                    raise ValueError("a line is not an object")
+                yield row, len(line)
+        except EOFError:
+            raise InvalidInput(f"The archive is truncated. {UNCHANGED}") from None
+        except (gzip.BadGzipFile, zlib.error, ValueError, RecursionError) as error:
+            raise InvalidInput(
+                f"The file is damaged, or is not from hindsight_export ({error}). {UNCHANGED}"
+            ) from None
+
+
+def read_header(lines: Iterator[tuple[Row, int]]) -> Row:
+    header, _ = next(lines, ({}, 0))
+    if header.get("format") != FORMAT:
+        raise InvalidInput(f"The file is not an archive from hindsight_export. {UNCHANGED}")
+    if header.get("version") not in range(1, VERSION + 1):
+        raise InvalidInput(
+            f"The archive has version {quoted(header.get('version'))}, and this release reads up to "
+            f"{VERSION}. Upgrade django-hindsight."
+        )
+    return header
+
+
+class Importer:
+    def __init__(self, bank_id: str, header: Row) -> None:
+        self.bank_id = bank_id
+        self.renamed = bank_id != header.get("bank")
+        self.vectors = Vectors()
+        space = self.vectors.space
+        self.same_model = header.get("embedding") == {"model": space.model, "dimensions": space.dimensions}
+
+    def run(self, lines: Iterator[tuple[Row, int]]) -> ArchiveResult:
+        tables = {table.name: table for table in TABLES}
+        counts: Counter[str] = Counter()
+        batch: list[Row] = []
+        current, size = "", 0
+        for row, length in lines:
+            name = row.pop("table")
+            if batch and (name != current or len(batch) >= BATCH_ROWS or size > BATCH_BYTES):
+                self.store(tables[current], batch)
+                batch, size = [], 0
+            if name == "end":
+                # Reading past the last line is what makes gzip compare its checksum.
+                if next(lines, None) or counts != Counter(row["rows"]) or counts["bank"] != 1:
+                    raise InvalidInput(f"The archive's rows do not match its closing line. {UNCHANGED}")
+                self.resume_work()
+                return ArchiveResult(self.bank_id, {name: counts[name] for name in tables})
+            batch.append(row)
+            current, size = name, size + length
+            counts[name] += 1
+        raise InvalidInput(f"The archive is truncated. {UNCHANGED}")
+
+    def store(self, table: Table, rows: list[Row]) -> None:
+        packed = [row.pop("vector", None) for row in rows]
+        fields = table.fields
+        values = [{name: self.value(fields[name], value) for name, value in row.items()} for row in rows]
+        for name, field in fields.items():
+            if field.is_relation:
+                self.resolve(values, name, field.related_model)
+        owner = {"pk": {"id": self.bank_id}, "bank": {"bank_id": self.bank_id}}.get(table.bank, {})
+        objects = [table.model(**row, **owner) for row in values]
+        if table.name in ("bank", "directive"):
+            for instance in objects:
+                instance.save_base(raw=True, force_insert=True)  # `raw` keeps their automatic dates.
+        elif table.name in ("scope", "counter"):
+            # Over what the triggers wrote during the import, so that each model is as stale as it was.
+            unique = ["bank", "digest"] if table.name == "scope" else ["bank"]
+            table.model.objects.bulk_create(
+                objects, update_conflicts=True, unique_fields=unique, update_fields=list(fields)
+            )
+        elif table.name == "unit":
+            self.store_units(objects, packed)
+        else:
+            if table.name == "unfinished_retain":
+                for operation in objects:
+                    operation.operation_type = operation.lock_key = "retain"
+                    operation.status = "failed" if operation.status == "failed" else "pending"
+            table.model.objects.bulk_create(objects)
+
+    def value(self, field: Any, value: Any) -> Any:
+        if value is None or field.name == "document":
+            return value
+        if field.name == "id" or field.is_relation:
+            return self.new_id(value)
+        if isinstance(getattr(field, "base_field", None), models.UUIDField):
+            return [self.new_id(one) for one in value]
+        return field.to_python(value)
+
+    def new_id(self, old: Any) -> uuid.UUID:
+        """A copy may stand beside its original. Its ids are derived, so that no map has to be held."""
+        return uuid.uuid5(uuid.UUID(str(old)), self.bank_id) if self.renamed else uuid.UUID(str(old))
+
+    def resolve(self, rows: list[Row], name: str, parent: Any) -> None:
+        """A row may point only at rows of this bank."""
+        key = "external_id" if parent is Document else "pk"
+        wanted = {row.get(name) for row in rows} - {None}
+        # The new bank has no statistics yet. A filter on it would be planned as a scan of all its rows.
+        scope = {"bank": self.bank_id} if parent is Document else {}
+        found = parent.objects.filter(**scope, **{f"{key}__in": wanted}).values_list(key, "pk", "bank")
+        known = {None: None} | {given: pk for given, pk, bank_id in found if bank_id == self.bank_id}
+        if missing := wanted - known.keys():
+            raise ValueError(f"its {name} {missing.pop()} is not in the archive")
+        for row in rows:
+            row[f"{name}_id"] = known[row.pop(name, None)]
+
+    def store_units(self, units: list[MemoryUnit], packed: list[str | None]) -> None:
+        """Keywords are hashed with the bank's id, and so are always worked out again."""
+        self.vectors.by_text = {}
+        for unit, vector in zip(units, packed, strict=True):
+            unit.indexed = bool(unit.indexed and vector and self.same_model)
+            if unit.indexed and vector:
+                halves = np.frombuffer(base64.b64decode(vector), ">f2")
+                self.vectors.by_text[unit.text] = halves.reshape(self.vectors.space.dimensions)
+        MemoryUnit.objects.bulk_create(units)
+        store_index([unit for unit in units if unit.indexed], self.vectors)
+
+    def resume_work(self) -> None:
+        """Queue what the bank was still owed when it was exported."""
+        signals.facts_changed.send(None, bank_id=self.bank_id)
+        for model in MentalModel.objects.filter(bank_id=self.bank_id, seen_revision=None):
+            schedule.submit(model, automatic=True)
+        if AsyncOperation.objects.pending().filter(bank_id=self.bank_id).exists():
+            queue.wake()

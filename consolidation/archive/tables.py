@@ -1,0 +1,109 @@
+"""What an archive carries. Its names are a promise: a later release must still read them.
+
+A column that is added needs a default, which older archives then get. Raise VERSION with it, so that an
+older release refuses the archive by name instead of dropping the column.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.db import models
+from django.db.models import Q
+
+from consolidation.models import Directive, MentalModel, MentalModelHistory
+from memory import models as memory
+
+FORMAT = "django-hindsight-bank"
+VERSION = 1
+
+
+@dataclass
+class ArchiveResult:
+    bank_id: str
+    rows: dict[str, int] = field(default_factory=dict)
+
+    def __str__(self) -> str:
+        shown = {"documents": "document", "memories": "unit", "mental models": "mental_model"}
+        counts = ", ".join(f"{label}: {self.rows[name]:,}" for label, name in shown.items())
+        return f"bank {self.bank_id} ({counts})"
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    model: Any
+    bank: str  # the lookup that leads to its bank
+    columns: str
+    only: Q = field(default_factory=Q)
+
+    @property
+    def fields(self) -> dict[str, models.Field]:
+        return {name: self.model._meta.get_field(name) for name in self.columns.split()}
+
+
+# Parents come before their children. Serial keys are not carried: a row names its document by the id
+# given to retain, and history keeps its order by the order of its lines. A unit also has a `vector`.
+TABLES = [
+    Table(
+        "bank",
+        memory.Bank,
+        "pk",
+        "name mission retain_mission observations_mission extraction_mode enable_observations "
+        "skepticism literalism empathy daily_token_cap created_at updated_at",
+    ),
+    Table("document", memory.Document, "bank", "external_id tags replaced_at created_at updated_at"),
+    Table(
+        "passage",
+        memory.Passage,
+        "bank",
+        "id document position text starts_item speaker context timestamp utc_offset tags metadata "
+        "observation_scopes entities extracted extraction_error created_at",
+    ),
+    Table(
+        "unit",
+        memory.MemoryUnit,
+        "bank",
+        "id document passage position fact_type text speaker context tags metadata mentioned_at "
+        "occurred_start occurred_end observation_scopes proof_count consolidated_at consolidation_failed_at "
+        "consolidation_error invalidated_at invalidation_reason indexed edited_at created_at updated_at",
+    ),
+    Table("observation_source", memory.ObservationSource, "observation__bank", "observation fact"),
+    Table(
+        "observation_history",
+        memory.ObservationHistory,
+        "observation__bank",
+        "observation text proof_count mentioned_at occurred_start occurred_end added_sources reason changed_at",
+    ),
+    Table("entity", memory.Entity, "bank", "id name key kind created_at"),
+    Table("mention", memory.Mention, "entity__bank", "unit entity"),
+    Table("causal_link", memory.CausalLink, "cause__bank", "cause effect"),
+    Table(
+        "mental_model",
+        MentalModel,
+        "bank",
+        "id slug name source_query tags tags_match tag_groups fact_types max_tokens mode "
+        "refresh_after_consolidation refresh_cron min_refresh_interval_seconds content evidence note extractive "
+        "seen_revision answered last_refreshed_at stale_since refresh_failures last_refresh_failed_at created_at",
+    ),
+    Table(
+        "mental_model_history",
+        MentalModelHistory,
+        "mental_model__bank",
+        "mental_model content evidence changed_at",
+    ),
+    Table("directive", Directive, "bank", "id name content priority is_active tags created_at updated_at"),
+    Table(
+        "unfinished_retain",
+        memory.AsyncOperation,
+        "bank",
+        "id status task_payload result error_message progress_done progress_total created_at finished_at",
+        only=Q(operation_type="retain", status__in=["pending", "processing", "failed"]),
+    ),
+    Table(
+        "scope",
+        memory.ScopeRevision,
+        "bank",
+        "tags fact_type digest units revision added_revision edited_revision removed_revision changed_at",
+    ),
+    Table("counter", memory.BankCounter, "bank", "revision"),
+]

@@ -1,0 +1,49 @@
+import os
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from consolidation.api import export_bank
+from consolidation.archive import ArchiveResult
+from memory.errors import InvalidInput
+from memory.management.base import HindsightCommand
+
+
+class Command(HindsightCommand):
+    help = "Write a whole bank, with its provenance and history, to one archive."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("bank")
+        parser.add_argument("file", help="such as acme.jsonl.gz; - writes to standard output")
+        self.add_json_argument(parser)
+
+    def handle(self, bank: str, file: str, **options: Any) -> None:
+        try:
+            if file == "-":
+                export_bank(bank, sys.stdout.buffer)
+                return
+            result = export_to(bank, Path(file))
+        except OSError as error:
+            raise InvalidInput(f"{file}: {error.strerror}.") from None
+        self.report(result, f"Exported {result} to {file}.")
+
+
+def export_to(bank: str, path: Path) -> ArchiveResult:
+    if path.exists() and not path.is_file():  # A pipe or a device must not be replaced.
+        with path.open("wb") as stream:
+            return export_bank(bank, stream)
+    # An earlier archive is replaced only by a complete one, which only its owner can read.
+    path = path.resolve()
+    handle, draft = tempfile.mkstemp(dir=path.parent, prefix=".hindsight-export-")
+    try:
+        with open(handle, "wb") as stream:
+            result = export_bank(bank, stream)
+            stream.flush()
+            os.fsync(handle)
+        os.replace(draft, path)
+    finally:
+        Path(draft).unlink(missing_ok=True)
+    return result
