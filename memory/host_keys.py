@@ -52,7 +52,8 @@ def exposed_keys() -> Iterator[Any]:
         for relation in model._meta.get_fields(include_hidden=True):
             if not isinstance(relation, models.ManyToOneRel):
                 continue
-            key, ours = relation.field, relation.related_model._meta.app_label in OUR_APPS
+            key: Any = relation.field
+            ours = key.model._meta.app_label in OUR_APPS
             if (ours or relation.on_delete is models.CASCADE) and relation.related_model not in doomed:
                 doomed.append(relation.related_model)
             if not ours and key.db_constraint and key.model._meta.managed and relation.on_delete in ACTIONS:

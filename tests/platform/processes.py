@@ -15,7 +15,7 @@ MANAGE = [sys.executable, str(ROOT / "manage.py")]
 
 def clean_env(**extra):
     """This environment, without what would steer the project."""
-    steering = ("HINDSIGHT_", "DJANGO_", "DATABASE_URL", "SECRET_KEY", "PYTHONPATH")
+    steering = ("HINDSIGHT_", "DJANGO_", "DATABASE_URL", "SECRET_KEY", "PYTHONPATH", "GIT_")
     kept = {name: value for name, value in os.environ.items() if not name.startswith(steering)}
     # An empty value also keeps a developer's .env from supplying one.
     blank = {"DATABASE_URL": "", "SECRET_KEY": "", "HINDSIGHT_LLM_MODEL": "", "HINDSIGHT_LLM_PROVIDER": ""}
