@@ -12,7 +12,7 @@ from typing import IO, Any
 import numpy as np
 import psycopg
 from django.core.exceptions import ValidationError
-from django.db import DataError, IntegrityError, models, transaction
+from django.db import DataError, IntegrityError, ProgrammingError, models, transaction
 
 from consolidation.archive.tables import FORMAT, TABLES, VERSION, ArchiveResult, Table
 from consolidation.mental_models import schedule
@@ -29,6 +29,8 @@ from memory.retain.indexing import Vectors, store_index
 MAX_LINE_BYTES = 500_000_000
 BATCH_ROWS, BATCH_BYTES = 1000, 4_000_000
 UNCHANGED = "Nothing was imported."
+BAD_VALUE = (ValueError, TypeError, LookupError, ArithmeticError, ValidationError)
+BAD_ROW = (*BAD_VALUE, DataError, IntegrityError, ProgrammingError, psycopg.DataError)
 Row = dict[str, Any]
 
 
@@ -45,15 +47,7 @@ def import_bank(stream: IO[bytes], bank_id: str | None = None) -> ArchiveResult:
             result = importer.run(lines)
     except HindsightError:
         raise
-    except (
-        ValueError,
-        TypeError,
-        LookupError,
-        ValidationError,
-        DataError,
-        IntegrityError,
-        psycopg.DataError,
-    ) as error:
+    except BAD_ROW as error:
         cause = str(error).partition("\n")[0][:200]
         raise InvalidInput(f"The archive holds a row that cannot be stored ({cause}). {UNCHANGED}") from error
     if not importer.same_model:

@@ -6,17 +6,17 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from uuid import UUID
 
-from django.db import transaction
 from tqdm import tqdm
 
-from memory import api
+from memory import api, signals
+from memory.banks import bank_or_draft, under_lock
 from memory.errors import InvalidInput
-from memory.files.read import EmptyFile, read_items
+from memory.files.read import EmptyFile, check_options, read_items
 from memory.files.records import Record
 from memory.files.source import Source
 from memory.files.spool import Spool
 from memory.inputs import clean_text
-from memory.models import Bank, Document
+from memory.models import Document
 from memory.retain.parts import PART, Parts, whole_of
 
 LISTED_DOCUMENTS = 100
@@ -48,7 +48,7 @@ def retain_files(
     warn: Callable[[str], None] = lambda message: None,
 ) -> FilesResult:
     """Nothing is written unless every file can be read, or `skip_bad` leaves out what cannot."""
-    result = FilesResult(bank_id)
+    result = FilesResult(bank_or_draft(bank_id).pk)
     replaced: set[str] = set()
 
     def skip(error: InvalidInput) -> None:
@@ -58,6 +58,7 @@ def retain_files(
     with closing(Spool()) as spool:
         with tqdm(desc="Checking", unit=" items", disable=not progress, leave=False) as bar:
             for source in sources:
+                check_options(source)  # No file is to blame for these, so they are never skipped.
                 try:
                     name = document_id_of(source)
                     items = read_items(source, skip if skip_bad else None)
@@ -79,7 +80,7 @@ def retain_files(
             for batch in spool.batches():
                 send(batch, result, background)
                 bar.update(len(batch))
-        result.documents_removed = remove_old_parts(bank_id, replaced, spool)
+        result.documents_removed = remove_old_parts(result.bank_id, replaced, spool)
     return result
 
 
@@ -132,8 +133,10 @@ def remove_old_parts(bank_id: str, names: set[str], spool: Spool) -> int:
     documents = Document.objects.filter(bank_id=bank_id)
     parts = documents.filter(external_id__regex=PART).values_list("external_id", flat=True)
     old = [name for name in (*names, *parts) if whole_of(name) in names and name not in spool]
-    if not old:
-        return 0
-    with transaction.atomic():
-        Bank.objects.select_for_update(no_key=True).get(pk=bank_id)
-        return documents.filter(external_id__in=old).delete()[1].get(Document._meta.label, 0)
+
+    def remove() -> int:
+        _, counts = documents.filter(external_id__in=old).delete()
+        signals.facts_changed.send(None, bank_id=bank_id)
+        return counts.get(Document._meta.label, 0)
+
+    return under_lock(bank_id, remove) if old else 0

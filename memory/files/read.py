@@ -1,5 +1,6 @@
 """From a file of any format to checked retain items."""
 
+import io
 import json
 import re
 from collections.abc import Callable, Collection, Iterator
@@ -34,7 +35,6 @@ class EmptyFile(InvalidInput):
 def read_items(source: Source, on_bad_row: Callable[[InvalidInput], None] | None = None) -> Iterator[Record]:
     """Stream a file's items. A bad row raises, unless `on_bad_row` takes it."""
     source.format = source.format or SUFFIXES.get(source.suffix) or guess_format(source)
-    check_options(source)
     order = source.date_order or date_order_of(source)
     shared = shared_fields(source)
     empty = True
@@ -64,7 +64,7 @@ def read_items(source: Source, on_bad_row: Callable[[InvalidInput], None] | None
 
 def check_options(source: Source) -> None:
     choices: list[tuple[str, list[Any], Collection[str]]] = [
-        ("format", [source.format], list(READERS)),
+        ("format", [source.format or "text"], list(READERS)),
         ("date order", [source.date_order or "dmy"], dates.ORDERS),
         ("field", list(source.fields), list(records.FIELDS)),
     ]
@@ -72,10 +72,15 @@ def check_options(source: Source) -> None:
         for value in given:
             if value not in known:
                 raise InvalidInput(f"There is no {what} {value!r}. Use one of {', '.join(known)}.")
+    try:
+        io.TextIOWrapper(io.BytesIO(), source.encoding or "utf-8")
+    except LookupError:
+        raise InvalidInput(f"There is no text encoding called {source.encoding!r}.") from None
+    shared_fields(source)
 
 
 def shared_fields(source: Source) -> Record:
-    """What the caller gave for the whole file, checked here so that no row is blamed for it."""
+    """What the caller gave for the whole file."""
     shared = {
         "tags": source.tags or [],
         "metadata": source.metadata or {},

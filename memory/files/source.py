@@ -81,10 +81,7 @@ class Source:
         """The file as text from its start, with every kind of line end read as a newline."""
         self.encoding = self.encoding or self.detect_encoding()
         self.stream.seek(0)
-        try:
-            text = io.TextIOWrapper(self.stream, self.encoding, errors="surrogateescape")
-        except LookupError:
-            raise InvalidInput(f"There is no text encoding called {self.encoding!r}.") from None
+        text = io.TextIOWrapper(self.stream, self.encoding, errors="surrogateescape")
         try:
             yield text
         except UnicodeError:

@@ -144,6 +144,7 @@ def test_a_truncated_or_damaged_archive_changes_nothing(bank):
         ("unit", {"fact_type": "rumour"}),
         ("unit", {"text": "a\0b"}),
         ("unit", {"bank_id": "other"}),
+        ("unit", {"tags": {"a": 1}}),
         ("unit", {"vector": "AAAA"}),
         ("unit", {"created_at": "soon"}),
         ("passage", {"document": "absent"}),

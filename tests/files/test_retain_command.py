@@ -56,7 +56,7 @@ def test_a_folder_is_retained_once_and_a_rerun_skips_it(tmp_path, monkeypatch):
     assert "1 .png" in warnings.getvalue() and "empty.txt" in warnings.getvalue()
 
     monkeypatch.chdir(tmp_path / "2024")
-    again = run("notes.md", "../2025", "--tag", "notes")
+    again = run("--tag", "notes", "notes.md", "../2025")
     assert (again["facts_added"], again["passages_kept"]) == (0, 2)
 
 
@@ -88,6 +88,7 @@ def test_piped_text_never_replaces_other_piped_text(pipe):
     [
         (" \n", [], "stdin: The content is empty"),
         ("Hi.", ["--timestamp", "soon"], "timestamp 'soon' is not a date"),
+        ("Hi.", ["--timestamp", "soon", "--skip-bad"], "timestamp 'soon' is not a date"),
         ("Hi.", ["--append"], "--document-id"),
         ("Hi.", ["--encoding", "klingon"], "no text encoding"),
         ("Hi.", ["--field", "colour=x"], "no field 'colour'"),
@@ -144,7 +145,7 @@ def test_an_interrupted_import_resumes(tmp_path, small_parts, monkeypatch):
             raise KeyboardInterrupt
         return retain(*arguments, **options)
 
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+    with monkeypatch.context() as patch, pytest.raises(CommandError, match="again to resume"):
         patch.setattr(api, "retain", interrupted)
         run(path)
     done = len(texts())

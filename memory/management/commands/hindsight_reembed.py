@@ -1,6 +1,6 @@
 from typing import Any
 
-from django.core.management.base import CommandParser
+from django.core.management.base import CommandError, CommandParser
 
 from memory.management.base import HindsightCommand
 from memory.reembed import reembed
@@ -14,7 +14,12 @@ class Command(HindsightCommand):
         self.add_json_argument(parser)
 
     def handle(self, **options: Any) -> None:
-        result = reembed(force=options["force"], progress=options["verbosity"] > 0 and self.stderr.isatty())
+        try:
+            result = reembed(
+                force=options["force"], progress=options["verbosity"] > 0 and self.stderr.isatty()
+            )
+        except KeyboardInterrupt:
+            raise CommandError("Interrupted. Run it again to resume.", returncode=130) from None
         text = f"All vectors are from {result.model} ({result.dimensions:,} dimensions). "
         text += f"Memories embedded by this run: {result.embedded:,}."
         if result.previous_model not in (None, result.model):

@@ -1,7 +1,7 @@
 import sys
 from typing import Any
 
-from django.core.management.base import CommandParser
+from django.core.management.base import CommandError, CommandParser
 from django.template.defaultfilters import pluralize
 from tqdm import tqdm
 
@@ -17,6 +17,8 @@ class Command(HindsightCommand):
     help = "Remember files, folders or standard input. A rerun skips what is unchanged."
 
     def add_arguments(self, parser: CommandParser) -> None:
+        # Or `BANK --tag x FILE` would be refused, on Python before 3.12.
+        parser.parse_args = parser.parse_intermixed_args  # type: ignore[method-assign]
         add = parser.add_argument
         add("bank", help="created if it is new")
         add("paths", nargs="*", metavar="FILE", help="a file or a folder; none, or -, reads standard input")
@@ -47,14 +49,18 @@ class Command(HindsightCommand):
             update_mode="append" if options["append"] else None,
             **{name: options[name] for name in ("context", "timestamp", "format", "encoding", "date_order")},
         )
-        result = retain_files(
-            bank,
-            sources,
-            background=options["background"],
-            skip_bad=options["skip_bad"],
-            progress=options["verbosity"] > 0 and self.stderr.isatty(),
-            warn=self.warn,
-        )
+        try:
+            result = retain_files(
+                bank,
+                sources,
+                background=options["background"],
+                skip_bad=options["skip_bad"],
+                progress=options["verbosity"] > 0 and self.stderr.isatty(),
+                warn=self.warn,
+            )
+        except KeyboardInterrupt:
+            advice = "Part may have been appended." if options["append"] else "Run it again to resume."
+            raise CommandError(f"Interrupted. {advice}", returncode=130) from None
         self.report(result, summary(result, options["background"]))
 
     def warn(self, message: str) -> None:
