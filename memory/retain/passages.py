@@ -7,7 +7,8 @@ from datetime import datetime, timedelta
 from memory.errors import BadReply, ProviderError
 from memory.models import Bank, CausalLink, Document, MemoryUnit, Passage
 from memory.retain.entities import link_entities
-from memory.retain.extraction import Fact, get_extractor
+from memory.retain.extraction import get_extractor
+from memory.retain.facts import Fact
 from memory.retain.indexing import Vectors, store_index
 from memory.retain.items import Submitted
 from memory.text.chunking import chunk
@@ -68,9 +69,10 @@ class Extraction:
                 return
             texts: list[str] = []
             try:
-                for passage, outcome in extractor.extract(self.bank, passages[start : start + GROUP]):
-                    self.outcomes[passage.pk] = outcome
-                    texts += [] if isinstance(outcome, BadReply) else [fact.text for fact in outcome]
+                for outcomes in extractor.extract(self.bank, passages[start : start + GROUP]):
+                    for passage, outcome in outcomes:
+                        self.outcomes[passage.pk] = outcome
+                        texts += [] if isinstance(outcome, BadReply) else [fact.text for fact in outcome]
                     if time.monotonic() > self.stop_at:
                         break
             except ProviderError as error:

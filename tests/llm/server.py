@@ -5,6 +5,8 @@ import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from django.db import connections
+
 KEY = "sk-test-0123456789abcdef"
 
 
@@ -73,6 +75,10 @@ class Handler(BaseHTTPRequestHandler):
         except OSError:
             self.server.client_left.set()
 
+    def do_GET(self):
+        self.server.fetched.append(self.path)
+        self.send_error(404)
+
     def log_message(self, *args):
         pass
 
@@ -86,7 +92,7 @@ class ScriptedServer(ThreadingHTTPServer):
         self.lock = threading.Lock()
         self.closing = threading.Event()
         self.client_left = threading.Event()
-        self.errors = []
+        self.errors, self.fetched = [], []
         self.script(fail(418, "nothing is scripted"))
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
@@ -103,6 +109,8 @@ class ScriptedServer(ThreadingHTTPServer):
         except Exception as error:
             self.errors.append(error)
             return fail(418, "the script failed")
+        finally:
+            connections.close_all()
         return step if isinstance(step, Raw) else say(step)
 
     def close(self):

@@ -1,0 +1,34 @@
+"""What an extractor returns, and the fact that a passage is in its own words."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from memory.errors import BadReply
+from memory.models import Passage
+from memory.text.dates import find_window
+from memory.text.names import find_names
+
+AGENT_SPEAKERS = {"assistant", "agent", "ai", "bot"}
+
+
+@dataclass(eq=False)
+class Fact:
+    text: str
+    fact_type: str = "world"
+    occurred_start: datetime | None = None
+    occurred_end: datetime | None = None
+    entities: list[tuple[str, str]] = field(default_factory=list)  # (name, kind); the kind may be empty
+    caused_by: list["Fact"] = field(default_factory=list)
+
+
+# Passages that were read together, each with its facts or with the reason why it alone failed.
+Outcomes = list[tuple[Passage, list[Fact] | BadReply]]
+
+
+def verbatim(passage: Passage) -> Fact:
+    """The passage as one fact, with dates and names found by rule."""
+    text = passage.spoken_text
+    start, end = find_window(text, passage.local_time) or (None, None)
+    fact_type = "experience" if passage.speaker.casefold() in AGENT_SPEAKERS else "world"
+    names = [passage.speaker, *find_names(text)]
+    return Fact(text, fact_type, start, end, [(name, "") for name in names if name])

@@ -1,0 +1,279 @@
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from django.db import transaction
+from django.db.models.functions import Now
+from django.utils import timezone
+
+from memory import testing
+from memory.api import configure_bank, recall, retain, retry_operation
+from memory.errors import BadReply, ProviderError, ProviderUnavailable, SpendingCapReached
+from memory.models import AsyncOperation, CausalLink, Document, Entity, LLMCall, MemoryUnit, Passage
+from memory.retain import pipeline
+from tests.llm.server import fail, say
+
+WEDNESDAY = "2025-03-12T10:00:00Z"
+
+
+@pytest.fixture(autouse=True)
+def bank(server):
+    configure_bank("acme", enable_observations=False)
+
+
+def echo(request):
+    return {"facts": request.data["passages"]}
+
+
+def facts(*entries):
+    return {"facts": [{"text": entry} if isinstance(entry, str) else entry for entry in entries]}
+
+
+def stored():
+    return sorted(MemoryUnit.objects.values_list("text", flat=True))
+
+
+def test_facts_come_with_type_entities_and_causes_and_the_source_is_kept(server):
+    configure_bank("acme", retain_mission="Plumbing only.")
+    text = "user: A pipe burst at Elm House.\nassistant: So I called Ravi."
+    place, person = {"name": "Elm House", "kind": "place"}, {"name": "Ravi", "kind": "person"}
+    server.script(
+        facts(
+            {"passage": 1, "text": "A pipe burst at Elm House.", "entities": [place, {"name": "Zorro"}]},
+            {
+                "passage": 2,
+                "text": "The assistant called Ravi about Elm House.",
+                "type": "experience",
+                "entities": [person, place],
+                "caused_by": [1, 2, 99],
+            },
+        )
+    )
+    assert retain("acme", text).facts_added == 2
+    link = CausalLink.objects.get()
+    assert (link.cause.fact_type, link.cause.position) == ("world", 0)
+    assert (link.effect.fact_type, link.effect.position) == ("experience", 1)
+    assert set(Entity.objects.values_list("name", "kind")) == {("Elm House", "place"), ("Ravi", "person")}
+    assert Document.objects.get().text == text
+    assert "Plumbing only." in server.requests[0].system
+    assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize(
+    ("source", "text", "when", "first", "last"),
+    [
+        ("yesterday", "on 2025-03-11", "2025-03-11", (3, 11), (3, 11)),
+        ("yesterday", "on 11 March 2025", "", (3, 11), (3, 11)),
+        ("yesterday", "yesterday", "2025-03-12", (3, 11), (3, 11)),
+        ("yesterday", "", "yesterday", (3, 11), (3, 11)),
+        ("over the cold months", "", "2025-01/2025-02", (1, 1), (2, 28)),
+    ],
+)
+def test_dates_are_resolved_against_the_items_timestamp(server, source, text, when, first, last):
+    written = f"The boiler got serviced {text}".strip()
+    server.script(facts({"text": written, "when": when}))
+    retain("acme", f"The boiler was serviced {source}.", timestamp=WEDNESDAY)
+    unit = MemoryUnit.objects.get()
+    assert unit.text == written
+    assert unit.occurred_start == datetime(2025, *first, tzinfo=UTC)
+    assert unit.occurred_end.date() == datetime(2025, *last).date()
+
+
+@pytest.mark.parametrize("when", ["2025-02-30", "0000", "9999-12-31", "2025-13", "soonish", "/"])
+def test_an_impossible_date_costs_the_date_and_not_the_fact(server, when):
+    server.script(facts({"text": "The boiler is new.", "when": when}))
+    retain("acme", "The boiler is new.")
+    assert MemoryUnit.objects.get().occurred_start is None
+
+
+def test_the_day_is_the_speakers_own(server):
+    server.script(facts({"text": "The boiler broke.", "when": "2025-03-01"}))
+    retain("acme", "The boiler broke today.", timestamp="2025-03-01T23:30:00-08:00")
+    assert server.requests[0].data["passages"][0]["said_on"] == "Saturday 2025-03-01"
+    assert MemoryUnit.objects.get().occurred_start == datetime(2025, 3, 1, 8, tzinfo=UTC)
+
+
+def test_a_verbatim_bank_calls_no_model(server):
+    configure_bank("acme", extraction_mode="verbatim")
+    retain("acme", "Bus 4 stops at the mill.")
+    assert stored() == ["Bus 4 stops at the mill."]
+    assert not server.requests
+
+
+def test_a_bare_list_with_a_synonym_is_usable(server):
+    server.script([{"what": "Shed is red", "entities": "Shed"}])
+    retain("acme", "The shed is red.")
+    assert stored() == ["Shed is red"]
+
+
+@pytest.mark.parametrize(
+    ("step", "error"), [(fail(503), ProviderUnavailable), (fail(401), ProviderError), ("Sorry.", BadReply)]
+)
+def test_a_failed_extraction_keeps_the_source_shows_and_can_be_retried(server, step, error):
+    server.script(step)
+    with pytest.raises(error, match="The text is stored"):
+        retain("acme", "Bus 4 stops at the mill.")
+    testing.drain()
+    operation = AsyncOperation.objects.get()
+    assert Document.objects.get().text == "Bus 4 stops at the mill."
+    assert operation.status == ("pending" if error is ProviderUnavailable else "failed")
+    assert operation.error_message
+    assert len(server.requests) == {ProviderUnavailable: 4, ProviderError: 1, BadReply: 3}[error]
+
+    server.script(echo)
+    if operation.status == "failed":
+        retry_operation(operation.pk)
+    AsyncOperation.objects.update(available_at=Now())
+    testing.drain()
+    assert stored() == ["Bus 4 stops at the mill."]
+    assert AsyncOperation.objects.get().status == "completed"
+    assert LLMCall.objects.get(outcome="ok").operation_id == operation.pk
+
+
+def test_nothing_found_is_not_a_failure(server):
+    server.script(facts())
+    assert retain("acme", "ok thanks").facts_added == 0
+    assert Passage.objects.get().extracted
+
+
+def test_a_cut_off_reply_splits_that_passage_and_spares_the_others(server):
+    def reply(request):
+        return (
+            say('{"facts": [{"te', "length")
+            if "oak" in request.text and "ash" in request.text
+            else echo(request)
+        )
+
+    server.script(reply)
+    retain("acme", "The gate is red.\n\nThe oak is tall. The ash is dead.\n\nThe well is dry.")
+    assert stored() == ["The ash is dead.", "The gate is red.", "The oak is tall.", "The well is dry."]
+
+
+def test_splitting_ends_and_only_the_bad_passage_fails(server):
+    server.script(lambda request: say("{", "length") if "BADROW" in request.text else echo(request))
+    retain("acme", f"The gate is red.\n\n{'BADROW is here. ' * 16}\n\nThe well is dry.", background=True)
+    testing.drain()
+    assert stored() == ["The gate is red.", "The well is dry."]
+    assert AsyncOperation.objects.get().status == "failed"
+    assert "cut off" in Passage.objects.get(extracted=False).extraction_error
+    assert len(server.requests) == 7
+
+
+def test_a_slice_that_runs_out_of_time_keeps_all_that_its_call_paid_for(server, monkeypatch):
+    monkeypatch.setattr(pipeline, "SLICE_SECONDS", 0.05)
+    server.script(lambda request: server.closing.wait(0.06) or echo(request))
+    retain("acme", "\n\n".join(f"Dock {n} is dry." for n in range(1, 25)), background=True)
+    testing.drain()
+    assert len(stored()) == 24
+    assert len(server.requests) == 2
+
+
+def test_an_invented_fact_is_not_stored_for_filler(server):
+    server.script(facts("Alice moved to Paris in 2019.", "The user likes tea.", "..."))
+    retain("acme", "ok thanks")
+    assert stored() == []
+
+
+@pytest.mark.parametrize(
+    ("source", "written"),
+    [
+        ("Bus 4 stops at the mill.", "Bus 9 stops at the mill."),
+        ("Priya runs the Leeds warehouse.", "Priya runs the York warehouse."),
+        ("Priya runs the Leeds warehouse.", "Alice runs the Leeds warehouse."),
+        ("Die Bäckerei in Graz ist montags geschlossen.", "The bakery in Graz is closed and shuttered."),
+        ("仓库周五盘点库存", "The warehouse counts stock weekly."),
+    ],
+)
+def test_a_wrong_name_number_or_language_gives_way_to_the_source(server, source, written):
+    server.script(facts(written))
+    retain("acme", source)
+    assert stored() == [source]
+
+
+@pytest.mark.parametrize(
+    ("source", "written"),
+    [
+        ("We shut at six, and rent is 1,200.", "The rent is 1200, and they shut at 6."),
+        ("I can't eat peanuts, they make me swell up.", "The user cannot eat peanuts."),
+        ("Maya: I adopted a cat! She's called Miso.", "Maya adopted a cat named Miso."),
+        ("仓库周五盘点库存，别忘了", "仓库在周五盘点库存"),
+    ],
+)
+def test_a_faithful_rewording_is_kept(server, source, written):
+    server.script(facts(written))
+    retain("acme", source)
+    assert stored() == [written]
+
+
+def test_a_fact_goes_with_the_passage_that_says_it_whatever_the_model_claims(server):
+    server.script(
+        facts({"passage": 1, "text": "The codeword is PLUM7."}, {"passage": 9, "text": "The gate is red."})
+    )
+    retain("acme", "The gate is red.\n\nThe codeword is PLUM7.", document_id="note")
+    retain("acme", "The gate is red.", document_id="note")
+    assert stored() == ["The gate is red."]
+
+
+def test_documents_and_scopes_never_share_a_prompt(server):
+    server.script(echo)
+    items = [("a", "x"), ("a", "y"), ("b", "y")]
+    retain("acme", [{"content": "The gate is red.", "document_id": d, "tags": [t]} for d, t in items])
+    assert [len(request.data["passages"]) for request in server.requests] == [1, 1, 1]
+
+
+def test_every_part_of_a_long_turn_carries_its_speaker_and_day(server):
+    server.script(facts())
+    retain(
+        "acme",
+        f"user: Any news?\nassistant: {'The day went by. ' * 400}I fixed the fence.",
+        timestamp=WEDNESDAY,
+    )
+    last = server.requests[-1].data["passages"][-1]
+    assert len(server.requests) > 1
+    assert last["text"].startswith("assistant: ") and last["text"].endswith("I fixed the fence.")
+    assert last["said_on"] == "Wednesday 2025-03-12"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "entities"),
+    [
+        (("Dock 17", "place"), ("Dock 18", "place"), 2),
+        (("Oman", "place"), ("Roman Road", "place"), 2),
+        (("Mercury", "place"), ("Mercury", "substance"), 2),
+        (("Café Noir", "place"), ("the cafe noir", "Place"), 1),
+    ],
+)
+def test_only_equal_names_of_one_kind_are_one_entity(server, first, second, entities):
+    for name, kind in (first, second):
+        text = f"Ana saw {name} today."
+        server.script(facts({"text": text, "entities": [{"name": name, "kind": kind}]}))
+        retain("acme", text)
+    assert Entity.objects.count() == entities
+
+
+def test_retain_inside_a_transaction_is_charged_even_if_it_rolls_back(server):
+    server.script(echo)
+    with transaction.atomic():
+        assert retain("new", "The gate is red.").facts_added == 1
+        transaction.set_rollback(True)
+    assert LLMCall.objects.tokens_by_bank() == {"new": 120}
+
+
+def test_at_the_cap_work_parks_recall_goes_on_and_a_new_day_resumes_it(server):
+    server.script(say(facts("The gate is red."), usage=(9000, 900)), echo)
+    configure_bank("acme", daily_token_cap=10_000)
+    retain("acme", "The gate is red.")
+    retain("acme", "The well is dry.", background=True)
+    testing.drain()
+    parked = AsyncOperation.objects.get()
+    assert (parked.status, parked.failures) == ("pending", 0)
+    assert "daily token cap" in parked.waiting_reason
+    assert parked.available_at > timezone.now()
+    with pytest.raises(SpendingCapReached, match="9,900 of 10,000"):
+        retain("acme", "The oak is tall.")
+    assert recall("acme", "gate").results[0].text == "The gate is red."
+    assert len(server.requests) == 1
+
+    LLMCall.objects.update(day=timezone.now().date() - timedelta(days=1))
+    AsyncOperation.objects.update(available_at=Now())
+    testing.drain()
+    assert stored() == ["The gate is red.", "The oak is tall.", "The well is dry."]
