@@ -39,4 +39,8 @@ def get_planner(bank: Bank) -> Planner:
             return import_string(conf.PLANNER)()
         except ImportError as error:
             raise Misconfigured(f"HINDSIGHT_PLANNER: {error}") from error
-    return RepeatPlanner()
+    if not conf.uses_llm:
+        return RepeatPlanner()
+    from consolidation.observations.llm_planner import LLMPlanner  # Without an LLM, pydantic stays unloaded.
+
+    return LLMPlanner()

@@ -1,0 +1,215 @@
+"""Planning with an LLM. The model judges meaning; order in time, and what may be lost, are decided here."""
+
+import uuid
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+from django.db.models import Max
+from django.db.models.functions import Least
+from pydantic import Field
+
+from consolidation.observations.changes import MAX_TEXT
+from memory.errors import BadReply
+from memory.models import MemoryUnit, ObservationSource
+from memory.planning import Batch, Create, Delete, Plan, Planner, Update
+from memory.providers.llm.calls import LLM
+from memory.providers.llm.replies import Shape
+from memory.text.grounding import grounded, marks, vocabulary, words
+
+SHOWN_LENGTH = 2000
+INSTRUCTIONS = """\
+You keep a memory's observations up to date. An observation is one lasting belief about one subject, in \
+under 60 words and in the language of its facts. You get the current observations and new facts.
+Create an observation for facts that none covers; facts that say the same share one. Pass over small talk.
+Update an observation when a fact repeats it (leave text empty), adds detail to it, or contradicts it.
+contradicts is true only if both cannot hold at once. Facts that are merely related both stay true.
+On a contradiction, the later as_of holds now, whichever arrived last. Write what holds now and since when, \
+then what held before. Write dates as YYYY-MM-DD.
+Delete an observation only when another that you write takes its place, and cite the same facts for both.
+Each entry cites the facts it rests on, and uses only what they and the observation it updates say."""
+FORM = (
+    '{"creates": [{"text": "", "source_fact_ids": []}], '
+    '"updates": [{"observation_id": "", "source_fact_ids": [], "contradicts": false, "text": ""}], '
+    '"deletes": [{"observation_id": "", "source_fact_ids": [], "contradicts": false}]}'
+)
+
+
+class Created(Shape):
+    text: str = Field(min_length=1, max_length=MAX_TEXT)
+    source_fact_ids: list[str] = Field(min_length=1)
+
+
+class Deleted(Shape):
+    observation_id: str
+    source_fact_ids: list[str] = Field(min_length=1)
+    contradicts: bool = False
+
+
+class Updated(Deleted):
+    text: str = Field("", max_length=MAX_TEXT)
+
+
+class Proposal(Shape):
+    creates: list[Created] = []
+    updates: list[Updated] = []
+    deletes: list[Deleted] = []
+
+
+class LLMPlanner(Planner):
+    def plan(self, batch: Batch) -> Plan:
+        shown = Shown(batch)
+        mission = batch.bank.observations_mission or batch.bank.mission
+        return LLM(batch.bank.pk, "consolidate").ask_json(
+            INSTRUCTIONS
+            + (f"\n\nThe owner of this memory says what it is for: {mission}" if mission else ""),
+            shown.data(),
+            lambda reply: Review(shown, Proposal.read(reply)).plan(),
+            schema=shown.schema(),
+            form=FORM,
+            tries=3 if len(batch.facts) == 1 else 1,  # For more, the round's halving is the retry.
+        )
+
+
+def as_of(fact: MemoryUnit) -> datetime:
+    """When a fact came to hold. A plan holds from when it was told, not from the day that it is for."""
+    return min(fact.occurred_start or fact.mentioned_at, fact.mentioned_at)
+
+
+class Shown:
+    """The model sees short labels, never ids, so it has no way to name anything outside the batch."""
+
+    def __init__(self, batch: Batch) -> None:
+        self.facts = {f"f{n}": fact for n, fact in enumerate(sorted(batch.facts, key=as_of), 1)}
+        self.observations = {f"o{n}": unit for n, unit in enumerate(batch.observations, 1)}
+        links = ObservationSource.objects.filter(observation__in=batch.observations)
+        latest = Max(Least("fact__occurred_start", "fact__mentioned_at"))
+        self.dated: dict[uuid.UUID, datetime] = dict(links.values_list("observation").annotate(latest=latest))
+
+    def as_of(self, unit: MemoryUnit) -> datetime:
+        return self.dated.get(unit.pk) or as_of(unit)
+
+    def data(self) -> dict[str, Any]:
+        return {
+            name: [
+                {"id": label, "as_of": f"{self.as_of(unit):%Y-%m-%d %H:%M}", "text": unit.text[:SHOWN_LENGTH]}
+                for label, unit in units.items()
+            ]
+            for name, units in (("observations", self.observations), ("facts", self.facts))
+        }
+
+    def schema(self) -> dict[str, Any]:
+        """Where the server enforces it, a small model cannot cite a label that does not exist."""
+        schema = Proposal.wire_schema()
+        if not self.observations:
+            schema |= {"properties": {"creates": schema["properties"]["creates"]}, "required": ["creates"]}
+        for entries in schema["properties"].values():
+            fields = entries["items"]["properties"]
+            fields["source_fact_ids"]["items"]["enum"] = list(self.facts)
+            if "observation_id" in fields:
+                fields["observation_id"]["enum"] = list(self.observations)
+        return schema
+
+    def cited(self, entry: Created | Deleted) -> list[MemoryUnit]:
+        """Oldest first."""
+        if not self.facts.keys() >= set(entry.source_fact_ids):
+            raise BadReply(f"source_fact_ids may hold only {', '.join(self.facts)}.")
+        return [fact for label, fact in self.facts.items() if label in entry.source_fact_ids]
+
+    def target(self, entry: Deleted) -> MemoryUnit:
+        if entry.observation_id not in self.observations:
+            raise BadReply("An observation_id is not among the observations shown.")
+        return self.observations[entry.observation_id]
+
+
+class Review:
+    """Turns a proposal into a plan. Wording that invents or loses something gives way to the facts' own."""
+
+    def __init__(self, shown: Shown, proposal: Proposal) -> None:
+        self.shown, self.proposal = shown, proposal
+        self.creates: list[Create] = []
+        self.updates: list[Update] = []
+        self.deletes: list[Delete] = []
+
+    def plan(self) -> Plan:
+        proposal = self.proposal
+        for entry in (*proposal.updates, *proposal.deletes):
+            self.shown.target(entry)
+        reworded = {(entry.observation_id, entry.text) for entry in proposal.updates if entry.text}
+        if len(reworded) > len(dict(reworded)):
+            raise BadReply("An observation is reworded twice; give it one update.")
+        deletes = [entry for entry in proposal.deletes if self.may_delete(entry)]
+        self.deletes = [
+            Delete(self.shown.target(entry).pk, ids(self.shown.cited(entry))) for entry in deletes
+        ]
+        for created in proposal.creates:
+            self.create(created.text, self.shown.cited(created))
+        for updated in proposal.updates:
+            if all(entry.observation_id != updated.observation_id for entry in deletes):
+                self.update(updated)
+        for entry in deletes:  # Without an heir, the old belief and its history would go and nothing come.
+            facts = self.shown.cited(entry)
+            writes: list[Create | Update] = [*self.creates, *self.updates]
+            if all(set(ids(facts)).isdisjoint(write.source_ids) for write in writes):
+                self.quote(facts)
+        return Plan(self.creates, self.updates, self.deletes)
+
+    def may_delete(self, entry: Deleted) -> bool:
+        old, facts = self.shown.target(entry), self.shown.cited(entry)
+        writes: list[Created | Updated] = [*self.proposal.creates, *self.proposal.updates]
+        merged = any(
+            getattr(write, "observation_id", None) != entry.observation_id
+            and not set(write.source_fact_ids).isdisjoint(entry.source_fact_ids)
+            and keeps(write.text, old, facts)
+            for write in writes
+        )
+        return merged or (entry.contradicts and not self.is_late(facts, old))
+
+    def is_late(self, facts: list[MemoryUnit], old: MemoryUnit) -> bool:
+        return as_of(facts[-1]) < self.shown.as_of(old)
+
+    def rests_on(self, text: str, facts: list[MemoryUnit], *others: MemoryUnit) -> bool:
+        """Text taken from an uncited memory would outlive that memory's deletion."""
+        replaced = {d.observation_id for d in self.deletes if not set(ids(facts)).isdisjoint(d.source_ids)}
+        units = [*facts, *others, *(unit for unit in self.shown.observations.values() if unit.pk in replaced)]
+        known = vocabulary([unit.text for unit in units], [self.shown.as_of(unit) for unit in units])
+        return grounded(text, known, 1 / 4)
+
+    def quote(self, facts: list[MemoryUnit]) -> None:
+        self.creates += [Create(fact.text[:MAX_TEXT], [fact.pk]) for fact in facts]
+
+    def create(self, text: str, facts: list[MemoryUnit]) -> None:
+        if text and self.rests_on(text, facts):
+            self.creates.append(Create(text, ids(facts)))
+        else:
+            self.quote(facts)
+
+    def update(self, entry: Updated) -> None:
+        old, facts = self.shown.target(entry), self.shown.cited(entry)
+        text: str | None = entry.text
+        reworded = entry.text not in ("", old.text)
+        sound = reworded and self.rests_on(entry.text, facts, old)
+        whole = sound and keeps(entry.text, old, facts)
+        if not entry.contradicts:
+            if reworded and not whole:  # With no conflict, what was believed stays believed.
+                return self.create(entry.text, facts)
+            text, reason = (text, "Refined by new facts.") if reworded else (None, "Confirmed by new facts.")
+        elif self.is_late(facts, old):
+            reason = "An earlier state came to light."
+            if not whole:
+                text = f"{old.text} Earlier ({as_of(facts[-1]):%Y-%m-%d}): {facts[-1].text}"
+                text = text if len(text) <= SHOWN_LENGTH else None
+        else:
+            text, reason = text if sound else facts[-1].text[:MAX_TEXT], "Superseded by a later fact."
+        return self.updates.append(Update(old.pk, text, ids(facts), reason))
+
+
+def ids(units: Sequence[MemoryUnit]) -> list[uuid.UUID]:
+    return [unit.pk for unit in units]
+
+
+def keeps(text: str, old: MemoryUnit, facts: list[MemoryUnit]) -> bool:
+    """Whether `text` still says what sets the observation apart from the new facts."""
+    new = vocabulary([text])
+    distinct = words(old.text) - vocabulary(fact.text for fact in facts)
+    return bool(text) and marks(old.text) <= new and 2 * len(distinct & new) >= len(distinct)

@@ -1,0 +1,197 @@
+from datetime import UTC, datetime
+
+import pytest
+
+from memory import testing
+from memory.api import configure_bank, retain, retry_operation
+from memory.models import AsyncOperation, MemoryUnit, ObservationHistory
+from tests.llm.server import fail
+
+JANUARY, MARCH = "2025-01-10", "2025-03-10"
+FLOOR_2, FLOOR_5 = "The office is on floor 2.", "The office moved to floor 5."
+
+
+@pytest.fixture(autouse=True)
+def bank(server):
+    configure_bank("acme", extraction_mode="verbatim")
+    server.script(one_each)
+
+
+def one_each(request):
+    return {"creates": [{"text": f["text"], "source_fact_ids": f["id"]} for f in request.data["facts"]]}
+
+
+def learn(text, when=None, **options):
+    retain("acme", text, timestamp=when, **options)
+    testing.drain()
+
+
+def beliefs():
+    return dict(MemoryUnit.objects.observations().values_list("text", "proof_count"))
+
+
+def history():
+    return list(ObservationHistory.objects.values_list("text", flat=True))
+
+
+def entry(text=None, **fields):
+    return {"observation_id": "o1", "source_fact_ids": ["f1"], "text": text, **fields}
+
+
+def test_exact_repeats_add_proof_and_cost_no_call(server):
+    for n in range(5):
+        learn("The shop shuts at six.", document_id=f"note-{n}")
+    assert beliefs() == {"The shop shuts at six.": 5}
+    assert len(server.requests) == 1
+
+
+def test_a_paraphrase_confirms_without_rewording(server):
+    learn("Hana is a vegetarian.")
+    server.script({"updates": [entry()]})
+    learn("Hana keeps to a vegetarian diet.")
+    assert beliefs() == {"Hana is a vegetarian.": 2}
+
+
+def test_batches_hold_eight_facts_and_only_their_own_scope(server):
+    configure_bank("acme", observations_mission="Docks only.")
+    learn("Dock 99 hides PLUM7.", tags=["other"])
+    server.script(one_each)
+    learn([f"Dock {n} is dry." for n in range(10)], tags=["mine"])
+    assert [len(request.data["facts"]) for request in server.requests] == [8, 2]
+    assert server.requests[1].data["observations"]
+    assert all("PLUM7" not in r.text and "Docks only." in r.system for r in server.requests)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_change_is_recorded_by_event_time_in_either_order(server, order):
+    first, second = [(FLOOR_2, JANUARY), (FLOOR_5, MARCH)][::order]
+    learn(*first)
+    text = "The office moved to floor 5 on 2025-03-10. Previously it was on floor 2."
+    server.script({"updates": [entry(text, contradicts=True)]})
+    learn(*second)
+    shown = server.requests[0].data
+    assert (shown["observations"][0]["as_of"][:10], shown["facts"][0]["as_of"][:10]) == (first[1], second[1])
+    assert beliefs() == {text: 2}
+    assert history() == [first[0]]
+    assert MemoryUnit.objects.observations().get().mentioned_at == datetime(2025, 3, 10, tzinfo=UTC)
+
+
+def test_a_late_old_fact_cannot_overwrite_the_newer_value(server):
+    learn(FLOOR_5, MARCH)
+    server.script({"updates": [entry(FLOOR_2, contradicts=True)]})
+    learn(FLOOR_2, JANUARY)
+    assert beliefs() == {f"{FLOOR_5} Earlier (2025-01-10): {FLOOR_2}": 2}
+
+
+def test_a_late_old_fact_cannot_delete_the_newer_value(server):
+    learn(FLOOR_5, MARCH)
+    server.script({"deletes": [entry(contradicts=True)]})
+    learn(FLOOR_2, JANUARY)
+    assert beliefs() == {FLOOR_5: 1}
+
+
+def test_a_plan_brought_forward_is_the_later_word(server):
+    learn("The launch is on 20 June 2025.", JANUARY)
+    server.script({"updates": [entry("The launch is on 10 June 2025.", contradicts=True)]})
+    learn("The launch is now on 10 June 2025.", MARCH)
+    assert beliefs() == {"The launch is on 10 June 2025.": 2}
+
+
+@pytest.mark.parametrize("creates", [[], [entry(FLOOR_5)]])
+def test_a_deleted_observation_always_has_an_heir_with_its_wording_in_history(server, creates):
+    learn(FLOOR_2, JANUARY)
+    server.script({"creates": creates, "updates": [entry()], "deletes": [entry(contradicts=True)]})
+    learn(FLOOR_5, MARCH)
+    assert beliefs() == {FLOOR_5: 2}
+    assert history() == [FLOOR_2]
+    assert MemoryUnit.objects.facts().count() == 2
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        {"updates": [entry("The cafe sells soup.")]},
+        {"creates": [entry("The cafe sells soup.")], "deletes": [entry()]},
+    ],
+)
+def test_a_merely_related_fact_retires_nothing(server, reply):
+    learn("The cafe sells tea.", JANUARY)
+    server.script(reply)
+    learn("The cafe sells soup.", MARCH)
+    assert beliefs() == {"The cafe sells tea.": 1, "The cafe sells soup.": 1}
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        {"updates": [entry("The cafe sells tea and soup.")]},
+        {"creates": [entry("The cafe sells tea and soup.")], "deletes": [entry()]},
+    ],
+)
+def test_a_merge_that_keeps_both_is_applied(server, reply):
+    learn("The cafe sells tea.", JANUARY)
+    server.script(reply)
+    learn("The cafe sells soup.", MARCH)
+    assert beliefs() == {"The cafe sells tea and soup.": 2}
+
+
+def test_wording_from_an_uncited_memory_gives_way_to_the_fact(server):
+    learn("The depot codeword is PLUM7.")
+    server.script({"creates": [entry("The depot, whose codeword is PLUM7, is shut.")]})
+    learn("The depot is shut.")
+    assert set(beliefs()) == {"The depot codeword is PLUM7.", "The depot is shut."}
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        lambda other: {"deletes": [entry(contradicts=True)], "creates": [{"source_fact_ids": ["f1"]}]},
+        lambda other: {"deletes": [entry(contradicts=True, observation_id="f1")]},
+        lambda other: {"deletes": [entry(contradicts=True, observation_id=str(other.pk))]},
+        lambda other: {"updates": [entry("Mine now.", observation_id=str(other.pk))]},
+        lambda other: {"creates": [entry(FLOOR_5, source_fact_ids=[str(other.sources.get().pk)])]},
+        lambda other: {"deletes": [entry(contradicts=True, source_fact_ids=[])]},
+        lambda other: {"updates": [entry(FLOOR_5), entry("The office is on floor 2 and floor 5.")]},
+    ],
+)
+def test_an_invalid_plan_changes_nothing_in_any_scope(server, reply):
+    learn("The office is shut.", tags=["other"])
+    other = MemoryUnit.objects.observations().get()
+    learn(FLOOR_2, JANUARY)
+    server.script(reply(other))
+    learn(FLOOR_5, MARCH)
+    assert beliefs() == {"The office is shut.": 1, FLOOR_2: 1}
+    assert MemoryUnit.objects.facts().count() == 3
+    assert MemoryUnit.objects.set_aside().get().text == FLOOR_5
+
+
+def test_one_bad_fact_is_set_aside_and_the_other_seven_finish(server):
+    server.script(lambda request: "Sorry." if "BADROW" in request.text else one_each(request))
+    learn([*(f"Dock {n} is dry." for n in range(7)), "BADROW is here."])
+    assert len(beliefs()) == 7
+    assert len(server.requests) == 9
+    assert "BADROW" not in MemoryUnit.objects.set_aside().get().consolidation_error
+
+    server.script(one_each)
+    retry_operation(AsyncOperation.objects.get(status="failed").pk)
+    testing.drain()
+    assert len(beliefs()) == 8
+
+
+@pytest.mark.parametrize(("status", "requests", "state"), [(503, 4, "pending"), (401, 1, "failed")])
+def test_an_outage_or_a_refused_key_blames_no_fact(server, status, requests, state):
+    server.script(fail(status))
+    learn([f"Dock {n} is dry." for n in range(20)])
+    assert len(server.requests) == requests
+    assert MemoryUnit.objects.backlog().count() == 20
+    assert AsyncOperation.objects.get().status == state
+
+
+def test_a_fact_deleted_during_the_call_yields_no_observation(server):
+    def reply(request):
+        MemoryUnit.objects.filter(text__contains="Boat").delete()
+        return one_each(request)
+
+    server.script(reply)
+    learn(["Boat is in bay 2.", "The gate is red."])
+    assert beliefs() == {"The gate is red.": 1}
