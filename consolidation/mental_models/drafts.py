@@ -3,10 +3,12 @@
 import difflib
 import uuid
 from dataclasses import dataclass, field
+from typing import Any
 
 from consolidation.models import MentalModel
-from consolidation.reflect.answers import Question, Usage
+from consolidation.reflect.answers import Answer, Question, Usage
 from consolidation.reflect.asking import answer
+from memory.conf import conf
 from memory.errors import BadReply, NotFound
 from memory.models import MemoryUnit
 from memory.recall.results import Recalled
@@ -41,14 +43,27 @@ def draft(model: MentalModel, *, full: bool = False) -> Draft:
     if not MemoryUnit.objects.visible(model.bank_id, model.scope).exists():
         return Draft("", model.content, note="Its scope matches 0 memories, so there is nothing to write.")
     # Other models are left out: staleness follows memories, and would not follow them.
-    question = Question(
-        model.bank, model.source_query, model.scope, model.max_tokens, "mid", exclude_mental_models=True
-    )
+    options: dict[str, Any] = {"exclude_mental_models": True, "as_page": True}
+    question = Question(model.bank, model.source_query, model.scope, model.max_tokens, "mid", **options)
+    note = ""
+    if model.mode == MentalModel.Mode.DELTA and conf.uses_llm and not full:
+        from consolidation.mental_models import delta  # Without an LLM, pydantic stays unloaded.
+
+        try:
+            return drafted(model, delta.edit_page(model, question), model.evidence, mode="delta")
+        except delta.Rebuild as reason:
+            note = f"Written in full: {reason}."
     written = answer(question)
-    if not written.text.strip():
-        raise BadReply("The answer was empty, so the content is unchanged.")
+    if not written.text.strip() or not written.based_on.memories:
+        raise BadReply("The answer was empty or rested on no memory, so the content is unchanged.")
+    return drafted(model, written, [], note=note)
+
+
+def drafted(
+    model: MentalModel, written: Answer, earlier: list[uuid.UUID], mode: str = "full", note: str = ""
+) -> Draft:
     memories = written.based_on.memories
-    evidence = [memory.id for memory in memories]
+    evidence = list(dict.fromkeys([*earlier, *(memory.id for memory in memories)]))
     return Draft(
-        written.text, model.content, evidence, memories, extractive=written.extractive, usage=written.usage
+        written.text, model.content, evidence, memories, mode, note, written.extractive, written.usage
     )

@@ -1,5 +1,6 @@
 """What an answer writer is asked, and what it returns."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -7,6 +8,8 @@ from consolidation.models import Directive, MentalModel
 from memory.api import Recalled, recall
 from memory.models import Bank
 from memory.scope import Scope
+
+CITATION = re.compile(r"( ?)\[([mp]\d+(?:, ?[mp]\d+)*)\]")
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,7 @@ class Question:
     exclude_mental_models: bool = False
     exclude_mental_model_ids: list[str] = field(default_factory=list)  # Slugs.
     apply_all_directives: bool = False
+    as_page: bool = False  # For a mental model.
 
     def recall(self, query: str | None = None, **options: Any) -> list[Recalled]:
         """Search inside the question's scope."""
@@ -32,6 +36,8 @@ class Question:
 
 @dataclass(frozen=True)
 class BasedOn:
+    """All that the writer was shown. An LLM cites `memories[0]` as [m1] and `mental_models[0]` as [p1]."""
+
     memories: list[Recalled] = field(default_factory=list)
     mental_models: list[MentalModel] = field(default_factory=list)
     directives: list[Directive] = field(default_factory=list)
@@ -61,3 +67,4 @@ class Answer:
     structured_output: Any = None
     usage: Usage = field(default_factory=Usage)
     steps: list[Step] = field(default_factory=list)
+    structured_output_error: str = ""  # Why there is no `structured_output` although a schema was given.

@@ -6,6 +6,7 @@ from typing import Any
 from consolidation.reflect.answers import Answer, Question
 from consolidation.reflect.digest import write_digest
 from memory.banks import get_bank
+from memory.conf import conf
 from memory.inputs import parse_choice, parse_count, parse_list, parse_text
 from memory.recall.search import BUDGETS
 from memory.scope import Scope
@@ -46,4 +47,8 @@ def reflect(
 
 
 def answer(question: Question) -> Answer:
-    return write_digest(question)
+    if not conf.uses_llm:
+        return write_digest(question)
+    from consolidation.reflect.reasoning import write_answer  # Without an LLM, pydantic stays unloaded.
+
+    return write_answer(question)

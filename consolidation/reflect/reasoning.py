@@ -1,0 +1,97 @@
+"""Answering with an LLM: our own first search, then a bounded number of the model's."""
+
+import re
+from typing import Any
+
+from django.utils import timezone
+
+from consolidation.reflect import structured
+from consolidation.reflect.answers import CITATION, Answer, BasedOn, Question, Usage
+from consolidation.reflect.digest import NOTHING
+from consolidation.reflect.evidence import Evidence
+from consolidation.reflect.voice import directives_for, voice
+from memory.errors import BadReply
+from memory.providers.llm.calls import LLM
+
+SEARCH_ROUNDS = {"low": 1, "mid": 3, "high": 6}
+SEARCHES_PER_ROUND = 3
+MAX_ANSWER_TOKENS = 32_000
+
+INSTRUCTIONS = """\
+Answer the question from the memories given, in the question's language, in at most {words} words.
+Mental models are prepared answers, observations are beliefs drawn from facts, and facts are what was said. \
+What is marked stale may be out of date: check it against the facts. Where memories conflict, the later \
+holds. If they do not tell, say so, and do not guess."""
+AS_ANSWER = "After each claim, cite the ids of the memories behind it in square brackets."
+AS_PAGE = "Write a Markdown page that stands alone, with no ids, preamble or sign-off."
+MAY_SEARCH = "If something is missing, call a search tool with new words."
+
+
+def write_answer(question: Question) -> Answer:
+    schema = question.response_schema
+    validator = None if schema is None else structured.validator_for(schema)
+    evidence = Evidence(question)
+    for tool in evidence.searches:
+        evidence.search(tool, question.query)
+    if not (evidence.memories or evidence.models):
+        error = "" if schema is None else NOTHING
+        return Answer(NOTHING, BasedOn(), steps=evidence.steps, structured_output_error=error)
+
+    llm = LLM(question.bank.pk, "refresh" if question.as_page else "reflect")
+    directives = directives_for(question)
+    manner, tokens = voice(question, directives), min(question.max_tokens, MAX_ANSWER_TOKENS)
+    text = converse(llm, evidence, manner, tokens)
+    output, error = None, ""
+    if validator:
+        try:
+            output = structured.restate(llm, validator, manner, {**prompt(evidence), "answer": text}, tokens)
+        except BadReply as failure:
+            error = str(failure)
+    return Answer(
+        text,
+        BasedOn(evidence.memories, evidence.models, directives),
+        structured_output=output,
+        structured_output_error=error,
+        usage=Usage(llm.input_tokens, llm.output_tokens),
+        steps=evidence.steps,
+    )
+
+
+def converse(llm: LLM, evidence: Evidence, manner: str, tokens: int) -> str:
+    """Each round is a fresh prompt with all that is found so far. Services disagree on replaying tool turns."""
+    question = evidence.question
+    task = [INSTRUCTIONS.format(words=max(tokens * 2 // 3, 1)), AS_PAGE if question.as_page else AS_ANSWER]
+    rounds = SEARCH_ROUNDS[question.budget]
+    while True:
+        tools = evidence.tools() if rounds else []
+        instructions = "\n".join([*task, *([MAY_SEARCH] if tools else []), manner]).strip()
+        reply = llm.ask_text(instructions, prompt(evidence), answer_tokens=tokens, tools=tools)
+        if not reply.tool_calls:
+            break
+        calls = reply.tool_calls[:SEARCHES_PER_ROUND]
+        found = sum(evidence.search(call.name, call.arguments.get("query")) for call in calls)
+        rounds = rounds - 1 if found else 0
+    # A page is read without `based_on`, so a label in it would point at nothing.
+    labels = [] if question.as_page else [entry["id"] for kind in evidence.data().values() for entry in kind]
+    if not (text := with_citations(reply.text or "", labels).strip()):
+        raise BadReply("The model's reply is empty.")
+    return text
+
+
+def prompt(evidence: Evidence) -> dict[str, Any]:
+    question = evidence.question
+    data = {**evidence.data(), "today": f"{timezone.now():%Y-%m-%d}", "context": question.context}
+    data["searched"] = [
+        f"{s.tool}: {s.query[:200]}" for s in evidence.steps if s.query != question.query.strip()
+    ]
+    return {**{name: value for name, value in data.items() if value}, "question": question.query}
+
+
+def with_citations(text: str, labels: list[str]) -> str:
+    """Drop every citation but those of `labels`."""
+
+    def real(match: re.Match[str]) -> str:
+        kept = [label for label in re.findall(r"\w+", match[2]) if label in labels]
+        return f"{match[1]}[{', '.join(kept)}]" if kept else ""
+
+    return CITATION.sub(real, text)
