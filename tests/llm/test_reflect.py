@@ -57,7 +57,7 @@ def test_a_server_that_refuses_tools_is_asked_without_them(server):
 
 
 def test_the_models_own_search_adds_evidence_and_cannot_leave_the_scope(server):
-    retain("acme", [f"Gate code rule {n} is long{' and dull' * 30}." for n in range(60)], tags=["a"])
+    retain("acme", [f"Gate code rule {n} is long{' and such' * 30}." for n in range(60)], tags=["a"])
     retain("acme", "The walrus keeps the spare key.", tags=["a"])
     retain("acme", "The walrus knows PLUM7.", tags=["b"])
     configure_bank("other", extraction_mode="verbatim")
@@ -71,7 +71,7 @@ def test_the_models_own_search_adds_evidence_and_cannot_leave_the_scope(server):
 
 @pytest.mark.parametrize(("budget", "calls", "tokens"), [("low", 2, 5000), ("high", 7, 20_000)])
 def test_the_loop_and_the_prompt_are_bounded(server, budget, calls, tokens):
-    retain("acme", "\n\n".join(f"Topic{n % 10} note {n} is long{' and dull' * 30}." for n in range(300)))
+    retain("acme", "\n\n".join(f"Topic{n % 10} note {n} is long{' and such' * 30}." for n in range(300)))
     server.script(
         lambda r: use_tool("search_facts", query=f"topic{len(server.requests)}") if "tools" in r else "Done."
     )
