@@ -1,4 +1,5 @@
 from memory.models.banks import Bank, BankCounter, ScopeRevision
+from memory.models.console import InFlightOperation, Overview
 from memory.models.documents import Document, Passage
 from memory.models.graph import CausalLink, Entity, Mention
 from memory.models.ledger import LLMCall
@@ -15,11 +16,13 @@ __all__ = [
     "Embedding",
     "EmbeddingSpace",
     "Entity",
+    "InFlightOperation",
     "LLMCall",
     "MemoryUnit",
     "Mention",
     "ObservationHistory",
     "ObservationSource",
+    "Overview",
     "Passage",
     "ScopeRevision",
     "TermCount",

@@ -107,6 +107,9 @@ class MemoryUnit(models.Model):
             GinIndex(fields=["tags"], name="hindsight_unit_tags", fastupdate=False),
             models.Index(fields=["bank", "created_at"], condition=BACKLOG, name="hindsight_unit_backlog"),
             models.Index(fields=["bank"], condition=SET_ASIDE, name="hindsight_unit_set_aside"),
+            models.Index(
+                fields=["bank"], condition=Q(invalidated_at__isnull=False), name="hindsight_unit_invalidated"
+            ),
             models.Index(fields=["bank"], condition=Q(indexed=False), name="hindsight_unit_unindexed"),
             models.Index(
                 fields=["bank", "created_at"],
