@@ -1,0 +1,3 @@
+"""The consolidation app's admin. Importing a module registers its pages."""
+
+from consolidation.admin import directives, extensions, mental_models  # noqa: F401

@@ -1,0 +1,25 @@
+from typing import Any
+
+from django.contrib import admin
+from django.http import HttpRequest
+
+from consolidation.models import Directive
+from memory.admin.deleting import DeletingAdmin
+from memory.admin.lists import TagFilter, bank_filter
+
+
+@admin.register(Directive)
+class DirectiveAdmin(DeletingAdmin):
+    autocomplete_fields = ["bank"]
+    fields = ["bank", "name", "content", "tags", "priority", "is_active"]
+    list_display = ["name", "bank_link", "tag_list", "priority", "is_active"]
+    list_filter = [bank_filter(), TagFilter, "is_active"]
+    ordering = ["bank_id", "-priority"]
+    search_fields = ["name", "content"]
+    empty_text = "No directives yet. A directive is a standing instruction for an LLM's answers from a bank."
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        return ["bank"] if obj else []
+
+    def remove(self, row: Directive) -> None:
+        Directive.objects.filter(pk=row.pk).delete()

@@ -1,0 +1,155 @@
+"""What this app adds to the memory app's pages, which must also work without it."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.postgres.expressions import ArraySubquery
+from django.db.models import Case, Model, OuterRef, Q, QuerySet, Subquery, UUIDField, When
+from django.db.models.functions import Cast, Substr
+from django.http import HttpRequest
+
+from consolidation import api
+from consolidation.admin import staleness
+from consolidation.admin.mental_models import evidence_of
+from consolidation.models import Directive, MentalModel
+from consolidation.models.mental_models import is_stale
+from memory.admin import banks, documents, operations, overview, units
+from memory.admin.base import SHOWN, may
+from memory.admin.deleting import Counts, DeletingAdmin, resting_on
+from memory.admin.playground import QuestionForm
+from memory.models import AsyncOperation, Bank, Document, InFlightOperation, MemoryUnit, Overview
+
+
+def replaces(model: type[Model]) -> Callable[[Any], Any]:
+    if admin.site.is_registered(model):
+        admin.site.unregister(model)
+    return admin.register(model)
+
+
+def citing(memories: QuerySet[MemoryUnit], bank_ids: set[str]) -> Q:
+    """Matches the mental models that were written from `memories`, or from observations that rest on them."""
+    direct = Q(evidence__overlap=ArraySubquery(memories.values("pk")))
+    indirect = Q(evidence__overlap=ArraySubquery(resting_on(memories).values("pk")))
+    return Q(direct | indirect, bank_id__in=bank_ids)
+
+
+def summaries(
+    request: HttpRequest, which: Q, limit: int = SHOWN, order: str = "name"
+) -> list[dict[str, Any]]:
+    if not may(request, "view", MentalModel):
+        return []
+    models = staleness.with_outlook().filter(which).defer("content", "evidence").order_by(order, "pk")
+    return [
+        {"model": model, "reasons": staleness.reasons(model), "outlook": staleness.outlook(model)}
+        for model in models[:limit]
+    ]
+
+
+class CountsModels(DeletingAdmin):
+    def unit_effects(self, units: QuerySet[MemoryUnit], banks: set[str]) -> Counts:
+        models = MentalModel.objects.filter(citing(units, banks))
+        return [*super().unit_effects(units, banks), ("Mental models that lose evidence", models.count())]
+
+
+@replaces(MemoryUnit)
+class MemoryUnitAdmin(CountsModels, units.MemoryUnitAdmin):
+    def panels(self, request: HttpRequest, row: MemoryUnit) -> dict[str, Any]:
+        which = citing(MemoryUnit.objects.filter(pk=row.pk), {row.bank_id})
+        return {**super().panels(request, row), "models": summaries(request, which)}
+
+
+@replaces(Document)
+class DocumentAdmin(CountsModels, documents.DocumentAdmin):
+    def panels(self, request: HttpRequest, row: Document) -> dict[str, Any]:
+        which = citing(row.units.all(), {row.bank_id})
+        return {**super().panels(request, row), "models": summaries(request, which)}
+
+
+@replaces(Bank)
+class BankAdmin(banks.BankAdmin):
+    change_form_template = "hindsight/admin/bank_with_models.html"
+    playground_template = "playground_with_reflect"
+    actions = ["consolidate", "retry_set_aside", *banks.BankAdmin.actions]
+    buttons = {
+        "consolidate": "Consolidate now",
+        "retry_set_aside": "Retry set-aside facts",
+        **banks.BankAdmin.buttons,
+    }
+    verbs = {"recall": QuestionForm, "reflect": QuestionForm, **banks.BankAdmin.verbs}
+
+    def offers(self, row: Bank, action: str) -> bool:
+        if action == "retry_set_aside":
+            return MemoryUnit.objects.set_aside().filter(bank=row).exists()
+        return action != "consolidate" or row.enable_observations
+
+    @admin.action(description="Consolidate selected banks", permissions=["change"])
+    def consolidate(self, request: HttpRequest, queryset: QuerySet) -> None:
+        rows = self.selected(request, queryset)
+        self.queue(request, rows, lambda bank: api.consolidate(bank.pk), "Consolidation queued")
+
+    @admin.action(description="Retry the set-aside facts of selected banks", permissions=["change"])
+    def retry_set_aside(self, request: HttpRequest, queryset: QuerySet) -> None:
+        rows = self.selected(request, queryset)
+        self.queue(request, rows, lambda bank: api.retry_set_aside(bank.pk), "Set-aside facts queued")
+
+    def has_reflect_permission(self, request: HttpRequest) -> bool:
+        return may(request, "change", Bank) and may(request, "view", MemoryUnit)
+
+    def play_reflect(self, request: HttpRequest, bank: Bank, **question: Any) -> dict[str, Any]:
+        answer = api.reflect(bank.pk, **question)
+        self.log(request, bank, "Reflected in the playground")
+        return {"answer": answer, **evidence_of(bank.pk, [memory.id for memory in answer.based_on.memories])}
+
+    def panels(self, request: HttpRequest, row: Any) -> dict[str, Any]:
+        directives = row.directives.order_by("-priority", "name")[:SHOWN]
+        return {
+            **super().panels(request, row),
+            "models": summaries(request, Q(bank=row)),
+            "directives": directives if may(request, "view", Directive) else [],
+        }
+
+    def contents(self, rows: list[Any]) -> list[QuerySet]:
+        ours = [MentalModel.objects.filter(bank__in=rows), Directive.objects.filter(bank__in=rows)]
+        return [*super().contents(rows), *ours]
+
+
+class NamesModels(operations.OperationPages):
+    """A refresh is shown with the name of its model."""
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        key = Cast(Substr("lock_key", len("refresh:") + 1), UUIDField())
+        rows = super().get_queryset(request)
+        rows = rows.annotate(model_id=Case(When(lock_key__regex=r"^refresh:[0-9a-f-]{36}$", then=key)))
+        return rows.annotate(
+            model_name=Subquery(MentalModel.objects.filter(pk=OuterRef("model_id")).values("name"))
+        )
+
+    def operation(self, operation: Any) -> str:
+        return f"Refresh of {operation.model_name}" if operation.model_name else str(operation)
+
+
+@replaces(AsyncOperation)
+class AsyncOperationAdmin(NamesModels, operations.AsyncOperationAdmin):
+    pass
+
+
+@replaces(InFlightOperation)
+class InFlightOperationAdmin(NamesModels, operations.InFlightOperationAdmin):
+    pass
+
+
+@replaces(Overview)
+class OverviewAdmin(overview.OverviewAdmin):
+    template = "overview_with_models"
+
+    def figures(self, request: HttpRequest) -> dict[str, Any]:
+        page = super().figures(request)
+        if may(request, "view", MentalModel):
+            count = MentalModel.objects.stale().count()
+            page["tiles"].insert(
+                0, overview.tile("Stale mental models", count, "consolidation.stalementalmodel", "warn")
+            )
+            page["models"] = summaries(request, is_stale(), overview.TOP, "stale_since") if count else []
+            page["model_count"] = MentalModel.objects.count()
+        return page

@@ -1,0 +1,223 @@
+"""Mental models: the list of all, the list of the stale, and one model with its evidence and history."""
+
+from typing import Any
+
+from django.contrib import admin, messages
+from django.contrib.admin.options import IncorrectLookupParameters
+from django.core.exceptions import BadRequest, PermissionDenied
+from django.db.models import Exists, QuerySet
+from django.db.models.functions import Now
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse
+from django.urls import URLPattern
+from django.views.decorators.http import require_POST
+
+from consolidation import api
+from consolidation.admin import staleness
+from consolidation.admin.forms import MentalModelForm, count_matches, cron_hint, scope_hint
+from consolidation.mental_models.schedule import lock_key, refreshes_in_flight
+from consolidation.models import MentalModel, MentalModelHistory, StaleMentalModel
+from consolidation.models.mental_models import is_stale
+from memory.admin.base import ConsoleAdmin, ReadOnlyAdmin, changes, may
+from memory.admin.deleting import DeletingAdmin
+from memory.admin.lists import COUNT_LIMIT, TagFilter, bank_filter, typed
+from memory.admin.units import listed
+from memory.errors import HindsightError
+from memory.models import MemoryUnit
+from memory.templatetags.hindsight_admin import link, link_to, page_url, when
+
+VERSIONS_SHOWN = 10
+
+
+def evidence_of(bank_id: str, ids: list[Any]) -> dict[str, Any]:
+    """The units in the order in which the writer saw them, and how many have since gone."""
+    found = listed(MemoryUnit.objects.filter(bank_id=bank_id)).in_bulk(ids)
+    return {"evidence": [found[pk] for pk in ids if pk in found], "gone": len(set(ids)) - len(found)}
+
+
+class MentalModelPages(ConsoleAdmin):
+    list_defer = ("content", "evidence")
+    list_filter = [bank_filter(), TagFilter]
+    search_fields = ["name", "slug", "source_query"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        return staleness.with_outlook().order_by(*self.get_ordering(request))
+
+    @admin.action(description="Refresh selected mental models", permissions=["operate"])
+    def refresh(self, request: HttpRequest, queryset: QuerySet) -> None:
+        self.queue(request, self.selected(request, queryset), api.submit_refresh, "Refresh queued")
+
+
+@admin.register(StaleMentalModel)
+class StaleMentalModelAdmin(MentalModelPages, ReadOnlyAdmin):
+    change_list_template = "hindsight/admin/stale_list.html"
+    actions = ["refresh"]
+    list_display = ["name", "bank_link", "why", "since", "next_refresh"]
+    ordering = ["stale_since"]
+    live_seconds = 5
+    empty_text = "Every mental model is up to date."
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        return super().get_queryset(request).filter(is_stale())
+
+    def get_urls(self) -> list[URLPattern]:
+        return [
+            self.route("refresh-all/", require_POST(self.refresh_all), "refresh_all"),
+            *super().get_urls(),
+        ]
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return super().changelist_view(request, {"may_refresh": self.has_operate_permission(request)})
+
+    def why(self, model: MentalModel) -> str:
+        return staleness.reasons(model)
+
+    @admin.display(description="stale since")
+    def since(self, model: MentalModel) -> str:
+        return staleness.since(model)
+
+    def next_refresh(self, model: MentalModel) -> str:
+        return staleness.outlook(model)
+
+    def refresh_all(self, request: HttpRequest) -> HttpResponse:
+        """All that the list's filters show, but for those about to be refreshed: a second click spends nothing."""
+        if not self.has_operate_permission(request):
+            raise PermissionDenied
+        try:
+            shown = self.get_changelist_instance(request).queryset
+        except IncorrectLookupParameters:
+            raise BadRequest("The list has no such filter.") from None
+        imminent = refreshes_in_flight().filter(available_at__lte=Now())
+        models = list(shown.exclude(Exists(imminent))[: COUNT_LIMIT + 1])
+        self.queue(request, models[:COUNT_LIMIT], api.submit_refresh, "Refresh queued")
+        if not models:
+            self.message_user(request, "No stale model is without a queued refresh.")
+        elif len(models) > COUNT_LIMIT:
+            self.message_user(request, "More are stale. Press it again to queue them.", messages.WARNING)
+        return HttpResponseRedirect(f"../?{request.GET.urlencode()}")
+
+
+@admin.register(MentalModel)
+class MentalModelAdmin(MentalModelPages, DeletingAdmin):
+    change_form_template = "hindsight/admin/mental_model.html"
+    form = MentalModelForm
+    actions = ["refresh", "delete_selected"]
+    buttons = {"refresh": "Refresh now", "preview": "Preview a refresh"}
+    autocomplete_fields = ["bank"]
+    list_display = ["name", "bank_link", "tag_list", "state", "trigger", "refreshed"]
+    ordering = ["bank_id", "name"]
+    empty_text = "No mental models yet. A mental model is a stored answer to a standing question."
+    fieldsets = [
+        ("Definition", {"fields": ["bank", "name", "source_query"]}),
+        ("Scope", {"classes": ["hs-scope"], "fields": ["tags", "tags_match", "fact_types"]}),
+        (
+            "Refresh",
+            {"fields": ["refresh_after_consolidation", "refresh_cron", "min_refresh_interval_seconds"]},
+        ),
+        ("Advanced", {"classes": ["collapse"], "fields": ["slug", "tag_groups", "max_tokens", "mode"]}),
+    ]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        return ["bank", "slug"] if obj else []
+
+    def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
+        form = super().get_form(request, obj, change, **kwargs)
+        if not obj:
+            form.base_fields["slug"].initial = ""
+        return form
+
+    def get_urls(self) -> list[URLPattern]:
+        return [self.route("hints/", self.hints, "hints"), *super().get_urls()]
+
+    def hints(self, request: HttpRequest) -> JsonResponse:
+        if not (self.has_add_permission(request) or self.has_change_permission(request)):
+            raise PermissionDenied
+        return JsonResponse({"scope": scope_hint(request.GET), "cron": cron_hint(request.GET)})
+
+    def state(self, model: MentalModel) -> str:
+        return staleness.reasons(model)
+
+    @admin.display(description="refreshes")
+    def trigger(self, model: MentalModel) -> str:
+        return staleness.trigger(model)
+
+    @admin.display(description="last refreshed")
+    def refreshed(self, model: MentalModel) -> str:
+        return when(model.last_refreshed_at)
+
+    def panels(self, request: HttpRequest, row: MentalModel) -> dict[str, Any]:
+        model = self.get_object(request, str(row.pk)) or row  # A refused form has written on `row`.
+        older = list(model.history.defer("evidence").order_by("-pk")[:VERSIONS_SHOWN])
+        newer = [model.content, *(version.content for version in older)]
+        return {
+            "title": model.name,
+            "model": model,
+            "reasons": staleness.reasons(model),
+            "since": staleness.since(model),
+            "trigger": staleness.trigger(model),
+            "outlook": staleness.outlook(model),
+            "matches": count_matches(model.bank_id, model.scope),
+            "lock": lock_key(model),
+            "versions": list(zip(older, newer, strict=False)),
+            **evidence_of(model.bank_id, model.evidence),
+        }
+
+    @admin.action(permissions=["operate"])
+    def preview(self, request: HttpRequest, queryset: QuerySet) -> HttpResponse | None:
+        model = queryset.get()
+        try:
+            draft = api.preview_refresh(model)
+        except HindsightError as error:
+            self.message_user(request, str(error), messages.ERROR)
+            return None
+        self.log(request, model, "Previewed a refresh")
+        evidence = evidence_of(model.bank_id, draft.evidence) if may(request, "view", MemoryUnit) else {}
+        return self.page(
+            request, "preview", title=f"Preview: {model}", original=model, draft=draft, **evidence
+        )
+
+    def save_model(self, request: HttpRequest, obj: MentalModel, form: Any, change: bool) -> None:
+        if not change:
+            fields = {name: value for name, value in form.cleaned_data.items() if name != "bank"}
+            obj.pk = api.create_mental_model(obj.bank_id, **fields).pk
+            self.warn_if_no_worker(request)
+        elif form.changed_data:
+            api.update_mental_model(obj, **changes(form))
+
+    def response_add(self, request: HttpRequest, obj: MentalModel, post_url_continue: Any = None) -> Any:
+        if "_save" not in request.POST or "_popup" in request.POST:
+            return super().response_add(request, obj, post_url_continue)
+        self.message_user(
+            request, "The mental model is added, and its first refresh is queued.", messages.SUCCESS
+        )
+        return HttpResponseRedirect(page_url(self.opts.label_lower, "change", obj.pk))
+
+    def remove(self, row: MentalModel) -> None:
+        api.delete_mental_model(row)
+
+    def contents(self, rows: list[Any]) -> list[QuerySet]:
+        return [MentalModelHistory.objects.filter(mental_model__in=rows)]
+
+
+@admin.register(MentalModelHistory)
+class MentalModelHistoryAdmin(ReadOnlyAdmin):
+    change_form_template = "hindsight/admin/version.html"
+    list_display = ["__str__", "of", "bank"]
+    list_filter = [bank_filter("mental_model__bank_id"), typed("of", "mental_model_id")]
+    list_select_related = ["mental_model"]
+    list_defer = ("content", "evidence", "mental_model__content", "mental_model__evidence")
+    ordering = ["-pk"]
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        return []
+
+    @admin.display(description="mental model")
+    def of(self, version: MentalModelHistory) -> str:
+        return link(version.mental_model)
+
+    def bank(self, version: MentalModelHistory) -> str:
+        return link_to("memory.bank", version.mental_model.bank_id)
+
+    def panels(self, request: HttpRequest, row: MentalModelHistory) -> dict[str, Any]:
+        model = row.mental_model
+        following = model.history.filter(pk__gt=row.pk).order_by("pk").first() or model
+        return {"model": model, "after": following.content, **evidence_of(model.bank_id, row.evidence)}

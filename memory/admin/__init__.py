@@ -1,0 +1,3 @@
+"""The memory app's admin. Importing a module registers its pages."""
+
+from memory.admin import banks, documents, operations, overview, records, units  # noqa: F401

@@ -1,0 +1,113 @@
+"""Banks: their counts and settings."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import CharField, Func, OuterRef, QuerySet, Sum
+from django.http import HttpRequest
+
+from memory import api
+from memory.admin.base import changes, may
+from memory.admin.deleting import DeletingAdmin
+from memory.admin.lists import CountOf, TotalOf
+from memory.admin.playground import Playground
+from memory.models import AsyncOperation, Bank, Document, Entity, LLMCall, MemoryUnit, Passage, ScopeRevision
+from memory.models.ledger import utc_today
+from memory.templatetags.hindsight_admin import anchor, count_link, page_url
+
+UNITS = "memory.memoryunit"
+
+
+@admin.register(Bank)
+class BankAdmin(Playground, DeletingAdmin):
+    change_form_template = "hindsight/admin/bank.html"
+    list_display = ["id", "name", "memories", "observations", "backlog", "in_flight", "try_it"]
+    ordering = ["id"]
+    search_fields = ["id", "name"]
+    empty_text = "No banks yet. Add one here, or retain to a new name from your code."
+    fieldsets = [
+        ("Settings", {"fields": ["id", "name", "mission", "enable_observations", "daily_token_cap"]}),
+        (
+            "What an LLM keeps",
+            {
+                "classes": ["collapse"],
+                "fields": ["extraction_mode", "retain_mission", "observations_mission"],
+            },
+        ),
+        ("How an LLM answers", {"classes": ["collapse"], "fields": ["skepticism", "literalism", "empathy"]}),
+    ]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        return ["id"] if obj else []
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        here = {"bank": OuterRef("pk")}
+        scopes = ScopeRevision.objects.filter(**here).values("units")
+        return (
+            super()
+            .get_queryset(request)
+            .annotate(
+                unit_count=TotalOf(scopes),
+                observation_count=TotalOf(scopes.filter(fact_type="observation")),
+                backlog_count=CountOf(MemoryUnit.objects.backlog().filter(**here).values("bank")),
+                in_flight_count=CountOf(AsyncOperation.objects.in_flight().filter(**here).values("bank")),
+            )
+        )
+
+    def memories(self, bank: Any) -> str:
+        return count_link(bank.unit_count, UNITS, bank=bank.pk)
+
+    def observations(self, bank: Any) -> str:
+        return count_link(bank.observation_count, UNITS, bank=bank.pk, fact_type__exact="observation")
+
+    def backlog(self, bank: Any) -> str:
+        if not bank.enable_observations:
+            return "off"
+        return count_link(bank.backlog_count, UNITS, bank=bank.pk, state="waiting")
+
+    def in_flight(self, bank: Any) -> str:
+        return count_link(bank.in_flight_count, "memory.inflightoperation", bank=bank.pk)
+
+    @admin.display(description="")
+    def try_it(self, bank: Bank) -> str:
+        return anchor(page_url("memory.bank", "playground", bank.pk), "Playground")
+
+    def panels(self, request: HttpRequest, row: Any) -> dict[str, Any]:
+        def tile(label: str, count: int, model: str, tone: str = "", **query: Any) -> dict[str, Any]:
+            return {
+                "label": label,
+                "count": count,
+                "url": page_url(model, bank=row.pk, **query),
+                "tone": tone,
+            }
+
+        calls = LLMCall.objects.today().filter(bank_id=row.pk)
+        set_aside = MemoryUnit.objects.set_aside().filter(bank=row).count()
+        tagged = row.scopes.filter(units__gt=0).values(
+            tag=Func("tags", function="unnest", output_field=CharField())
+        )
+        tags = tagged.annotate(n=Sum("units")).order_by("-n", "tag")[:30]
+        return {
+            "tiles": [
+                tile("Memories", row.unit_count, UNITS),
+                tile("Observations", row.observation_count, UNITS, fact_type__exact="observation"),
+                tile("Documents", row.documents.count(), "memory.document"),
+                tile("Entities", row.entities.count(), "memory.entity"),
+                tile("Backlog", row.backlog_count, UNITS, state="waiting"),
+                tile("Set aside", set_aside, UNITS, "bad", state="set aside"),
+                tile("In flight", row.in_flight_count, "memory.inflightoperation", "info"),
+                tile("Tokens today", calls.tokens(), "memory.llmcall", day=utc_today())
+                | {"cap": row.daily_token_cap},
+            ],
+            "tags": tags if may(request, "view", MemoryUnit) else None,
+        }
+
+    def save_model(self, request: HttpRequest, obj: Bank, form: Any, change: bool) -> None:
+        api.configure_bank(obj.pk, **{name: value for name, value in changes(form).items() if name != "id"})
+
+    def remove(self, row: Bank) -> None:
+        api.delete_bank(row.pk)
+
+    def contents(self, rows: list[Any]) -> list[QuerySet]:
+        parts = (Document, Passage, MemoryUnit, Entity, AsyncOperation)
+        return [model._base_manager.filter(bank__in=rows) for model in parts]

@@ -1,0 +1,73 @@
+"""Documents: the text as it was handed in, beside the facts that came from it."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import OuterRef, QuerySet
+from django.http import HttpRequest
+
+from memory import api
+from memory.admin.base import SHOWN
+from memory.admin.deleting import Counts, DeletingAdmin, resting_on
+from memory.admin.lists import CountOf, TagFilter, bank_filter
+from memory.admin.units import listed
+from memory.models import Document, MemoryUnit, Passage
+from memory.templatetags.hindsight_admin import count_link, when
+
+
+@admin.register(Document)
+class DocumentAdmin(DeletingAdmin):
+    change_form_template = "hindsight/admin/document.html"
+    list_display = ["external_id", "bank_link", "tag_list", "facts", "updated"]
+    list_filter = [bank_filter(), TagFilter]
+    ordering = ["-pk"]
+    search_fields = ["external_id"]
+    search_help_text = "By document id. To search the text, search the memory units."
+    empty_text = "No documents yet. Retain some text in a bank's playground."
+    delete_note = "Mental models keep their wording until they are refreshed. To erase that too, use Forget."
+    fieldsets = [
+        (
+            "Retag",
+            {"description": "Every passage and fact of the document gets these tags.", "fields": ["tags"]},
+        )
+    ]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False  # Retain makes them.
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        return self.fieldsets if self.has_change_permission(request, obj) else []
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        facts = MemoryUnit.objects.filter(document=OuterRef("pk")).values("document")
+        return super().get_queryset(request).annotate(fact_count=CountOf(facts))
+
+    def facts(self, document: Any) -> str:
+        return count_link(document.fact_count, "memory.memoryunit", document=document.pk)
+
+    def updated(self, document: Document) -> str:
+        return when(document.updated_at)
+
+    def panels(self, request: HttpRequest, row: Document) -> dict[str, Any]:
+        passages: list[Any] = list(row.passages.order_by("position")[:SHOWN])
+        facts = list(row.units.filter(passage__in=passages).order_by("created_at"))
+        for passage in passages:
+            passage.facts = [fact for fact in facts if fact.passage_id == passage.pk]
+        return {
+            "passages": passages,
+            "passage_count": row.passages.count(),
+            "observations": listed(resting_on(row.units.all()))[:SHOWN],
+        }
+
+    def save_model(self, request: HttpRequest, obj: Document, form: Any, change: bool) -> None:
+        if form.changed_data:
+            api.update_document(obj.bank_id, obj.external_id, tags=obj.tags)
+
+    def remove(self, row: Document) -> None:
+        api.delete_document(row.bank_id, row.external_id)
+
+    def contents(self, rows: list[Any]) -> list[QuerySet]:
+        return [Passage.objects.filter(document__in=rows), MemoryUnit.objects.filter(document__in=rows)]
+
+    def effects(self, rows: list[Any]) -> Counts:
+        return self.unit_effects(MemoryUnit.objects.filter(document__in=rows), {row.bank_id for row in rows})

@@ -1,0 +1,148 @@
+"""Operations: what each is doing or waiting for. Rows change only by cancel and retry."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import Exists, F, Func, JSONField, OuterRef, QuerySet, Subquery
+from django.http import HttpRequest
+from django.utils import timezone
+from django.utils.html import format_html
+from django.utils.text import Truncator
+
+from memory import api
+from memory.admin.base import ConsoleAdmin, ReadOnlyAdmin
+from memory.admin.deleting import DeletingAdmin
+from memory.admin.lists import bank_filter, typed
+from memory.models import AsyncOperation, InFlightOperation, LLMCall, WorkerPulse
+from memory.templatetags.hindsight_admin import badge, link_to, progress, when
+
+IN_FLIGHT = ("pending", "processing")
+
+
+def waits_for(operation: Any) -> str:
+    """For a row of `OperationPages.get_queryset`, in the order in which the claim would pass it over."""
+    if operation.status != "pending":
+        return ""
+    if operation.available_at > timezone.now():
+        reason = Truncator(operation.waiting_reason or "It is put off.").chars(200)
+        return format_html("{} Due {}.", reason, when(operation.available_at))
+    if operation.holder:
+        running = link_to("memory.asyncoperation", operation.holder, "The one that is running")
+        return format_html("{} to finish.", running)
+    if operation.operation_type == "retain" and operation.first_in_line != operation.pk:
+        earlier = link_to("memory.asyncoperation", operation.first_in_line, "An earlier retain")
+        return format_html("{} of this bank.", earlier)
+    return "A free worker." if operation.any_worker else "A worker. None is running."
+
+
+class OperationPages(ConsoleAdmin):
+    list_defer = ("task_payload", "result")
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        lane = AsyncOperation.objects.filter(bank=OuterRef("bank"), operation_type=OuterRef("operation_type"))
+        # A retain's payload can hold megabytes of text.
+        return AsyncOperation.objects.defer("task_payload").annotate(
+            holder=Subquery(lane.processing().filter(lock_key=OuterRef("lock_key")).values("pk")[:1]),
+            first_in_line=Subquery(lane.pending().order_by("created_at").values("pk")[:1]),
+            any_worker=Exists(WorkerPulse.objects.alive()),
+        )
+
+    def operation(self, operation: AsyncOperation) -> str:
+        return str(operation)
+
+    @admin.display(description="status")
+    def state(self, operation: AsyncOperation) -> str:
+        return badge(operation.status)
+
+    @admin.display(description="queued")
+    def age(self, operation: AsyncOperation) -> str:
+        return when(operation.created_at)
+
+    def progress(self, operation: AsyncOperation) -> str:
+        if operation.progress_total or operation.status == "processing":
+            return progress(operation.progress_done, operation.progress_total)
+        return "-"
+
+    def lease(self, operation: AsyncOperation) -> str:
+        if operation.status != "processing":
+            return "-"
+        if operation.lease_expires_at and operation.lease_expires_at > timezone.now():
+            return format_html("ends {}", when(operation.lease_expires_at))
+        return badge("expired", "bad")
+
+    @admin.display(description="waits for")
+    def waiting(self, operation: AsyncOperation) -> str:
+        return waits_for(operation) or "-"
+
+    @admin.action(description="Cancel selected operations", permissions=["operate"])
+    def cancel(self, request: HttpRequest, queryset: QuerySet) -> None:
+        self.apply(
+            request, self.selected(request, queryset), lambda o: api.cancel_operation(o.pk), "Cancelled"
+        )
+
+    @admin.action(description="Retry selected operations now", permissions=["operate"])
+    def retry(self, request: HttpRequest, queryset: QuerySet) -> None:
+        self.queue(request, self.selected(request, queryset), lambda o: api.retry_operation(o.pk), "Retried")
+
+
+@admin.register(InFlightOperation)
+class InFlightOperationAdmin(OperationPages, ReadOnlyAdmin):
+    actions = ["cancel", "retry"]
+    list_display = [
+        *("operation", "bank_link", "state", "age", "attempts"),
+        *("progress", "worker", "lease", "waiting"),
+    ]
+    list_filter = [bank_filter(), "operation_type"]
+    ordering = ["-status", "created_at"]
+    live_seconds = 2
+    empty_text = "Nothing is queued or running."
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        return super().get_queryset(request).filter(status__in=IN_FLIGHT)
+
+
+@admin.register(AsyncOperation)
+class AsyncOperationAdmin(OperationPages, DeletingAdmin):
+    change_form_template = "hindsight/admin/operation.html"
+    actions = ["cancel", "retry", "delete_selected"]
+    buttons = {"cancel": "Cancel", "retry": "Retry now"}
+    list_display = ["operation", "bank_link", "state", "age", "attempts", "progress", "note"]
+    list_filter = [bank_filter(), "status", "operation_type", typed("lock", "lock_key")]
+    ordering = ["-created_at"]
+    empty_text = "No background work has been queued yet."
+    delete_note = "A retain that failed or was cancelled may hold the only copy of its text."
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        return []
+
+    def offers(self, row: AsyncOperation, action: str) -> bool:
+        return row.status in (IN_FLIGHT if action == "cancel" else ("pending", "failed", "cancelled"))
+
+    def note(self, operation: AsyncOperation) -> str:
+        if waiting := waits_for(operation):
+            return format_html('<span class="quiet">Waits for:</span> {}', waiting)
+        return Truncator(operation.error_message).chars(160)
+
+    def panels(self, request: HttpRequest, row: AsyncOperation) -> dict[str, Any]:
+        brief = Func(F("task_payload"), template="(%(expressions)s - 'documents')", output_field=JSONField())
+        since = (row.created_at - timedelta(days=1)).date()  # The ledger's index starts with the day.
+        return {
+            "payload": AsyncOperation.objects.filter(pk=row.pk).values_list(brief, flat=True).first(),
+            "in_flight": row.status in IN_FLIGHT,
+            "waits_for": waits_for(row),
+            "bar": self.progress(row),
+            "lease": self.lease(row),
+            "tokens": LLMCall.objects.filter(
+                day__gte=since, bank_id=row.bank_id, operation_id=row.pk
+            ).tokens(),
+        }
+
+    def remove(self, row: AsyncOperation) -> None:
+        api.delete_operation(row.pk)

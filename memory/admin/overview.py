@@ -1,0 +1,118 @@
+"""The overview: is it healthy, what is it doing, and what is it costing?"""
+
+from typing import Any
+
+from django.contrib import admin
+from django.core.exceptions import PermissionDenied
+from django.db.models import Count, Sum
+from django.http import HttpRequest, HttpResponse
+from django.urls import URLPattern
+
+from memory.admin import charts
+from memory.admin.base import ReadOnlyAdmin, may
+from memory.conf import conf
+from memory.models import AsyncOperation, Bank, LLMCall, MemoryUnit, Overview, ScopeRevision, WorkerPulse
+from memory.models.ledger import utc_today
+from memory.templatetags.hindsight_admin import page_url
+
+TOP = 5
+
+
+def tile(label: str, count: int, model: str, tone: str = "", **query: Any) -> dict[str, Any]:
+    return {"label": label, "count": count, "url": page_url(model, **query), "tone": tone}
+
+
+@admin.register(Overview)
+class OverviewAdmin(ReadOnlyAdmin):
+    template = "overview"
+
+    def get_urls(self) -> list[URLPattern]:
+        return [self.route("", self.changelist_view, "changelist")]
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        return self.page(request, self.template, title="Overview", **self.figures(request))
+
+    def figures(self, request: HttpRequest) -> dict[str, Any]:
+        """Only what the user could also read in the lists."""
+        workers = list(WorkerPulse.objects.alive().order_by("host")[:TOP])
+        page: dict[str, Any] = {
+            "banks": Bank.objects.count(),
+            "workers": workers,
+            "last_pulse": None if workers else WorkerPulse.objects.order_by("-seen_at").first(),
+            "llm": conf.uses_llm and (conf.LLM_MODEL or conf.LLM_PROVIDER),
+            "embedding_model": conf.EMBEDDING_MODEL,
+            "tiles": [],
+            "charts": [],
+            "problems": [],
+        }
+        for model, add in [
+            (AsyncOperation, add_operations),
+            (MemoryUnit, add_units),
+            (LLMCall, add_spending),
+        ]:
+            if may(request, "view", model):
+                add(page)
+        return page
+
+
+def problem(page: dict[str, Any], count: int, one: str, many: str, url: str) -> None:
+    if count:
+        page["problems"].append((f"{count:,} {one if count == 1 else many}", url))
+
+
+def add_operations(page: dict[str, Any]) -> None:
+    operations = AsyncOperation.objects
+    in_flight = tile(
+        "In-flight operations", operations.in_flight().count(), "memory.inflightoperation", "info"
+    )
+    failed = tile(
+        "Failed operations",
+        operations.failed().count(),
+        "memory.asyncoperation",
+        "bad",
+        status__exact="failed",
+    )
+    page["tiles"] += [in_flight, failed]
+    page["charts"].append(charts.operations_ended())
+    page["failures"] = operations.failed().defer("task_payload", "result").order_by("-finished_at")[:3]
+    problem(page, failed["count"], "operation failed", "operations failed", failed["url"])
+    lost = operations.abandoned().count()
+    problem(page, lost, "operation lost its worker", "operations lost their worker", in_flight["url"])
+
+
+def add_units(page: dict[str, Any]) -> None:
+    units = "memory.memoryunit"
+    waiting = MemoryUnit.objects.backlog().filter(bank__enable_observations=True)
+    backlogs = list(waiting.values_list("bank_id").annotate(n=Count("*")).order_by("-n", "bank_id"))
+    page["backlogs"] = backlogs[:TOP]
+    page["more_backlogs"] = max(0, len(backlogs) - TOP)
+    page["memories"] = ScopeRevision.objects.aggregate(n=Sum("units", default=0))["n"]
+    page["tiles"] += [
+        tile("Facts to consolidate", sum(count for _, count in backlogs), units, state="waiting"),
+        tile("Memories", page["memories"], units),
+    ]
+    page["charts"].append(charts.memories_stored())
+    set_aside = MemoryUnit.objects.set_aside().count()
+    problem(page, set_aside, "fact is set aside", "facts are set aside", page_url(units, state="set aside"))
+
+
+def add_spending(page: dict[str, Any]) -> None:
+    page["today"] = utc_today()
+    spent = LLMCall.objects.today().tokens_by_bank()
+    caps = dict(Bank.objects.exclude(daily_token_cap=None).values_list("pk", "daily_token_cap"))
+    today = tile("Tokens today", sum(spent.values()), "memory.llmcall", day=page["today"])
+    page["tiles"].append(today | {"cap": conf.DAILY_TOKEN_CAP})
+    page["charts"].append(charts.tokens_spent())
+    top = sorted(spent, key=lambda bank_id: -spent[bank_id])[:TOP]
+    page["spenders"] = [(bank_id, spent[bank_id], caps.get(bank_id)) for bank_id in top]
+    # A call reserves its tokens first, so work stops a little short of a cap.
+    if conf.DAILY_TOKEN_CAP and today["count"] >= 0.9 * conf.DAILY_TOKEN_CAP:
+        page["problems"].append(
+            (f"{today['count'] / conf.DAILY_TOKEN_CAP:.0%} of the token cap is spent", today["url"])
+        )
+    near = sum(1 for bank_id, cap in caps.items() if cap and spent.get(bank_id, 0) >= 0.9 * cap)
+    problem(
+        page, near, "bank is at or near its token cap", "banks are at or near their token caps", today["url"]
+    )

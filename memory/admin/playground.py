@@ -1,0 +1,114 @@
+"""A bank's playground: the verbs of the API, tried by hand."""
+
+import time
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.urls import URLPattern
+from django.utils.html import format_html
+
+from memory import api
+from memory.admin.base import ConsoleAdmin, may
+from memory.admin.fields import ProseField, TagsField
+from memory.admin.search import may_recall
+from memory.errors import HindsightError
+from memory.models import Bank, MemoryUnit
+from memory.scope import TAG_MODES
+from memory.templatetags.hindsight_admin import link_to
+
+COLOURS = 8
+
+
+class RetainForm(forms.Form):
+    content = ProseField(label="Text", widget=forms.Textarea({"rows": 6, "autofocus": True}))
+    tags = TagsField()
+    document_id = forms.CharField(required=False, help_text="Text is added to a document that has this id.")
+
+
+class QuestionForm(forms.Form):
+    query = forms.CharField(label="Question", widget=forms.TextInput({"autofocus": True}))
+    tags = TagsField()
+    tags_match = forms.ChoiceField(choices=[(mode, mode) for mode in TAG_MODES])
+    budget = forms.ChoiceField(choices=[(name, name) for name in ("low", "mid", "high")], initial="mid")
+
+
+def explain(results: list[api.Recalled]) -> list[dict[str, Any]]:
+    """Each score as a bar of what the signals added. A signal keeps its colour, and all bars share one scale."""
+    names = list(dict.fromkeys(name for result in results for name in result.signals))
+    longest = max((sum(max(part, 0) for part in result.signals.values()) for result in results), default=0)
+    rows = []
+    for result in results:
+        parts, left = [], 0
+        for name, value in result.signals.items():
+            width = round(1000 * max(value, 0) / (longest or 1))
+            if abs(value) >= 0.005:
+                colour = names.index(name) % COLOURS
+                parts.append(
+                    {"name": name, "value": f"{value:+.2f}", "x": left, "width": width, "colour": colour}
+                )
+            left += width
+        rows.append({"result": result, "parts": parts})
+    return rows
+
+
+class Playground(ConsoleAdmin):
+    """Each verb has a form, `has_VERB_permission` and `play_VERB`."""
+
+    verbs: dict[str, type[forms.Form]] = {"recall": QuestionForm, "retain": RetainForm}
+    playground_template = "playground"
+
+    def get_urls(self) -> list[URLPattern]:
+        return [
+            self.route("<path:object_id>/playground/", self.playground, "playground"),
+            *super().get_urls(),
+        ]
+
+    def has_recall_permission(self, request: HttpRequest) -> bool:
+        return may_recall(request)
+
+    def has_retain_permission(self, request: HttpRequest) -> bool:
+        return may(request, "add", MemoryUnit)
+
+    def playground(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        bank = self.viewable(request, object_id)
+        verbs = [verb for verb in self.verbs if getattr(self, f"has_{verb}_permission")(request)]
+        verb = request.GET.get("verb") or next(iter(verbs), "")
+        if verb not in verbs:
+            raise PermissionDenied
+        form = self.verbs[verb](request.POST if request.method == "POST" else None)
+        outcome: dict[str, Any] = {}
+        if form.is_valid():
+            started = time.monotonic()
+            try:
+                outcome = getattr(self, f"play_{verb}")(request, bank, **form.cleaned_data)
+            except HindsightError as error:
+                form.add_error(None, str(error))
+            else:
+                if not outcome:  # It wrote something, so reloading the page must not send it again.
+                    return HttpResponseRedirect(request.get_full_path())
+                outcome["milliseconds"] = round(1000 * (time.monotonic() - started))
+        context = {
+            "title": f"Playground: {bank}",
+            "original": bank,
+            "verbs": verbs,
+            "verb": verb,
+            "form": form,
+        }
+        return self.page(request, self.playground_template, **context, **outcome)
+
+    def play_recall(self, request: HttpRequest, bank: Bank, **question: Any) -> dict[str, Any]:
+        recalled = api.recall(bank.pk, limit=20, **question)
+        return {"recalled": recalled, "explained": explain(recalled.results)}
+
+    def play_retain(self, request: HttpRequest, bank: Bank, document_id: str, **item: Any) -> dict[str, Any]:
+        if document_id:
+            item |= {"document_id": document_id, "update_mode": "append"}
+        key = api.retain(bank.pk, background=True, **item).operation_id
+        self.log(request, bank, f"Queued retain {key}")
+        follow = link_to("memory.asyncoperation", key, "Follow its progress")
+        self.message_user(request, format_html("The text is queued. {}.", follow), messages.SUCCESS)
+        self.warn_if_no_worker(request)
+        return {}

@@ -1,0 +1,124 @@
+"""Read-only pages for what the pipeline records."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import OuterRef, QuerySet
+from django.http import HttpRequest
+from django.utils.text import Truncator
+
+from memory.admin.base import ReadOnlyAdmin
+from memory.admin.lists import COUNT_LIMIT, CountOf, bank_filter, typed
+from memory.models import Entity, LLMCall, Mention, ObservationHistory, ObservationSource, Passage
+from memory.templatetags.hindsight_admin import anchor, badge, link, link_to, number, page_url, when
+
+
+@admin.register(Passage)
+class PassageAdmin(ReadOnlyAdmin):
+    list_display = ["passage", "source", "bank_link", "tag_list", "extraction"]
+    list_filter = [bank_filter(), "extracted", typed("document", "document_id")]
+    list_select_related = ["document"]
+    list_defer = ("metadata", "context")
+
+    def get_ordering(self, request: HttpRequest) -> Any:
+        return ["position"] if request.GET.get("document") else ["-document_id", "-position"]
+
+    def passage(self, passage: Passage) -> str:
+        return Truncator(passage.text[:400]).chars(200)
+
+    @admin.display(description="document")
+    def source(self, passage: Passage) -> str:
+        return link(passage.document)
+
+    def extraction(self, passage: Passage) -> str:
+        return badge(
+            "completed" if passage.extracted else "failed" if passage.extraction_error else "waiting"
+        )
+
+
+@admin.register(Entity)
+class EntityAdmin(ReadOnlyAdmin):
+    list_display = ["name", "kind", "bank_link", "memories"]
+    list_filter = [bank_filter()]
+    fields = ["name", "kind", "bank", "memories", "created_at"]
+    ordering = ["bank_id", "key", "kind"]
+    search_fields = ["name"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        mentions = Mention.objects.filter(entity=OuterRef("pk")).values("entity")[: COUNT_LIMIT + 1]
+        return super().get_queryset(request).annotate(mention_count=CountOf(mentions))
+
+    def memories(self, entity: Any) -> str:
+        count = f"{COUNT_LIMIT:,}+" if entity.mention_count > COUNT_LIMIT else number(entity.mention_count)
+        return anchor(page_url("memory.memoryunit", entity=entity.pk), count)
+
+
+@admin.register(ObservationSource)
+class ObservationSourceAdmin(ReadOnlyAdmin):
+    list_display = ["id", "belief", "source"]
+    list_filter = [bank_filter("observation__bank_id")]
+    list_select_related = ["observation", "fact"]
+    ordering = ["-pk"]
+
+    @admin.display(description="observation")
+    def belief(self, row: ObservationSource) -> str:
+        return link(row.observation)
+
+    @admin.display(description="rests on the fact")
+    def source(self, row: ObservationSource) -> str:
+        return link(row.fact)
+
+
+@admin.register(ObservationHistory)
+class ObservationHistoryAdmin(ReadOnlyAdmin):
+    list_display = ["said", "until", "now", "reason"]
+    list_filter = [bank_filter("observation__bank_id"), typed("observation", "observation_id")]
+    list_select_related = ["observation"]
+    ordering = ["-pk"]
+
+    @admin.display(description="it said")
+    def said(self, entry: ObservationHistory) -> str:
+        return str(entry)
+
+    def until(self, entry: ObservationHistory) -> str:
+        return when(entry.changed_at)
+
+    @admin.display(description="it now says")
+    def now(self, entry: ObservationHistory) -> str:
+        return link(entry.observation)
+
+
+@admin.register(LLMCall)
+class LLMCallAdmin(ReadOnlyAdmin):
+    list_display = [
+        "purpose",
+        "bank_link",
+        "model_name",
+        "result",
+        "spent",
+        "latency_ms",
+        "made",
+        "operation",
+    ]
+    list_filter = [bank_filter(), "outcome", "day", typed("operation", "operation_id")]
+    ordering = ["-pk"]
+    empty_text = "No LLM has been called."
+
+    @admin.display(description="model")
+    def model_name(self, call: LLMCall) -> str:
+        return call.model
+
+    @admin.display(description="outcome")
+    def result(self, call: LLMCall) -> str:
+        tone = {"ok": "good", "reserved": "info"}.get(call.outcome, "bad")
+        return badge(call.outcome.replace("_", " "), tone)
+
+    @admin.display(description="tokens")
+    def spent(self, call: LLMCall) -> str:
+        return number(call.tokens)
+
+    def made(self, call: LLMCall) -> str:
+        return when(call.created_at)
+
+    def operation(self, call: LLMCall) -> str:
+        return link_to("memory.asyncoperation", key, str(key)[:8]) if (key := call.operation_id) else "-"

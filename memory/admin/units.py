@@ -1,0 +1,199 @@
+"""Memory units: finding them, correcting facts, and what each rests on or supports."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest
+from django.utils.text import Truncator
+from django.utils.timezone import template_localtime  # type: ignore[attr-defined]
+
+from memory import api
+from memory.admin import search
+from memory.admin.base import SHOWN, changes
+from memory.admin.deleting import Counts, DeletingAdmin
+from memory.admin.lists import ConsoleList, FromFilter, TagFilter, UntilFilter, bank_filter, typed
+from memory.errors import HindsightError
+from memory.models import MemoryUnit
+from memory.models.units import BACKLOG, EVENT_TIME, SET_ASIDE
+from memory.templatetags.hindsight_admin import badge
+
+STATES = {
+    "waiting": BACKLOG,
+    "consolidated": Q(consolidated_at__isnull=False, invalidated_at=None) & ~Q(fact_type="observation"),
+    "set aside": SET_ASIDE,
+    "invalidated": Q(invalidated_at__isnull=False),
+}
+
+
+def state(unit: MemoryUnit) -> str:
+    if unit.invalidated_at:
+        return "invalidated"
+    if unit.fact_type == "observation":
+        return f"{unit.proof_count:,} source{'s' * (unit.proof_count != 1)}"
+    if unit.consolidated_at:
+        return "consolidated"
+    return "set aside" if unit.consolidation_failed_at else "waiting"
+
+
+def listed(units: QuerySet[MemoryUnit]) -> QuerySet[MemoryUnit]:
+    """With what a page needs to show each unit and its document."""
+    return units.select_related("document").order_by("-mentioned_at", "pk")
+
+
+class StateFilter(admin.SimpleListFilter):
+    title = "consolidation state"
+    parameter_name = "state"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [(name, name.capitalize()) for name in STATES]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
+        return queryset.filter(STATES.get(self.value() or "", Q()))
+
+
+class UnitList(ConsoleList):
+    def get_queryset(self, request: HttpRequest, exclude_parameters: Any = None) -> QuerySet:
+        units = super().get_queryset(request, exclude_parameters)
+        if not self.query.strip():
+            return units
+        if not hasattr(self, "found"):  # An action asks for the queryset a second time.
+            try:
+                self.found = search.search(request, units, self.query)
+            except HindsightError as error:
+                messages.warning(request, str(error))
+                self.found = []
+        return units.filter(pk__in=self.found).order_by(search.rank(self.found))
+
+
+class FactForm(forms.ModelForm):
+    fact_type = forms.ChoiceField(label="Type", choices=MemoryUnit.FactType.choices[:2])
+    invalidated = forms.BooleanField(required=False, help_text="Hide it from recall without deleting it.")
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.initial["invalidated"] = bool(self.instance.invalidated_at)
+
+
+@admin.register(MemoryUnit)
+class MemoryUnitAdmin(DeletingAdmin):
+    change_form_template = "hindsight/admin/unit.html"
+    form = FactForm
+    list_display = ["memory", "kind", "bank_link", "tag_list", "date", "state"]
+    list_filter = [
+        bank_filter(),
+        "fact_type",
+        TagFilter,
+        StateFilter,
+        FromFilter,
+        UntilFilter,
+        typed("document", "document_id"),
+        typed("entity", "mentions__entity_id"),
+        typed("supports", "observation_links__observation_id"),
+        typed("rests_on", "source_links__fact_id"),
+    ]
+    list_defer = ("metadata", "context")
+    search_fields = ["text"]
+    search_help_text = "By meaning and keyword, best match first. An id finds that memory."
+    empty_text = "No memories yet. Retain some text in a bank's playground."
+    delete_note = "The document keeps its text. To erase that too, use Forget."
+    fieldsets = [
+        (
+            "Correct this fact",
+            {
+                "description": "Saving a change embeds the fact again and withdraws the observations that "
+                "rest on it. They are drawn again from the corrected facts.",
+                "fields": ["text", "fact_type", "tags"],
+            },
+        ),
+        (
+            "Context and dates",
+            {
+                "classes": ["collapse"],
+                "fields": ["context", "mentioned_at", "occurred_start", "occurred_end"],
+            },
+        ),
+        ("Invalidate", {"classes": ["collapse"], "fields": ["invalidated", "invalidation_reason"]}),
+    ]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False  # Retain makes them.
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return super().has_change_permission(request) and not (obj and obj.fact_type == "observation")
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        return self.fieldsets if self.has_change_permission(request, obj) else []
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        return MemoryUnit.objects.alias(event_time=EVENT_TIME)
+
+    def get_ordering(self, request: HttpRequest) -> Any:
+        """A range of dates is read in the order of its own index."""
+        return ["-event_time" if request.GET.get("from") or request.GET.get("until") else "-created_at"]
+
+    def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ConsoleList]:
+        return UnitList
+
+    def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> Any:
+        if request.GET.get("term"):  # A host's autocomplete field, which has no list to do the search.
+            return super().get_search_results(request, queryset.order_by("-created_at"), search_term)
+        return queryset, False
+
+    def memory(self, unit: MemoryUnit) -> str:
+        return Truncator(unit.text[:400]).chars(200)
+
+    @admin.display(description="type")
+    def kind(self, unit: MemoryUnit) -> str:
+        return badge(unit.fact_type)
+
+    def date(self, unit: MemoryUnit) -> str:
+        return f"{template_localtime(unit.occurred_start or unit.mentioned_at):%Y-%m-%d}"
+
+    def state(self, unit: MemoryUnit) -> str:
+        return badge(state(unit))
+
+    def panels(self, request: HttpRequest, row: MemoryUnit) -> dict[str, Any]:
+        unit = listed(MemoryUnit.objects.filter(pk=row.pk)).select_related("passage").first() or row
+        shared = {"unit": unit, "state": state(unit), "entities": unit.entities.order_by("key")[:SHOWN]}
+        if unit.fact_type == "observation":
+            sources = listed(unit.sources.all())[:SHOWN]
+            return {**shared, "title": "Observation", "sources": sources, "timeline": timeline(unit)}
+        return {
+            **shared,
+            "title": "Fact",
+            "observations": listed(unit.observations.all())[:SHOWN],
+            "causes": listed(MemoryUnit.objects.filter(effect_links__effect=unit))[:SHOWN],
+            "results": listed(MemoryUnit.objects.filter(cause_links__cause=unit))[:SHOWN],
+        }
+
+    def save_model(self, request: HttpRequest, obj: MemoryUnit, form: Any, change: bool) -> None:
+        if form.changed_data:
+            api.update_memory(obj.bank_id, obj.pk, **changes(form))
+
+    def remove(self, row: MemoryUnit) -> None:
+        api.delete_memories(row.bank_id, memory_ids=[row.pk])
+
+    def effects(self, rows: list[Any]) -> Counts:
+        units = MemoryUnit.objects.filter(pk__in=[row.pk for row in rows])
+        return self.unit_effects(units, {row.bank_id for row in rows})
+
+    def log_name(self, row: MemoryUnit) -> str:
+        return f"{'Observation' if row.fact_type == 'observation' else 'Fact'} {str(row.pk)[:8]}"
+
+
+def timeline(observation: MemoryUnit) -> list[dict[str, Any]]:
+    """Newest first. An entry holds the wording before its change, so the wording after it is the next entry's."""
+    entries = list(observation.history.order_by("-pk")[: SHOWN + 1])
+    wanted = [pk for entry in entries for pk in entry.added_sources[:5]]
+    facts = listed(MemoryUnit.objects.filter(bank_id=observation.bank_id)).in_bulk(wanted)
+    events: list[dict[str, Any]] = []
+    after = observation.text
+    for entry in entries[:SHOWN]:
+        added = [facts[pk] for pk in entry.added_sources[:5] if pk in facts]
+        events.append({"at": entry.changed_at, "entry": entry, "after": after, "facts": added})
+        after = entry.text
+    if len(entries) <= SHOWN:
+        events.append({"at": observation.created_at, "after": after})
+    return events

@@ -1,0 +1,141 @@
+"""The small pieces of HTML that the admin's lists and pages share. Every one of them escapes what it is given."""
+
+import difflib
+import json
+import re
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Any
+
+from django import template
+from django.contrib.admin.utils import quote
+from django.db.models import Model
+from django.template.defaultfilters import date
+from django.urls import NoReverseMatch, reverse
+from django.utils import timezone
+from django.utils.html import format_html, format_html_join
+from django.utils.http import urlencode
+from django.utils.safestring import SafeString, mark_safe
+from markdown_it import MarkdownIt
+
+register = template.Library()
+
+TONES = {
+    "completed": "good",
+    "consolidated": "good",
+    "fresh": "good",
+    "ok": "good",
+    "observation": "info",
+    "processing": "info",
+    "pending": "warn",
+    "waiting": "warn",
+    "failed": "bad",
+    "set aside": "bad",
+}
+# Raw HTML is shown as text. An image would tell its host who read the page, and could carry text out.
+MARKDOWN = MarkdownIt("js-default").disable("image")
+
+
+def _open_link(renderer: Any, tokens: Any, index: int, options: Any, env: Any) -> str:
+    tokens[index].attrSet("rel", "nofollow noopener noreferrer")
+    return renderer.renderToken(tokens, index, options, env)
+
+
+MARKDOWN.add_render_rule("link_open", _open_link)
+
+
+@register.filter
+def markdown(text: str) -> SafeString:
+    return mark_safe(MARKDOWN.render(text))
+
+
+@register.simple_tag
+def page_url(model: str, view: str = "changelist", pk: Any = None, **query: Any) -> str:
+    """`model` is a label such as `memory.bank`. Empty if the host's admin has no such page."""
+    name = f"admin:hindsight_{model.removeprefix('hindsight_').replace('.', '_')}_{view}"
+    try:
+        path = reverse(name, args=[] if pk is None else [quote(pk)])
+    except NoReverseMatch:
+        return ""
+    return f"{path}?{urlencode(query)}" if query else path
+
+
+@register.simple_tag
+def link_to(model: str, pk: Any, label: Any = None) -> SafeString:
+    return anchor(page_url(model, "change", pk), pk if label is None else label)
+
+
+@register.filter
+def link(row: Model | None, label: Any = None) -> str:
+    return link_to(row._meta.label_lower, row.pk, row if label is None else label) if row else "-"
+
+
+def anchor(url: str, label: Any) -> SafeString:
+    return format_html('<a href="{}">{}</a>', url, label) if url else format_html("{}", label)
+
+
+@register.filter
+def number(value: int | None) -> str:
+    return f"{value or 0:,}"
+
+
+@register.simple_tag
+def count_link(count: int | None, model: str, **query: Any) -> SafeString:
+    return anchor(page_url(model, **query), number(count))
+
+
+@register.filter
+def badge(label: str, tone: str = "") -> SafeString:
+    return format_html('<span class="hs-badge hs-{}">{}</span>', tone or TONES.get(label, "plain"), label)
+
+
+@register.filter
+def tag_list(tags: Iterable[str]) -> SafeString:
+    return format_html_join(" ", '<span class="hs-tag">{}</span>', ([tag] for tag in tags))
+
+
+@register.filter
+def when(moment: datetime | None) -> str:
+    """Such as "5 min ago" or "in 2 h", with the exact time on hover."""
+    if not moment:
+        return "-"
+    seconds = (timezone.now() - moment).total_seconds()
+    units = [(172_800, 86_400, "days"), (7200, 3600, "h"), (60, 60, "min"), (0, 1, "s")]
+    span = next(f"{int(abs(seconds) // size)} {name}" for least, size, name in units if abs(seconds) >= least)
+    words = "just now" if abs(seconds) < 1 else f"{span} ago" if seconds > 0 else f"in {span}"
+    exact = date(timezone.localtime(moment) if timezone.is_aware(moment) else moment, "Y-m-d H:i:s T")
+    return format_html('<time datetime="{}" title="{}">{}</time>', moment.isoformat(), exact, words)
+
+
+@register.simple_tag
+def progress(done: int, total: int | None) -> SafeString:
+    if not total:
+        return format_html('<progress aria-label="{}"></progress>', "Progress unknown")
+    return format_html(
+        '<span class="hs-progress"><progress aria-label="Progress" value="{}" max="{}"></progress> {} of {}</span>',
+        *(done, total, number(done), number(total)),
+    )
+
+
+@register.filter
+def as_json(value: Any) -> SafeString:
+    return format_html('<pre class="hs-json">{}</pre>', json.dumps(value, indent=2, ensure_ascii=False))
+
+
+@register.simple_tag
+def word_diff(before: str, after: str) -> SafeString:
+    old, new = (re.findall(r"\s*\S+", text) for text in (before, after))
+    parts = []
+    for kind, old_start, old_end, new_start, new_end in difflib.SequenceMatcher(None, old, new).get_opcodes():
+        gone, came = "".join(old[old_start:old_end]), "".join(new[new_start:new_end])
+        parts += [("span", came)] if kind == "equal" else [("del", gone), ("ins", came)]
+    return format_html_join("", "<{0}>{1}</{0}>", (part for part in parts if part[1]))
+
+
+@register.simple_tag
+def line_diff(before: str, after: str) -> SafeString:
+    lines = list(difflib.unified_diff(before.splitlines(), after.splitlines(), n=1, lineterm=""))[3:]
+    tags = {"+": "ins", "-": "del"}
+    rows = [(tags.get(line[0], "span"), "⋯" if line[0] == "@" else line[1:]) for line in lines]
+    body = format_html_join("", "<{0}>{1}</{0}>", rows or [("span", "No change.")])
+    return format_html('<div class="hs-diff">{}</div>', body)
