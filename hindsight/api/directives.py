@@ -1,0 +1,87 @@
+"""Directives: standing instructions for a bank's answers."""
+
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpRequest
+from ninja import Query
+
+from consolidation.models import Directive
+from hindsight.api.wire import BankRouter, Done, In, Out, Page, TaggedPaging, find
+from memory.banks import bank_or_draft, ensure_saved, get_bank, under_lock
+from memory.inputs import assign
+from memory.scope import Scope
+
+router = BankRouter(tags=["Directives"])
+
+
+class DirectiveUpdate(In):
+    name: str | None = None
+    content: str | None = None
+    priority: int | None = None
+    is_active: bool | None = None
+    tags: list[str] | None = None
+
+
+class DirectiveCreate(DirectiveUpdate):
+    name: str
+    content: str
+
+
+class DirectiveResponse(Out):
+    id: UUID
+    bank_id: str
+    name: str
+    content: str
+    priority: int
+    is_active: bool
+    tags: list[str]
+    created_at: datetime
+    updated_at: datetime
+
+
+@router.get("/directives", response=Page[DirectiveResponse])
+def list_directives(
+    request: HttpRequest, bank_id: str, query: Query[TaggedPaging], active_only: bool = True
+) -> Any:
+    directives = get_bank(bank_id).directives.filter(Scope.parse(query.tags, query.tags_match).tagged())
+    if active_only:
+        directives = directives.filter(is_active=True)
+    return query.of(directives.order_by("-priority", "-created_at", "pk"))
+
+
+@router.post("/directives", response=DirectiveResponse)
+def create_directive(request: HttpRequest, bank_id: str, body: DirectiveCreate) -> Directive:
+    """Create it, and the bank if need be."""
+    bank = bank_or_draft(bank_id)
+    assign(directive := Directive(bank_id=bank.pk), body.given(), DirectiveUpdate.model_fields)
+    ensure_saved(bank)
+    under_lock(bank.pk, directive.save)
+    return directive
+
+
+@router.get("/directives/{directive_id}", response=DirectiveResponse)
+def get_directive(request: HttpRequest, bank_id: str, directive_id: str) -> Directive:
+    return find(get_bank(bank_id).directives.all(), "directive", directive_id)
+
+
+@router.patch("/directives/{directive_id}", response=DirectiveResponse)
+def update_directive(
+    request: HttpRequest, bank_id: str, directive_id: str, body: DirectiveUpdate
+) -> Directive:
+    def change() -> Directive:
+        directive = find(
+            Directive.objects.filter(bank=bank_id).select_for_update(), "directive", directive_id
+        )
+        assign(directive, body.given(), DirectiveUpdate.model_fields)
+        directive.save()
+        return directive
+
+    return under_lock(bank_id, change)
+
+
+@router.delete("/directives/{directive_id}", response=Done)
+def delete_directive(request: HttpRequest, bank_id: str, directive_id: str) -> Done:
+    get_directive(request, bank_id, directive_id).delete()
+    return Done()

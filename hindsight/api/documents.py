@@ -1,0 +1,159 @@
+"""Documents and their chunks, which are our passages."""
+
+import hashlib
+from datetime import datetime
+from typing import Any, Literal
+from uuid import UUID
+
+from django.db.models import Count, Exists, IntegerField, OuterRef, Q, QuerySet, Subquery, Sum
+from django.db.models.functions import Cast, Coalesce, JSONObject, Length
+from django.http import HttpRequest
+from ninja import Query, Router
+from pydantic import AliasPath, Field
+
+from hindsight.api.gate import key_of
+from hindsight.api.wire import (
+    BankRouter,
+    DatedPaging,
+    Done,
+    In,
+    ObservationScopes,
+    Out,
+    Page,
+    Paging,
+    TagsMatch,
+    find,
+)
+from memory import api, edits
+from memory.banks import get_bank
+from memory.errors import InvalidInput
+from memory.models import Document, MemoryUnit, Passage
+from memory.scope import Scope
+
+router = BankRouter(tags=["Documents"])
+root_router = Router(tags=["Documents"])
+
+
+class DocumentQuery(DatedPaging):
+    q: str = Field(default="", description="Part of the id or of a chunk, in any case.")
+    tags_match: TagsMatch = "any_strict"
+    time_field: Literal["created_at", "updated_at"] = "updated_at"
+
+
+class DocumentSummary(Out):
+    id: str = Field(validation_alias="external_id")
+    bank_id: str
+    tags: list[str]
+    created_at: datetime
+    updated_at: datetime
+    text_length: int
+    memory_unit_count: int
+    document_metadata: dict[str, Any] | None = Field(
+        default=None, validation_alias=AliasPath("opening", "metadata"), description="Of its first item."
+    )
+    retain_params: dict[str, Any] | None = Field(validation_alias="opening")
+
+
+class DocumentListItem(DocumentSummary):
+    matched_fields: list[str]
+
+
+class DocumentDetail(DocumentSummary):
+    original_text: str
+    content_hash: str
+    nodes_by_fact_type: dict[str, int]
+    observation_scopes: Any
+
+
+class DocumentUpdate(In):
+    tags: list[str] | None = None
+    observation_scopes: ObservationScopes | None = None
+
+
+class DocumentDeleted(Done):
+    document_id: str
+    memory_units_deleted: int
+
+
+class Chunk(Out):
+    chunk_id: UUID = Field(validation_alias="id")
+    document_id: str = Field(validation_alias=AliasPath("document", "external_id"))
+    bank_id: str
+    chunk_index: int = Field(validation_alias="position")
+    chunk_text: str = Field(validation_alias="text")
+    created_at: datetime
+
+
+def summarised(documents: QuerySet[Document]) -> QuerySet[Any]:
+    passages = Passage.objects.filter(document=OuterRef("pk"))
+    units = MemoryUnit.objects.filter(document=OuterRef("pk"), invalidated_at=None)
+    length = Sum(Length("text") + Cast("starts_item", IntegerField())) - 1  # A line break joins the items.
+    params = JSONObject(context="context", event_date="timestamp", metadata="metadata")
+    return documents.annotate(
+        text_length=Coalesce(Subquery(passages.values("document").annotate(n=length).values("n")), 0),
+        memory_unit_count=Coalesce(Subquery(units.values("document").annotate(n=Count("pk")).values("n")), 0),
+        opening=Subquery(passages.order_by("position").values(params=params)[:1]),
+    )
+
+
+@router.get("/documents", response=Page[DocumentListItem])
+def list_documents(request: HttpRequest, bank_id: str, query: Query[DocumentQuery]) -> Any:
+    scope = Scope.parse(query.tags, query.tags_match)
+    documents = summarised(get_bank(bank_id).documents.filter(scope.tagged(), query.within(query.time_field)))
+    if query.q:
+        documents = documents.annotate(
+            in_id=Q(external_id__icontains=query.q),
+            in_original_text=Exists(Passage.objects.filter(document=OuterRef("pk"), text__icontains=query.q)),
+        ).filter(Q(in_id=True) | Q(in_original_text=True))
+    page = query.of(documents.order_by(f"-{query.time_field}", "-pk"))
+    for row in page["items"]:
+        row.matched_fields = [name for name in ("id", "original_text") if getattr(row, f"in_{name}", False)]
+    return page
+
+
+# A document id may hold slashes, so this comes before the routes that end in one.
+@router.get("/documents/{path:document_id}/chunks", response=Page[Chunk])
+def list_chunks(request: HttpRequest, bank_id: str, document_id: str, paging: Query[Paging]) -> Any:
+    return paging.of(edits.get_document(bank_id, document_id).passages.order_by("position"))
+
+
+@router.get("/documents/{path:document_id}", response=DocumentDetail)
+def get_document(request: HttpRequest, bank_id: str, document_id: str) -> Any:
+    document = edits.get_document(bank_id, document_id)
+    text, passage = document.text, document.passages.order_by("position").first()
+    nodes = dict(document.units.filter(invalidated_at=None).values_list("fact_type").annotate(Count("pk")))
+    return {
+        **vars(document),
+        "opening": summarised(Document.objects.filter(pk=document.pk))
+        .values_list("opening", flat=True)
+        .first(),
+        "original_text": text,
+        "text_length": len(text),
+        "content_hash": hashlib.sha256(text.encode()).hexdigest(),
+        "memory_unit_count": sum(nodes.values()),
+        "nodes_by_fact_type": nodes,
+        "observation_scopes": passage and passage.observation_scopes,
+    }
+
+
+@router.patch("/documents/{path:document_id}", response=Done)
+def update_document(request: HttpRequest, bank_id: str, document_id: str, body: DocumentUpdate) -> Done:
+    """Give all of its facts these tags or observation scopes."""
+    if not body.given():
+        raise InvalidInput("Give tags or observation_scopes.")
+    api.update_document(bank_id, document_id, **body.given())
+    return Done()
+
+
+@router.delete("/documents/{path:document_id}", response=DocumentDeleted)
+def delete_document(request: HttpRequest, bank_id: str, document_id: str) -> DocumentDeleted:
+    """Its facts, and the observations that rest on them, go with it."""
+    count = api.delete_document(bank_id, document_id)
+    return DocumentDeleted(
+        message="The document is deleted.", document_id=document_id, memory_units_deleted=count
+    )
+
+
+@root_router.get("/v1/default/chunks/{chunk_id}", response=Chunk)
+def get_chunk(request: HttpRequest, chunk_id: str) -> Passage:
+    return find(Passage.objects.filter(bank__in=key_of(request).open_banks()), "chunk", chunk_id)

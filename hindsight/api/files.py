@@ -1,0 +1,74 @@
+"""Retaining uploaded files."""
+
+import re
+from typing import Any, Literal
+
+import pydantic
+from django.db import transaction
+from django.http import HttpRequest
+from ninja import File, Form, UploadedFile
+from ninja.errors import ValidationError
+
+from hindsight.api.retain import Described
+from hindsight.api.wire import BankRouter, In, parse_json
+from memory.errors import InvalidInput
+from memory.files import Source
+from memory.files import retain_files as retain_sources
+
+router = BankRouter(tags=["Retain, recall, reflect"])
+
+# The readers' messages name the command's flags, which are fields here.
+FLAGS = {
+    "--date-order": "date_order",
+    "--document-id": "document_id",
+    "--encoding": "encoding",
+    "--field": "fields",
+    "--format": "format",
+}
+
+
+class FileMetadata(Described):
+    parser: Literal["markitdown"] = "markitdown"
+    format: str | None = None
+    encoding: str | None = None
+    date_order: str | None = None
+    fields: dict[str, str] = {}
+
+
+class FilesRequest(In):
+    parser: Literal["markitdown"] = "markitdown"
+    files_metadata: list[FileMetadata] = []
+
+
+def in_our_words(message: object) -> str:
+    return re.sub("|".join(FLAGS), lambda flag: f"`{FLAGS[flag[0]]}` in files_metadata", str(message))
+
+
+@router.post("/files/retain")
+def retain_files(
+    request: HttpRequest,
+    bank_id: str,
+    files: File[list[UploadedFile]],
+    options: str = Form("{}", alias="request"),
+) -> Any:
+    """Read the files now, and queue their text. `request` is JSON: `{"files_metadata": [one for each file]}`."""
+    try:
+        described = FilesRequest.model_validate(parse_json(options, "request")).files_metadata
+    except pydantic.ValidationError as error:
+        raise ValidationError([{**e, "loc": ("request", *e["loc"])} for e in error.errors()]) from None
+    if described and len(described) != len(files):
+        raise InvalidInput(f"files_metadata has {len(described)} entries for {len(files)} files.")
+    replaced = [one.document_id for one in described if one.document_id and one.update_mode != "append"]
+    if len(set(replaced)) < len(replaced):
+        raise InvalidInput("Two files have the same document_id, so one would replace the other.")
+    operation_ids, notes = [], list[str]()
+    try:
+        with transaction.atomic():  # One file that cannot be read refuses them all.
+            for file, about in zip(files, described or [FileMetadata()] * len(files), strict=True):
+                source = Source(file.name or "", file.file, **about.given("parser"))  # type: ignore[arg-type]
+                operation_ids += retain_sources(
+                    bank_id, [source], background=True, warn=notes.append
+                ).operation_ids
+    except InvalidInput as error:
+        raise InvalidInput(in_our_words(error)) from None
+    return {"operation_ids": operation_ids, "notes": [in_our_words(note) for note in notes]}

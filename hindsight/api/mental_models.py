@@ -1,0 +1,246 @@
+"""Mental models. Their id on the wire is our slug."""
+
+import time
+from collections import Counter
+from datetime import datetime
+from typing import Any, Literal
+
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils import timezone
+from ninja import Query
+from pydantic import Field
+
+from consolidation import api
+from consolidation.models import MentalModel
+from hindsight.api.wire import (
+    BankRouter,
+    Count,
+    Done,
+    FactType,
+    In,
+    Out,
+    Page,
+    TaggedPaging,
+    TagGroups,
+    TagsMatch,
+    TokenUsage,
+)
+from memory.banks import get_bank
+from memory.errors import InvalidInput, NotFound
+from memory.inputs import quoted
+from memory.models import AsyncOperation, MemoryUnit
+from memory.scope import Scope
+
+router = BankRouter(tags=["Mental models"])
+
+Detail = Literal["metadata", "content", "full"]
+CLEARABLE = ("refresh_cron", "min_refresh_interval_seconds", "fact_types", "tags_match", "tag_groups")
+TRIGGER_FIELDS = ("mode", "refresh_after_consolidation", *CLEARABLE)
+
+
+class Trigger(In):
+    null_clears = CLEARABLE
+    mode: Literal["full", "delta"] = "full"
+    refresh_after_consolidation: bool = False
+    refresh_cron: str | None = None
+    min_refresh_interval_seconds: Count | None = None
+    fact_types: list[FactType] | None = None
+    tags_match: TagsMatch | None = None
+    tag_groups: TagGroups | None = None
+    exclude_mental_models: bool = Field(
+        default=True, description="A refresh never reads other mental models."
+    )
+    exclude_mental_model_ids: list[str] = []
+    budget: Literal["mid"] = "mid"
+    include_chunks: Literal[False] = False
+    keep_trace: Literal[False] = False
+
+    def as_fields(self) -> dict[str, Any]:
+        """A model has one automatic trigger, so setting either clears the other."""
+        fields = {name: value for name, value in self.given().items() if name in TRIGGER_FIELDS}
+        if self.refresh_cron and self.refresh_after_consolidation:
+            raise InvalidInput("Give refresh_cron or refresh_after_consolidation, not both.")
+        if self.refresh_cron or self.refresh_after_consolidation:
+            fields["refresh_cron"] = self.refresh_cron
+            fields["refresh_after_consolidation"] = self.refresh_after_consolidation
+        return fields
+
+
+class ModelUpdate(In):
+    name: str | None = None
+    source_query: str | None = None
+    tags: list[str] | None = None
+    max_tokens: int | None = Field(default=None, le=32_768)
+    trigger: Trigger = Trigger()
+
+    def as_fields(self) -> dict[str, Any]:
+        return self.given("trigger", "id") | self.trigger.as_fields()
+
+
+class ModelCreate(ModelUpdate):
+    id: str | None = None
+    name: str
+    source_query: str
+
+
+class RefreshRequest(In):
+    mode: Literal["full"] | None = Field(default=None, description="Rewrite a model in delta mode whole.")
+
+
+class Model(Out):
+    id: str = Field(validation_alias="slug")
+    bank_id: str
+    name: str
+    tags: list[str]
+    is_stale: bool
+    stale_reasons: list[str]
+    note: str = Field(description="What the last refresh has to say.")
+    created_at: datetime
+    last_refreshed_at: datetime | None
+    last_refresh_failed_at: datetime | None
+    source_query: str | None = None
+    content: str | None = None
+    max_tokens: int | None = None
+    trigger: dict[str, Any] | None = None
+    reflect_response: dict[str, Any] | None = None
+
+
+def models_of(bank_id: str, tags: list[str] | None = None, match: str = "any") -> QuerySet[MentalModel]:
+    scope = Scope.parse(tags, {"any": "any_strict", "all": "all_strict"}.get(match, match))
+    models = MentalModel.objects.with_staleness().filter(scope.tagged(), bank=get_bank(bank_id))
+    return models.order_by("-created_at", "pk")
+
+
+def get_model(bank_id: str, slug: str) -> MentalModel:
+    if model := models_of(bank_id).filter(slug=slug).first():
+        return model
+    raise NotFound(f"Bank {quoted(bank_id)} has no mental model {quoted(slug)}.")
+
+
+def by_type(memories: Any) -> dict[str, list[dict[str, Any]]]:
+    groups: dict[str, list[dict[str, Any]]] = {}
+    for memory in memories:
+        fact = {"id": memory.id, "text": memory.text, "type": memory.fact_type, "context": memory.context}
+        groups.setdefault(memory.fact_type, []).append(fact)
+    return groups
+
+
+def shown(model: MentalModel, detail: Detail) -> Model:
+    reply = Model.model_validate(model)
+    if detail == "metadata":
+        return reply.model_copy(update=dict.fromkeys(["source_query", "content", "max_tokens"]))
+    reply.trigger = {name: getattr(model, name) for name in TRIGGER_FIELDS} | {"exclude_mental_models": True}
+    reply.trigger |= {name: None for name in CLEARABLE if not reply.trigger[name]}
+    if detail == "full" and model.last_refreshed_at:
+        evidence = (
+            MemoryUnit.objects.visible(model.bank_id).filter(pk__in=model.evidence).order_by("mentioned_at")
+        )
+        reply.reflect_response = {
+            "text": model.content,
+            "based_on": by_type(evidence),
+            "extractive": model.extractive,
+        }
+    return reply
+
+
+@router.get("/mental-models", response=Page[Model])
+def list_mental_models(
+    request: HttpRequest,
+    bank_id: str,
+    query: Query[TaggedPaging],
+    detail: Detail = "metadata",
+    exclude_knowledge_pages: bool = False,
+) -> Any:
+    """With `tags`, untagged models are left out."""
+    page = query.of(models_of(bank_id, query.tags, query.tags_match))
+    return {**page, "items": [shown(model, detail) for model in page["items"]]}
+
+
+@router.post("/mental-models")
+def create_mental_model(request: HttpRequest, bank_id: str, body: ModelCreate) -> Any:
+    """Create it, and the bank if need be, and queue its first refresh."""
+    model = api.create_mental_model(bank_id, slug=body.id, **body.as_fields())
+    refreshes = AsyncOperation.objects.filter(
+        bank=bank_id, operation_type="refresh_mental_model", task_payload__mental_model_id=str(model.pk)
+    )
+    first = refreshes.order_by("created_at").values_list("pk", flat=True).first()
+    return {"mental_model_id": model.slug, "operation_id": first}
+
+
+@router.get("/mental-models/{mental_model_id}", response=Model)
+def get_mental_model(
+    request: HttpRequest, bank_id: str, mental_model_id: str, detail: Detail = "full"
+) -> Model:
+    return shown(get_model(bank_id, mental_model_id), detail)
+
+
+@router.patch("/mental-models/{mental_model_id}", response=Model)
+def update_mental_model(request: HttpRequest, bank_id: str, mental_model_id: str, body: ModelUpdate) -> Model:
+    """Only what is given changes, inside `trigger` too."""
+    api.update_mental_model(get_model(bank_id, mental_model_id), **body.as_fields())
+    return get_mental_model(request, bank_id, mental_model_id)
+
+
+@router.delete("/mental-models/{mental_model_id}", response=Done)
+def delete_mental_model(request: HttpRequest, bank_id: str, mental_model_id: str) -> Done:
+    api.delete_mental_model(get_model(bank_id, mental_model_id))
+    return Done()
+
+
+@router.get("/mental-models/{mental_model_id}/history")
+def get_mental_model_history(request: HttpRequest, bank_id: str, mental_model_id: str) -> Any:
+    """What it said before each change, the latest first."""
+    history = get_model(bank_id, mental_model_id).history.order_by("-pk")
+    return [{"previous_content": entry.content, "changed_at": entry.changed_at} for entry in history]
+
+
+@router.post("/mental-models/{mental_model_id}/refresh")
+def refresh_mental_model(
+    request: HttpRequest, bank_id: str, mental_model_id: str, body: RefreshRequest | None = None
+) -> Any:
+    sent = api.submit_refresh(get_model(bank_id, mental_model_id), full=bool(body and body.mode))
+    return {"operation_id": sent.operation_id, "status": "queued"}
+
+
+@router.post("/mental-models/{mental_model_id}/clear", response=Model)
+def clear_mental_model(request: HttpRequest, bank_id: str, mental_model_id: str) -> Model:
+    """Move the content to history, so that the next refresh starts from nothing."""
+    api.clear_mental_model(get_model(bank_id, mental_model_id))
+    return get_mental_model(request, bank_id, mental_model_id)
+
+
+@router.post("/mental-models/{mental_model_id}/dry-run-refresh")
+def dry_run_refresh(request: HttpRequest, bank_id: str, mental_model_id: str) -> Any:
+    """What a refresh would write. With an LLM, it costs what a refresh does."""
+    model, now, start = get_model(bank_id, mental_model_id), timezone.now(), time.monotonic()
+    draft = api.preview_refresh(model)
+    changed = draft.content != draft.previous
+    trace = {
+        "effective_mode": draft.mode,
+        "outcome": "content_written" if changed else "content_unchanged",
+        "usage": TokenUsage.of(draft.usage).model_dump(),
+        "duration_ms": round((time.monotonic() - start) * 1000),
+        "warnings": [draft.note] if draft.note else [],
+    }
+    evidence = MemoryUnit.objects.visible(bank_id).filter(pk__in=draft.evidence)
+    scope = {name: getattr(model, name) for name in ("tags", "tags_match", "tag_groups", "fact_types")}
+    return {
+        **trace,
+        "trace": trace,
+        "mental_model_id": model.slug,
+        "name": model.name,
+        "requested_mode": model.mode,
+        "would_persist": changed,
+        "scope": {**scope, "exclude_mental_models": True},
+        "window": {"created_before": now},
+        "facts": {
+            "retrieved": Counter(evidence.values_list("fact_type", flat=True)),
+            "used": Counter(memory.fact_type for memory in draft.based_on),
+        },
+        "based_on": by_type(draft.based_on),
+        "current_content": draft.previous,
+        "candidate_content": draft.content,
+        "preview_content": draft.content,
+        "diff": draft.diff,
+    }

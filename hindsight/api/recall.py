@@ -1,0 +1,193 @@
+"""Recall, and what a caller may ask to have included with it."""
+
+from collections import defaultdict
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpRequest
+from pydantic import Field
+
+from hindsight.api.monitoring import RECALL_SECONDS
+from hindsight.api.wire import BankRouter, Budget, Count, FactType, In, Metadata, Out, Scoped
+from memory import api
+from memory.models import MemoryUnit, Mention, ObservationSource, Passage
+from memory.scope import Scope
+from memory.text.words import count_tokens
+
+router = BankRouter(tags=["Retain, recall, reflect"])
+
+
+class EntityOptions(In):
+    max_tokens: int = Field(default=500, description="Entities carry no text, so this never binds.")
+
+
+class ChunkOptions(In):
+    max_tokens: Count = 8192
+
+
+class SourceFactOptions(In):
+    max_tokens: int = Field(default=4096, ge=-1, description="-1 means no limit.")
+    max_tokens_per_observation: int = Field(default=-1, ge=-1)
+
+
+class IncludeOptions(In):
+    null_clears = ("entities",)
+    entities: EntityOptions | None = EntityOptions()
+    chunks: ChunkOptions | None = None
+    source_facts: SourceFactOptions | None = None
+
+
+class MinScores(In):
+    semantic: float | None = None
+    keyword: float | None = None
+    final: float | None = None
+
+
+class TemporalWindow(In):
+    start: str
+    end: str
+
+
+class RecallRequest(Scoped):
+    query: str
+    types: list[FactType] = []
+    prefer_observations: bool = False
+    budget: Budget = "mid"
+    max_tokens: Count = 4096
+    trace: bool = False
+    query_timestamp: str | None = None
+    include: IncludeOptions = IncludeOptions()
+    min_scores: MinScores = MinScores()
+    temporal_window: TemporalWindow | None = None
+
+
+class Fact(Out):
+    id: UUID
+    text: str
+    type: str = Field(validation_alias="fact_type")
+    context: str
+    mentioned_at: datetime
+    occurred_start: datetime | None
+    occurred_end: datetime | None
+    document_id: str | None
+    chunk_id: UUID | None = Field(validation_alias="passage_id")
+    tags: list[str]
+    metadata: Metadata
+
+
+class Hit(Fact):
+    entities: list[str] | None = None
+    source_fact_ids: list[UUID] | None = None
+    scores: dict[str, float]
+
+
+class ChunkData(Out):
+    id: UUID
+    text: str
+    chunk_index: int
+    truncated: bool
+
+
+class EntityState(Out):
+    entity_id: UUID
+    canonical_name: str
+    observations: list[Any] = []
+
+
+class RecallResponse(Out):
+    results: list[Hit]
+    trace: dict[str, Any] | None = None
+    entities: dict[str, EntityState] | None = None
+    chunks: dict[str, ChunkData] | None = None
+    source_facts: dict[str, Fact] | None = None
+    source_facts_truncated: bool | None = None
+
+
+@router.post("/memories/recall", response=RecallResponse)
+def recall(request: HttpRequest, bank_id: str, body: RecallRequest) -> RecallResponse:
+    """The best memories for a query that fit in `max_tokens`."""
+    options = body.given("trace", "include", "min_scores", "temporal_window")
+    if window := body.temporal_window:
+        options["window"] = (window.start, window.end)
+    with RECALL_SECONDS.time():
+        found = api.recall(bank_id, **options)
+    floors = body.min_scores.given().items()
+    hits = [hit for hit in map(as_hit, found.results) if all(hit.scores[name] >= n for name, n in floors)]
+    reply = RecallResponse(results=hits)
+    if body.include.entities:
+        reply.entities = entities_of(hits)
+    if body.include.chunks:
+        reply.chunks = chunks_of(hits, body.include.chunks.max_tokens)
+    if body.include.source_facts:
+        scope = Scope.parse(body.tags, body.tags_match, body.tag_groups)
+        add_source_facts(reply, bank_id, scope, body.include.source_facts)
+    if body.trace:
+        signals = {str(memory.id): memory.signals for memory in found.results}
+        reply.trace = {"query": body.query, "window": found.window, "notes": found.notes, "signals": signals}
+    return reply
+
+
+def as_hit(memory: api.Recalled) -> Hit:
+    scores = {"final": memory.score, "semantic": memory.similarity, "keyword": memory.bm25}
+    return Hit.model_validate({**vars(memory), "scores": scores})
+
+
+def as_fact(unit: MemoryUnit) -> Fact:
+    return Fact.model_validate({**vars(unit), "document_id": unit.document and unit.document.external_id})
+
+
+def entities_of(hits: list[Hit]) -> dict[str, EntityState]:
+    names, entities = defaultdict(list), {}
+    mentions = Mention.objects.filter(unit__in=[hit.id for hit in hits]).order_by("entity__name")
+    for unit_id, entity_id, name in mentions.values_list("unit", "entity", "entity__name"):
+        names[unit_id].append(name)
+        entities[name] = EntityState(entity_id=entity_id, canonical_name=name)
+    for hit in hits:
+        hit.entities = names[hit.id]
+    return entities
+
+
+def chunks_of(hits: list[Hit], left: int) -> dict[str, ChunkData]:
+    """In the order of the hits. The chunk that overruns the budget is cut, and is the last."""
+    ids = list(dict.fromkeys(hit.chunk_id for hit in hits if hit.chunk_id))
+    passages, chunks = Passage.objects.only("text", "position").in_bulk(ids), {}
+    for passage in (passages[pk] for pk in ids if pk in passages):
+        text = passage.text
+        while text and (tokens := count_tokens(text)) > left:
+            text = text[: len(text) * left // tokens]
+        cut = text != passage.text
+        if text:
+            chunks[str(passage.pk)] = ChunkData(
+                id=passage.pk, text=text, chunk_index=passage.position, truncated=cut
+            )
+        if cut:
+            break
+        left -= count_tokens(text)
+    return chunks
+
+
+def add_source_facts(reply: RecallResponse, bank_id: str, scope: Scope, options: SourceFactOptions) -> None:
+    """An observation may be shared more widely than its sources, so they pass the caller's filter too."""
+    observations = [hit for hit in reply.results if hit.type == "observation"]
+    links = ObservationSource.objects.filter(
+        observation__in=[hit.id for hit in observations], fact__in=MemoryUnit.objects.visible(bank_id, scope)
+    )
+    sources = defaultdict(list)
+    for link in links.select_related("fact__document").order_by("-fact__mentioned_at", "pk"):
+        sources[link.observation_id].append(link.fact)
+    left, each = (
+        float("inf") if limit < 0 else limit
+        for limit in (options.max_tokens, options.max_tokens_per_observation)
+    )
+    reply.source_facts, reply.source_facts_truncated = {}, False
+    for hit in observations:
+        hit.source_fact_ids, own = [fact.pk for fact in sources[hit.id]], each
+        for fact in sources[hit.id]:
+            if str(fact.pk) in reply.source_facts:
+                continue
+            if (tokens := count_tokens(fact.text)) > min(left, own):
+                reply.source_facts_truncated = True
+            else:
+                left, own = left - tokens, own - tokens
+                reply.source_facts[str(fact.pk)] = as_fact(fact)

@@ -1,0 +1,88 @@
+"""Reflect."""
+
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpRequest
+from pydantic import Field
+
+from consolidation import api
+from hindsight.api.recall import Fact
+from hindsight.api.wire import BankRouter, Budget, Count, FactType, In, Out, Scoped, TokenUsage
+
+router = BankRouter(tags=["Retain, recall, reflect"])
+
+
+class ToolCallOptions(In):
+    output: bool = True
+
+
+class ReflectIncludeOptions(In):
+    facts: dict[str, Any] | None = Field(default=None, description="`{}` adds `based_on`.")
+    tool_calls: ToolCallOptions | None = None
+
+
+class ReflectRequest(Scoped):
+    query: str
+    budget: Budget = "low"
+    context: str | None = None
+    max_tokens: Count = 4096
+    include: ReflectIncludeOptions = ReflectIncludeOptions()
+    response_schema: dict[str, Any] | None = None
+    fact_types: list[FactType] = []
+    apply_all_directives: bool = False
+    exclude_mental_models: bool = False
+    exclude_mental_model_ids: list[str] = []
+
+
+class UsedModel(Out):
+    id: str = Field(validation_alias="slug")
+    text: str = Field(validation_alias="content")
+    context: str = Field(validation_alias="name")
+
+
+class UsedDirective(Out):
+    id: UUID
+    name: str
+    content: str
+
+
+class BasedOn(Out):
+    memories: list[Fact]
+    mental_models: list[UsedModel]
+    directives: list[UsedDirective]
+
+
+class ReflectResponse(Out):
+    text: str
+    extractive: bool = Field(description="Quoted from memories, with no LLM.")
+    based_on: BasedOn | None
+    structured_output: Any
+    usage: TokenUsage
+    trace: dict[str, Any] | None
+
+
+@router.post("/reflect", response=ReflectResponse)
+def reflect(request: HttpRequest, bank_id: str, body: ReflectRequest) -> Any:
+    """Answer a question from what the bank holds."""
+    answer = api.reflect(bank_id, types=body.fact_types, **body.given("include", "fact_types"))
+    traced = body.include.tool_calls
+    return {
+        **vars(answer),
+        "based_on": None if body.include.facts is None else answer.based_on,
+        "usage": TokenUsage.of(answer.usage),
+        "trace": {"tool_calls": tool_calls(answer, traced.output)} if traced else None,
+    }
+
+
+def tool_calls(answer: api.Answer, with_output: bool) -> list[dict[str, Any]]:
+    return [
+        {
+            "tool": step.tool,
+            "input": {"query": step.query},
+            "output": {"found": step.found} if with_output else None,
+            "duration_ms": step.milliseconds,
+            "iteration": number,
+        }
+        for number, step in enumerate(answer.steps)
+    ]

@@ -1,0 +1,91 @@
+"""Retain."""
+
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpRequest
+from pydantic import Field, field_validator
+
+from hindsight.api.wire import BankRouter, Done, FactType, In, ObservationScopes, Out
+from memory import api
+from memory.retain.items import MAX_ITEMS
+
+router = BankRouter(tags=["Retain, recall, reflect"])
+
+
+class EntityInput(In):
+    text: str
+    type: str = ""
+
+
+class Described(In):
+    document_id: str | None = None
+    tags: list[str] = []
+    metadata: dict[str, Any] = {}
+    context: str | None = None
+    timestamp: str | None = Field(default=None, description="ISO 8601; UTC if it has no offset.")
+    observation_scopes: ObservationScopes | None = None
+    update_mode: str | None = Field(default=None, description="`replace` (the default) or `append`.")
+
+    @field_validator("timestamp")
+    @classmethod
+    def undated(cls, timestamp: str) -> str | None:
+        return None if timestamp.lower() in ("unset", "") else timestamp
+
+
+class MemoryItem(Described):
+    content: str
+    entities: list[EntityInput] = []
+    resolve_entities: bool = Field(
+        default=True, description="Either way, only equal names become one entity."
+    )
+
+    @field_validator("content", mode="before")
+    @classmethod
+    def join_blocks(cls, content: Any) -> Any:
+        match content:
+            case list() if all(is_text_block(block) for block in content):
+                return "\n\n".join(block["text"] for block in content)
+            case list():
+                raise ValueError("This server supports only text blocks. Upload files to `files/retain`.")
+        return content
+
+
+def is_text_block(block: Any) -> bool:
+    return isinstance(block, dict) and block.get("type") == "text" and isinstance(block.get("text"), str)
+
+
+class RetainRequest(In):
+    items: list[MemoryItem] = Field(min_length=1, max_length=MAX_ITEMS)
+    background: bool = Field(default=False, alias="async")
+    document_tags: list[str] = []
+    operation_id: str | None = Field(default=None, description="A UUID. Sending it again does nothing.")
+
+
+class RetainResponse(Out):
+    success: bool = True
+    bank_id: str
+    items_count: int
+    background: bool = Field(serialization_alias="async")
+    operation_id: UUID | None
+    document_ids: list[str]
+
+
+@router.post("/memories", response=RetainResponse, by_alias=True)
+def retain(request: HttpRequest, bank_id: str, body: RetainRequest) -> Any:
+    """Store the items, creating the bank if need be."""
+    done = api.retain(
+        bank_id,
+        [item.given("resolve_entities") for item in body.items],
+        tags=body.document_tags,
+        background=body.background,
+        operation_id=body.operation_id,
+    )
+    return {**vars(done), "items_count": done.items, "background": body.background}
+
+
+# django-ninja needs all the methods of a path on one router.
+@router.delete("/memories", response=Done, tags=["Memories"])
+def clear_memories(request: HttpRequest, bank_id: str, type: FactType | None = None) -> Done:
+    """Without `type`, the documents go too."""
+    return Done(deleted_count=api.delete_memories(bank_id, types=[type] if type else None))

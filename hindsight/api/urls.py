@@ -1,0 +1,98 @@
+"""Every HTTP and MCP route, each behind the gate."""
+
+from functools import partial
+from typing import Any, NoReturn
+
+from django.http import HttpRequest
+from django.urls import URLPattern, path, reverse
+from ninja import NinjaAPI
+from ninja.errors import HttpError, ValidationError
+from ninja.security import HttpBearer
+
+from hindsight import mcp
+from hindsight.api import (
+    banks,
+    directives,
+    docs,
+    documents,
+    entities,
+    files,
+    memories,
+    mental_models,
+    monitoring,
+    operations,
+    recall,
+    reflect,
+    retain,
+    unsupported,
+    wire,
+)
+from hindsight.api.gate import error_response, gated, key_of
+from memory.errors import NotFound
+
+app_name = "hindsight"
+
+
+class Bearer(HttpBearer):
+    """Tells the schema how to authenticate. The gate has checked the key by now."""
+
+    def authenticate(self, request: HttpRequest, token: str) -> Any:
+        return key_of(request)
+
+
+class API(NinjaAPI):
+    def get_openapi_operation_id(self, operation: Any) -> str:
+        return operation.view_func.__name__
+
+    def get_root_path(self, path_params: Any) -> str:
+        """django-ninja's own way needs a view at the root, which would hide the host project's."""
+        return reverse(f"{app_name}:openapi-json").removesuffix("openapi.json")
+
+
+api = API(
+    title="django-hindsight",
+    version=monitoring.PROTOCOL_VERSION,
+    description="Long-term memory for AI agents, over Hindsight's HTTP protocol.",
+    urls_namespace=app_name,
+    docs_url=None,
+    parser=wire.CleaningParser(),
+    renderer=wire.Renderer(),
+    auth=Bearer(),
+)
+for kind in (Exception, HttpError, ValidationError):
+    api.add_exception_handler(kind, error_response)  # type: ignore[arg-type]
+api.add_decorator(wire.known_parameters_only)
+# Paths are tried in this order, so `memories/recall` must come before `memories/{memory_id}`.
+for router in (
+    retain.router,
+    files.router,
+    recall.router,
+    reflect.router,
+    memories.router,
+    documents.router,
+    documents.root_router,
+    entities.router,
+    mental_models.router,
+    directives.router,
+    operations.router,
+    banks.root_router,
+    banks.router,
+    monitoring.router,
+):
+    api.add_router("", router)
+
+
+def no_such_route(request: HttpRequest, rest: str) -> NoReturn:
+    raise NotFound("There is no such route. `/docs` lists them.")
+
+
+routes: list[Any] = [
+    *unsupported.patterns(),
+    *(route for route in api.urls[0] if getattr(route, "name", "") != "api-root"),
+    path("docs", docs.page, name="docs"),
+    *(path(f"docs/{name}", partial(docs.file, name=name), name="docs_file") for name in docs.FILES),
+    path("mcp/<bank_id>", mcp.view, name="mcp"),
+    path("mcp/<bank_id>/", mcp.view, name="mcp"),
+    path("v1/default/<path:rest>", no_such_route),
+]
+urlpatterns = [URLPattern(r.pattern, gated(r.callback, r.name), name=r.name) for r in routes]

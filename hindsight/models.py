@@ -1,0 +1,81 @@
+"""API keys. Only a digest is stored, so a key can be shown just once."""
+
+import hashlib
+import secrets
+from datetime import timedelta
+from typing import Self
+
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.utils import timezone
+
+from memory.inputs import assign
+from memory.models import Bank
+
+
+def digest_of(secret: str) -> str:
+    """A key has 256 random bits, so a slow password hash would add nothing."""
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+class APIKeyQuerySet(models.QuerySet["APIKey"]):
+    def active(self) -> Self:
+        return self.filter(revoked_at=None)
+
+    def revoke(self) -> int:
+        return self.active().update(revoked_at=timezone.now())
+
+    def issue(
+        self, *, name: str = "", banks: list[str] | None = None, read_only: bool = False
+    ) -> "tuple[APIKey, str]":
+        """Returns the saved key and its secret."""
+        fields = {"name": name, "banks": banks or [], "read_only": read_only}
+        assign(key := APIKey(), fields, fields)
+        secret = key.make_secret()
+        key.save()
+        return key, secret
+
+    def authenticate(self, secret: str) -> "APIKey | None":
+        key, now = self.active().filter(digest=digest_of(secret)).first(), timezone.now()
+        if key and (not key.last_used_at or now - key.last_used_at > timedelta(minutes=1)):
+            self.filter(pk=key.pk).update(last_used_at=now)
+        return key
+
+
+class APIKey(models.Model):
+    prefix = models.CharField(max_length=16, unique=True, editable=False, help_text="How the key begins.")
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    name = models.CharField(max_length=200, blank=True, help_text="Who or what uses it.")
+    # Not foreign keys: a key may name a bank that its first retain creates, and deleting its last bank
+    # must not leave it with an empty list, which opens all of them.
+    banks = ArrayField(
+        models.CharField(max_length=256, validators=Bank._meta.get_field("id").validators[:1]),
+        default=list,
+        blank=True,
+        help_text="Empty means all banks.",
+    )
+    read_only = models.BooleanField(default=False, help_text="It may list, recall and reflect.")
+    created_at = models.DateTimeField(default=timezone.now, editable=False)
+    last_used_at = models.DateTimeField(null=True, editable=False, help_text="To the minute.")
+    revoked_at = models.DateTimeField(null=True, editable=False)
+
+    objects = APIKeyQuerySet.as_manager()
+
+    class Meta:
+        db_table = "hindsight_api_key"
+        verbose_name = "API key"
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.prefix})" if self.name else self.prefix
+
+    def make_secret(self) -> str:
+        self.prefix = f"hs_{secrets.token_hex(5)}"
+        secret = f"{self.prefix}_{secrets.token_hex(32)}"
+        self.digest = digest_of(secret)
+        return secret
+
+    def opens(self, bank_id: str) -> bool:
+        return not self.banks or bank_id in self.banks
+
+    def open_banks(self) -> models.QuerySet[Bank]:
+        return Bank.objects.filter(pk__in=self.banks) if self.banks else Bank.objects.all()

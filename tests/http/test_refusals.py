@@ -1,0 +1,185 @@
+"""Bad input, limits, options that we lack, and failures."""
+
+import io
+import json
+import re
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import OperationalError
+
+from hindsight.api import unsupported, urls
+from hindsight.models import APIKey
+from memory import api, errors
+from memory.models import Bank, MemoryUnit
+
+
+def item(**fields):
+    return {"items": [{"content": "Text.", **fields}]}
+
+
+def model(**trigger):
+    return {"name": "N", "source_query": "Q", "trigger": trigger}
+
+
+REFUSED = [
+    ("POST", "memories", "{", "not JSON"),
+    ("POST", "memories", b"\xff\xfe\xfd", "not JSON"),
+    ("POST", "memories", "", "required"),
+    ("POST", "memories", [], "dictionary"),
+    ("POST", "memories", "[" * 100_000, "nested more than 64"),
+    ("POST", "memories", "[" * 65 + "]" * 65, "nested more than 64"),
+    ("POST", "memories", [0] * 1_000_001, "more than 1,000,000 values"),
+    ("POST", "memories", {"items": []}, "at least 1"),
+    ("POST", "memories", {"items": [{"content": "a"}] * 10_001}, "at most 10000"),
+    ("POST", "memories", item(tags=[str(n) for n in range(101)]), "the limit is 100"),
+    ("POST", "memories", item(timestamp="soon"), "ISO 8601"),
+    ("POST", "memories", item(metadata={"n": float("nan")}), "not JSON data"),
+    ("POST", "memories", item(content=[{"type": "image", "source": {}}]), "only text blocks"),
+    ("POST", "memories", item(strategy="fast"), "'strategy'"),
+    ("POST", "memories", {**item(), "operation_id": "7"}, "not a UUID"),
+    ("POST", "memories/recall", {"query": " "}, "empty"),
+    ("POST", "memories/recall", {"query": "a", "min_scores": {"reranker": 0.5}}, "'reranker'"),
+    ("POST", "memories/recall", {"query": "a", "tag_groups": [{"tags": ["a"], "resolve": "fuzzy"}]}, "fuzzy"),
+    ("POST", "memories/recall", {"query": "a", "tag_groups": [{"and": []}]}, "tag group"),
+    ("POST", "reflect", {"query": "a", "reflect_search_observations_max_tokens": 5}, "does not support"),
+    ("POST", "mental-models", model(full_refresh_cron="0 3 * * *"), "'full_refresh_cron'"),
+    ("POST", "mental-models", model(refresh_cron="often"), "cron line"),
+    ("POST", "mental-models", model(refresh_cron="0 3 * * *", refresh_after_consolidation=True), "not both"),
+    ("POST", "directives", {"name": "N", "content": "C", "priority": 2**40}, "priority"),
+    ("PUT", "", {"retain_chunk_size": 100}, "'retain_chunk_size'"),
+    ("PATCH", "config", {"updates": {"enable_text_search": False}}, "true for every bank"),
+    ("PATCH", "config", {"updates": {"daily_token_cap": 10**9}}, "'daily_token_cap'"),
+    ("DELETE", "memories?tags=old", None, "parameter 'tags'"),
+    ("DELETE", "memories?type=", None, "'world'"),
+    ("GET", "memories/list?q=%00", None, "NUL"),
+    ("GET", "mental-models/a%00", None, "NUL"),
+    ("GET", "memories/list?limit=10001", None, "10000"),
+    ("GET", "memories/list?" + "tags=a&" * 2000, None, "number of GET/POST parameters"),
+    ("GET", "documents?start_date=2025-02-01&end_date=2025-01-01", None, "after"),
+    ("GET", "entities?tag_groups={", None, "tag_groups is not JSON"),
+]
+
+
+@pytest.mark.parametrize(("method", "path", "body", "cause"), REFUSED, ids=[case[3] for case in REFUSED])
+def test_bad_input_is_refused_with_its_cause_and_changes_nothing(call, method, path, body, cause):
+    api.retain("acme", "The kiln is hot.")
+    assert cause in call.refused(method, path, body)
+    assert MemoryUnit.objects.count() == 1
+
+
+def test_every_route_but_those_that_create_answers_404_for_an_unknown_bank(call, acme):
+    creating = {"retain", "retain_files", "put_bank", "create_mental_model", "create_directive"}
+    bodies = {"recall": {"query": "a"}, "reflect": {"query": "a"}, "update_config": {"updates": {}}}
+    bodies["update_document"] = {"tags": []}
+    for template, methods in urls.api.get_openapi_schema()["paths"].items():
+        for method, operation in methods.items():
+            if "{bank_id}" in template and (name := operation["operationId"]) not in creating:
+                reply = call(
+                    method.upper(), template.format(**{**acme, "bank_id": "no"}), bodies.get(name, {})
+                )
+                assert reply.status_code == 404 and "no bank 'no'" in reply.json()["detail"], name
+    assert Bank.objects.count() == 1
+
+
+def test_unknown_paths_and_methods_answer_in_json(call):
+    assert call("GET", "nothing").status_code == 404 and call("GET", "nothing").json()["detail"]
+    assert call("PUT", "reflect").json() == {"detail": "This path takes POST, not PUT."}
+
+
+def test_what_is_left_for_later_answers_501_and_is_in_the_docs(call):
+    docs = (Path(__file__).parents[2] / "docs/http.md").read_text()
+    for feature, routes in unsupported.FEATURES.items():
+        for route in routes:
+            reply = call("POST", re.sub("<.*>", "x", route))
+            assert reply.status_code == 501 and feature in reply.json()["detail"]
+            assert f"`{re.sub('<.*>', '*', route)}`" in docs
+
+
+def test_unstorable_characters_are_cleaned_and_any_metadata_comes_back_as_text(call):
+    call.ok(
+        "POST", "memories", item(content="Kiln a\0b \ud800", tags=["t\0"], metadata={"k\0": [1], "s": "x"})
+    )
+    [hit] = call.ok("POST", "memories/recall", {"query": "kiln"})["results"]
+    assert (hit["text"], hit["tags"], hit["metadata"]) == ("Kiln ab \ufffd", ["t"], {"k": "[1]", "s": "x"})
+
+
+def test_the_body_limit_is_ours_and_not_the_projects(call, settings):
+    settings.DATA_UPLOAD_MAX_MEMORY_SIZE = 100
+    assert call.ok("POST", "memories", json.dumps(item()).ljust(16_000_000))["success"]
+    for path in ("memories", "/mcp/acme/"):
+        reply = call("POST", path, json.dumps(item()).ljust(16_000_001))
+        assert reply.status_code == 413 and "16 MB" in reply.json()["detail"]
+
+
+def test_a_chunked_body_is_read_or_refused_but_never_taken_for_empty(call):
+    def chunked(body, **server):
+        meta = {"HTTP_TRANSFER_ENCODING": "chunked", "wsgi.input": io.BytesIO(body), **server}
+        return call("POST", "memories", **meta).status_code
+
+    body, gunicorn = json.dumps(item()).encode(), {"wsgi.input_terminated": True}
+    assert (chunked(body), chunked(body, **gunicorn), chunked(body.ljust(16_000_001), **gunicorn)) == (
+        411,
+        200,
+        413,
+    )
+
+
+@pytest.mark.parametrize(
+    ("contents", "request_json", "cause"),
+    [
+        ([], "{}", "required"),
+        ([b""], "{}", "empty"),
+        ([b"a"], "nope", "request is not JSON"),
+        ([b"a"], '{"parser": "iris"}', "markitdown"),
+        ([b"a"], '{"files_metadata": [{}, {}]}', "2 entries for 1 files"),
+        (
+            [b"a", b"b"],
+            '{"files_metadata": [{"document_id": "d"}, {"document_id": "d"}]}',
+            "same document_id",
+        ),
+        ([b"a"] * 101, "{}", "number of files"),
+    ],
+)
+def test_a_bad_upload_is_refused_whole(call, contents, request_json, cause):
+    files = [SimpleUploadedFile("a.txt", content) for content in contents]
+    reply = call.client.post("/v1/default/banks/acme/files/retain", {"files": files, "request": request_json})
+    assert reply.status_code == 422 and cause in reply.text
+    assert not Bank.objects.exists()
+
+
+@pytest.mark.parametrize(
+    ("error", "status", "shown"),
+    [
+        (errors.ProviderUnavailable("cause", retry_after=7), 503, True),
+        (errors.BadReply("cause"), 502, True),
+        (errors.SpendingCapReached("cause", datetime(2030, 1, 1, tzinfo=UTC)), 429, True),
+        (errors.Misconfigured("cause"), 503, True),
+        (OperationalError("password=cause"), 503, False),
+        (KeyError("password=cause"), 500, False),
+    ],
+)
+def test_failures_get_their_status_and_only_our_own_messages_are_shown(
+    call, monkeypatch, error, status, shown
+):
+    def fail(*arguments, **options):
+        raise error
+
+    monkeypatch.setattr(api, "recall", fail)
+    reply = call("POST", "memories/recall", {"query": "a"})
+    assert (reply.status_code, reply.json()["detail"] == "cause", "password" in reply.text) == (
+        status,
+        shown,
+        False,
+    )
+    assert reply.get("Retry-After") == ("7" if isinstance(error, errors.ProviderUnavailable) else None)
+
+
+def test_without_the_database_the_server_is_alive_but_not_ready(client, monkeypatch):
+    def fail():
+        raise OperationalError
+
+    monkeypatch.setattr(APIKey.objects, "exists", fail)
+    assert [client.get(f"/health{end}").status_code for end in ("", "/ready", "/live?_=1")] == [503, 503, 200]
