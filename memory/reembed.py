@@ -13,7 +13,6 @@ from itertools import groupby, islice
 
 from django.db import connection, transaction
 from django.db.models import Exists, OuterRef, QuerySet
-from pgvector import HalfVector
 from tqdm import tqdm
 
 from memory.banks import under_lock
@@ -21,7 +20,7 @@ from memory.conf import conf
 from memory.errors import Conflict, NotFound
 from memory.models import Embedding, EmbeddingSpace, MemoryUnit
 from memory.providers import spaces
-from memory.retain.indexing import Vectors, replace_index
+from memory.retain.indexing import Vectors, replace_index, store_vectors
 
 SLICE = 256
 REEMBED_LOCK = spaces.SPACES_LOCK + 1
@@ -91,11 +90,8 @@ def slices(units: QuerySet[MemoryUnit]) -> Iterator[QuerySet[MemoryUnit]]:
 
 def fill(space: EmbeddingSpace, advance: Callable[[int], object]) -> int:
     def store(units: QuerySet[MemoryUnit], vectors: Vectors) -> int:
-        rows = [
-            Embedding(unit=unit, space=space, vector=HalfVector(vectors.by_text[unit.text]))
-            for unit in still_current(units, vectors)
-        ]
-        return len(Embedding.objects.bulk_create(rows))
+        store_vectors(current := still_current(units, vectors), vectors)
+        return len(current)
 
     return embed_slices(lacking(space), space, store, advance)
 

@@ -49,15 +49,18 @@ def rows_of(table: Table, bank_id: str, space: EmbeddingSpace | None) -> Iterato
     }
     if table.name == "unit" and space:
         packed = Func("vector", function="halfvec_send", output_field=BinaryField())
-        columns["vector"] = Subquery(
-            Embedding.objects.filter(unit=OuterRef("pk"), space=space).values(v=packed)
-        )
+        embedding = Embedding.objects.filter(unit=OuterRef("pk"), space=space)
+        columns |= {
+            "vector": Subquery(embedding.values(v=packed)),
+            "signs": Subquery(embedding.values("signs")),
+        }
     for values in rows.values_list(*columns.values()).iterator(
         1 if table.name == "unfinished_retain" else 500
     ):
         row = dict(zip(columns, values, strict=True))
         if vector := row.get("vector"):
             row["vector"] = base64.b64encode(vector[4:]).decode()  # Big-endian halves, after a header.
+            row["signs"] = base64.b64encode(row["signs"]).decode()
         yield row
 
 

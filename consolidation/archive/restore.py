@@ -23,6 +23,7 @@ from memory.errors import Conflict, HindsightError, InvalidInput
 from memory.inputs import quoted
 from memory.models import AsyncOperation, Document, MemoryUnit
 from memory.operations import queue
+from memory.providers.embeddings import Encoded
 from memory.reembed import index_bank
 from memory.retain.indexing import Vectors, store_index
 
@@ -112,7 +113,7 @@ class Importer:
         raise InvalidInput(f"The archive is truncated. {UNCHANGED}")
 
     def store(self, table: Table, rows: list[Row]) -> None:
-        packed = [row.pop("vector", None) for row in rows]
+        packed = [(row.pop("vector", None), row.pop("signs", None)) for row in rows]
         fields = table.fields
         values = [{name: self.value(fields[name], value) for name, value in row.items()} for row in rows]
         for name, field in fields.items():
@@ -164,14 +165,18 @@ class Importer:
         for row in rows:
             row[f"{name}_id"] = known[row.pop(name, None)]
 
-    def store_units(self, units: list[MemoryUnit], packed: list[str | None]) -> None:
+    def store_units(self, units: list[MemoryUnit], packed: list[tuple[str | None, str | None]]) -> None:
         """Keywords are hashed with the bank's id, and so are always worked out again."""
         self.vectors.by_text = {}
-        for unit, vector in zip(units, packed, strict=True):
+        for unit, (vector, signs) in zip(units, packed, strict=True):
             unit.indexed = bool(unit.indexed and vector and self.same_model)
             if unit.indexed and vector:
                 halves = np.frombuffer(base64.b64decode(vector), ">f2")
-                self.vectors.by_text[unit.text] = halves.reshape(self.vectors.space.dimensions)
+                dimensions = self.vectors.space.dimensions
+                bits = np.frombuffer(base64.b64decode(signs or ""), np.uint8).reshape(
+                    -1, (dimensions + 7) // 8
+                )
+                self.vectors.by_text[unit.text] = Encoded(halves.reshape(dimensions), bits)
         MemoryUnit.objects.bulk_create(units)
         store_index([unit for unit in units if unit.indexed], self.vectors)
 

@@ -42,7 +42,8 @@ class Table:
 
 
 # Parents come before their children. Serial keys are not carried: a row names its document by the id
-# given to retain, and history keeps its order by the order of its lines. A unit also has a `vector`.
+# given to retain, and history keeps its order by the order of its lines. A unit also has a `vector`
+# and its tokens' `signs`.
 TABLES = [
     Table(
         "bank",

@@ -38,6 +38,9 @@ class Embedding(models.Model):
     unit = models.ForeignKey(MemoryUnit, related_name="embeddings", db_index=False, **INTERNAL)
     space = models.ForeignKey(EmbeddingSpace, related_name="embeddings", db_index=False, **INTERNAL)
     vector = HalfVectorField()
+    signs = models.BinaryField(
+        db_default=b"", help_text="The sign bits of its tokens' vectors, if the model has them."
+    )
 
     class Meta:
         db_table = "hindsight_embedding"

@@ -3,11 +3,21 @@
 import os
 import threading
 from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from django.utils.module_loading import import_string
 
 from memory.errors import Misconfigured, ProviderError
+
+
+@dataclass(frozen=True)
+class Encoded:
+    vector: np.ndarray
+    # For models that show their tokens: the sign bits of each content token's vector, a row a token,
+    # and the word that each is part of. They let recall match a query word by word.
+    signs: np.ndarray = field(default_factory=lambda: np.zeros((0, 0), np.uint8))
+    words: Sequence[str] = ()
 
 
 class Embedder:
@@ -19,17 +29,27 @@ class Embedder:
         """One row for each text."""
         raise NotImplementedError
 
+    def encode_with_tokens(self, texts: list[str]) -> list[Encoded]:
+        return [Encoded(vector) for vector in np.asarray(self.encode(texts), np.float32)]
+
     def embed(self, texts: Sequence[str]) -> np.ndarray:
-        """Unit vectors, in the order of `texts`. Texts of like length share a batch, which saves padding."""
+        return np.array([encoded.vector for encoded in self.analyse(texts)])
+
+    def analyse(self, texts: Sequence[str]) -> list[Encoded]:
+        """With unit vectors, in the order of `texts`. Texts of like length share a batch, which saves padding."""
         order = sorted(range(len(texts)), key=lambda n: len(texts[n]))
-        batches = [order[start : start + self.batch_size] for start in range(0, len(order), self.batch_size)]
-        vectors = np.concatenate(
-            [self.encode([texts[n] for n in batch]) for batch in batches], dtype=np.float32
-        )
-        if vectors.ndim != 2 or len(vectors) != len(texts) or not np.isfinite(vectors).all():
-            raise ProviderError(f"{type(self).__name__} did not return one finite vector for each text.")
-        vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
-        return vectors[np.argsort(order)]
+        found: dict[int, Encoded] = {}
+        for start in range(0, len(order), self.batch_size):
+            numbers = order[start : start + self.batch_size]
+            batch = self.encode_with_tokens([texts[n] for n in numbers])
+            if len(batch) != len(numbers) or not all(
+                e.vector.ndim == 1 and np.isfinite(e.vector).all() for e in batch
+            ):
+                raise ProviderError(f"{type(self).__name__} did not return one finite vector for each text.")
+            for number, encoded in zip(numbers, batch, strict=True):
+                length = max(float(np.linalg.norm(encoded.vector)), 1e-12)
+                found[number] = replace(encoded, vector=encoded.vector / length)
+        return [found[number] for number in range(len(texts))]
 
 
 _loaded: dict[str, Embedder] = {}

@@ -7,12 +7,14 @@ from typing import Any
 
 import numpy as np
 import onnxruntime
-from tokenizers import Tokenizer
+from tokenizers import Encoding, Tokenizer
 
 from memory.errors import Misconfigured, ProviderUnavailable
-from memory.providers.embeddings import Embedder
+from memory.providers.embeddings import Embedder, Encoded
+from memory.text.words import STOP_WORDS
 
 MAX_TOKENS = 256
+MAX_SIGNED_TOKENS = 80
 
 
 def model_file(model: str, name: str) -> Path:
@@ -62,8 +64,8 @@ class OnnxModel:
         self.tokenizer.no_padding()
         self.inputs = [node.name for node in self.session.get_inputs()]
 
-    def run(self, texts: Sequence[str | tuple[str, str]]) -> tuple[np.ndarray, np.ndarray]:
-        """The model's first output, and the mask that tells tokens from padding."""
+    def run(self, texts: Sequence[str | tuple[str, str]]) -> tuple[np.ndarray, list[Encoding]]:
+        """The model's first output, and the padded tokens that it read."""
         # One by one: the batch call starts a thread pool, which a forked worker cannot use.
         encoded = [self.tokenizer.encode(*([text] if isinstance(text, str) else text)) for text in texts]
         width = max(len(encoding) for encoding in encoded)
@@ -74,7 +76,7 @@ class OnnxModel:
             "attention_mask": np.array([encoding.attention_mask for encoding in encoded]),
             "token_type_ids": np.array([encoding.type_ids for encoding in encoded]),
         }
-        return self.session.run(None, {name: feed[name] for name in self.inputs})[0], feed["attention_mask"]
+        return self.session.run(None, {name: feed[name] for name in self.inputs})[0], encoded
 
 
 class OnnxEmbedder(Embedder):
@@ -85,6 +87,26 @@ class OnnxEmbedder(Embedder):
     def __init__(self, model: str) -> None:
         self.model = OnnxModel(model)
 
-    def encode(self, texts: list[str]) -> np.ndarray:
-        output, mask = self.model.run(texts)
-        return output if output.ndim == 2 else np.einsum("btd,bt->bd", output, mask.astype(np.float32))
+    def encode_with_tokens(self, texts: list[str]) -> list[Encoded]:
+        output, encodings = self.model.run(texts)
+        if output.ndim == 2:  # The model pools by itself.
+            return [Encoded(vector) for vector in output]
+        return [pooled(*each) for each in zip(texts, encodings, output, strict=True)]
+
+
+def pooled(text: str, encoding: Encoding, vectors: np.ndarray) -> Encoded:
+    spans: dict[int, tuple[int, int]] = {}
+    word_ids = encoding.word_ids
+    for word, (start, end) in zip(word_ids, encoding.offsets, strict=True):
+        if word is not None:
+            spans[word] = (spans.get(word, (start,))[0], end)
+    first: dict[int, tuple[int, str]] = {}
+    for number, (word, token) in enumerate(zip(word_ids, encoding.ids, strict=True)):
+        if word is not None and token not in first and len(first) < MAX_SIGNED_TOKENS:
+            spelled = text[slice(*spans[word])].strip().lower()
+            if spelled[:1].isalnum() and spelled not in STOP_WORDS:
+                first[token] = (number, spelled)
+    signs = np.packbits(vectors[[number for number, _ in first.values()]] > 0, axis=1)
+    return Encoded(
+        vectors[: sum(encoding.attention_mask)].mean(axis=0), signs, [word for _, word in first.values()]
+    )

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 from django.core.signals import setting_changed
 from django.db import connection, transaction
 from django.db.models import Max
@@ -12,7 +11,7 @@ from django.dispatch import receiver
 from memory.conf import conf
 from memory.errors import Misconfigured
 from memory.models import Embedding, EmbeddingSpace
-from memory.providers.embeddings import get_embedder
+from memory.providers.embeddings import Encoded, get_embedder
 
 MAX_INDEXED_DIMENSIONS = 4000  # pgvector's limit for HNSW on halfvec. Wider vectors are scanned.
 MIGRATED_INDEX = "hindsight_hnsw_1_384"
@@ -56,14 +55,14 @@ def dimensions_of(model: str) -> int:
     return get_embedder(model).embed(["dimensions"]).shape[1]
 
 
-def embed_in(space: EmbeddingSpace, texts: Sequence[str]) -> np.ndarray:
-    vectors = get_embedder(space.model).embed(texts)
-    if vectors.shape[1] != space.dimensions:
+def embed_in(space: EmbeddingSpace, texts: Sequence[str]) -> list[Encoded]:
+    encoded = get_embedder(space.model).analyse(texts)
+    if (dimensions := len(encoded[0].vector)) != space.dimensions:
         raise Misconfigured(
-            f"{space.model} now gives vectors of {vectors.shape[1]} dimensions, and the stored ones have "
+            f"{space.model} now gives vectors of {dimensions} dimensions, and the stored ones have "
             f"{space.dimensions}. Run `hindsight_reembed` to change them."
         )
-    return vectors
+    return encoded
 
 
 def create_space(model: str, *, active: bool) -> EmbeddingSpace:

@@ -1,21 +1,28 @@
-"""Recall: find candidates, rank them, and return the best that fit the budget."""
+"""Recall: gather candidates, rank them, and return the best that fit."""
 
+import json
+import uuid
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 
-from pgvector import HalfVector
-from pgvector.django import MaxInnerProduct
+import numpy as np
 
-from memory.banks import get_bank
-from memory.inputs import parse_choice, parse_count, parse_text
-from memory.models import MemoryUnit
+from memory.errors import InvalidInput
+from memory.inputs import parse_choice, parse_count, parse_list, parse_text, parse_timestamp
+from memory.recall import ranking
+from memory.recall.corpus import Corpus, rows
+from memory.recall.pool import Candidate, gather, literal
+from memory.recall.query import understand
+from memory.recall.rerank import rerank
 from memory.recall.results import Recalled, RecallResult
-from memory.retain.indexing import Vectors
 from memory.scope import Scope
+from memory.text.dates import Window
 from memory.text.words import count_tokens
 
-BUDGETS = {"low": 30, "mid": 80, "high": 250}
+# How many candidates the vector search, and the keyword search, each bring.
+BUDGETS = {"low": 20, "mid": 45, "high": 150}
+MAX_DEPTH = 500
 
 
 def recall(
@@ -33,25 +40,114 @@ def recall(
     window: tuple[datetime | str, datetime | str] | None = None,
     prefer_observations: bool = False,
 ) -> RecallResult:
+    """The memories that best match `query`, best first, whose texts together fit `max_tokens`.
+
+    Dates in the query, or a `window` of (start, end), boost memories of that time and exclude none.
+    """
+    text = parse_text(query, "The query", limit=10_000)
     scope = Scope.parse(tags, tags_match, tag_groups, types)
-    query = parse_text(query, "The query", limit=10_000)
+    parse_count(max_tokens, "max_tokens")
     depth = BUDGETS[parse_choice(budget, "budget", BUDGETS)]
-    left = parse_count(max_tokens, "max_tokens")
-    vectors = Vectors([query])
-    units = MemoryUnit.objects.visible(get_bank(bank_id).pk, scope).filter(embeddings__space=vectors.space)
-    distance = MaxInnerProduct("embeddings__vector", HalfVector(vectors.by_text[query]))
-    results = []
-    for u in (
-        units.select_related("document").annotate(distance=distance).order_by("distance")[: limit or depth]
-    ):
-        if (left := left - count_tokens(u.text)) < 0:
+    if limit is not None:
+        depth = min(max(depth, parse_count(limit, "limit")), MAX_DEPTH)
+    now = parse_timestamp(query_timestamp, "query_timestamp") or datetime.now(UTC)
+    given = parse_window(window)
+
+    corpus = Corpus(bank_id, scope)
+    asked = understand(corpus, text, now, given)
+    pool = gather(corpus, asked, depth)
+    if not (units := pool.candidates):
+        return RecallResult([], asked.window)
+    signals = ranking.score(pool, asked, corpus.space.dimensions)
+    notes = rerank(text, units, signals, depth // 2)
+    table = np.array(list(signals.values()), float).T
+    # Of equal scores, the later memory first.
+    order = np.lexsort(([-unit.mentioned for unit in units], -table.sum(axis=1).round(6))).tolist()
+    chosen = choose(units, order, max_tokens, limit, covering(units) if prefer_observations else {})
+    details = read_details(corpus, [units[number].id for number in chosen])
+    results = [
+        recalled(unit, details[unit.id], dict(zip(signals, parts, strict=True)))
+        for unit, parts in zip((units[number] for number in chosen), table[chosen].tolist(), strict=True)
+        if unit.id in details
+    ]
+    return RecallResult(results, asked.window, notes)
+
+
+def parse_window(window: Any) -> Window | None:
+    if window is None:
+        return None
+    moments = [parse_timestamp(moment, "window") for moment in parse_list(window, "window")]
+    if len(moments) != 2 or not moments[0] or not moments[1] or moments[0] > moments[1]:
+        raise InvalidInput("window must be a start and an end, in that order.")
+    return moments[0], moments[1]
+
+
+def covering(units: list[Candidate]) -> dict[str, list[str]]:
+    """For each fact, the candidate observations that it is a source of."""
+    sql = """
+        SELECT fact_id::text, array_agg(observation_id::text) FROM hindsight_observation_source
+        WHERE fact_id = ANY(%(ids)s::uuid[]) GROUP BY fact_id
+    """
+    ids = {unit.id for unit in units}
+    return {fact: [pk for pk in found if pk in ids] for fact, found in rows(sql, {"ids": literal(ids)})}
+
+
+def choose(
+    units: list[Candidate],
+    order: list[int],
+    max_tokens: int,
+    limit: int | None,
+    covered_by: dict[str, list[str]],
+) -> list[int]:
+    """What is too long is passed over. A covered fact is dropped only if its observation is returned."""
+    numbers = {unit.id: number for number, unit in enumerate(units)}
+    places = {number: place for place, number in enumerate(order)}
+    chosen: set[int] = set()
+    for number in order:
+        if len(chosen) == limit:
             break
-        results.append(
-            Recalled(
-                *(u.pk, u.text, u.fact_type, u.tags, u.metadata, u.context),
-                u.document.external_id if u.document else None,
-                *(u.passage_id, u.mentioned_at, u.occurred_start, u.occurred_end, u.proof_count),
-                *(-u.distance, {"meaning": -u.distance}, -u.distance, 0.0),
-            )
+        observations = sorted(
+            (numbers[pk] for pk in covered_by.get(units[number].id, ())), key=places.__getitem__
         )
-    return RecallResult(results)
+        if number in chosen or chosen.intersection(observations):
+            continue
+        for option in (*observations, number):
+            if (tokens := count_tokens(units[option].text)) <= max_tokens:
+                chosen.add(option)
+                max_tokens -= tokens
+                break
+    kept = [n for n in chosen if chosen.isdisjoint(numbers[pk] for pk in covered_by.get(units[n].id, ()))]
+    return sorted(kept, key=places.__getitem__)
+
+
+def read_details(corpus: Corpus, ids: list[str]) -> dict[str, list[Any]]:
+    """As one JSON value, which is far quicker to read than the same rows."""
+    sql = f"""
+        SELECT json_object_agg(u.id, json_build_array(
+            fact_type, tags, metadata, context,
+            (SELECT external_id FROM hindsight_document WHERE id = u.document_id), passage_id
+        ))::text FROM unnest(%(ids)s::uuid[]) wanted, {corpus.among("id = wanted")} u
+    """
+    return json.loads(rows(sql, {"ids": literal(set(ids))})[0][0] or "{}")
+
+
+def recalled(unit: Candidate, details: list[Any], signals: dict[str, float]) -> Recalled:
+    fact_type, tags, metadata, context, document_id, passage_id = details
+    return Recalled(
+        id=uuid.UUID(unit.id),
+        text=unit.text,
+        fact_type=fact_type,
+        tags=tags,
+        metadata=metadata,
+        context=context,
+        document_id=document_id,
+        passage_id=passage_id and uuid.UUID(passage_id),
+        mentioned_at=datetime.fromtimestamp(unit.mentioned, UTC),
+        occurred_start=None if unit.start is None else datetime.fromtimestamp(unit.start, UTC),
+        occurred_end=None if unit.end is None else datetime.fromtimestamp(unit.end, UTC),
+        proof_count=unit.proof_count,
+        score=sum(signals.values()),
+        signals={name: part for name, part in signals.items() if part},
+        similarity=unit.similarity,
+        bm25=sum(unit.term_scores),
+    )

@@ -5,12 +5,14 @@ from datetime import UTC
 
 import numpy as np
 from django.db import connection
+from pgvector import HalfVector
 
 from memory.errors import Conflict
 from memory.models import Embedding, EmbeddingSpace, MemoryUnit, UnitTerms
+from memory.providers.embeddings import Encoded
 from memory.providers.spaces import active_space, embed_in
 from memory.text.sameness import gist
-from memory.text.words import digest, keywords
+from memory.text.words import digest, keywords, speaker_term
 
 
 class Vectors:
@@ -18,7 +20,7 @@ class Vectors:
 
     def __init__(self, texts: Iterable[str] = (), space: EmbeddingSpace | None = None) -> None:
         self.space = space or active_space()
-        self.by_text: dict[str, np.ndarray] = {}
+        self.by_text: dict[str, Encoded] = {}
         self.add(texts)
 
     def add(self, texts: Iterable[str]) -> None:
@@ -40,7 +42,8 @@ def store_index(units: Sequence[MemoryUnit], vectors: Vectors) -> None:
     """For units that were just inserted with `indexed=True`. The caller holds the bank's lock."""
     if not units:
         return
-    with connection.cursor() as cursor:
+    # Django does not wrap `copy`, whose errors would otherwise be psycopg's own.
+    with connection.wrap_database_errors, connection.cursor() as cursor:
         # A change of model locks this row to switch, and so waits for us or is seen by us.
         cursor.execute(
             "SELECT FROM hindsight_embedding_space WHERE id = %s AND model = %s AND active FOR KEY SHARE",
@@ -48,15 +51,30 @@ def store_index(units: Sequence[MemoryUnit], vectors: Vectors) -> None:
         )
         if not cursor.rowcount:
             raise Conflict("The embedding model changed during the call. Try again.")
-        with cursor.copy("COPY hindsight_embedding (unit_id, space_id, vector) FROM STDIN") as copy:
-            for unit in units:
-                copy.write_row((unit.pk, vectors.space.pk, vector_literal(vectors.by_text[unit.text])))
+        store_vectors(units, vectors)
         with cursor.copy(
             "COPY hindsight_unit_terms (unit_id, bank_id, terms, fingerprint) FROM STDIN"
         ) as copy:
             for unit in units:
-                terms = [digest(unit.bank_id, word) for word in keywords(f"{unit.text}\n{unit.context}")]
-                copy.write_row((unit.pk, unit.bank_id, terms, fingerprint(unit)))
+                words = keywords(f"{unit.text}\n{unit.context}") + (
+                    [speaker_term(unit.speaker)] if unit.speaker else []
+                )
+                terms = ",".join(str(digest(unit.bank_id, word)) for word in words)
+                copy.write_row((unit.pk, unit.bank_id, f"{{{terms}}}", fingerprint(unit)))
+
+
+def store_vectors(units: Sequence[MemoryUnit], vectors: Vectors) -> None:
+    """For units that have no vector in this space yet."""
+    statement = "COPY hindsight_embedding (unit_id, space_id, vector, signs) FROM STDIN (FORMAT binary)"
+    with connection.wrap_database_errors, connection.cursor() as cursor, cursor.copy(statement) as copy:
+        copy.set_types(
+            ["uuid", "int2", "bytea", "bytea"]
+        )  # The vector's bytes are already in halfvec's wire form.
+        for unit in units:
+            encoded = vectors.by_text[unit.text]
+            copy.write_row(
+                (unit.pk, vectors.space.pk, HalfVector(encoded.vector).to_binary(), encoded.signs.tobytes())
+            )
 
 
 def replace_index(units: Sequence[MemoryUnit], vectors: Vectors) -> None:

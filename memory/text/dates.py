@@ -106,7 +106,7 @@ def count(parts: Parts) -> int:
 
 FORMS: list[tuple[str, Callable[[Parts, date], Days]]] = [
     (r"(?<![-./])YEAR[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)(?:t[\d:.]+z?)?", calendar_days),
-    (r"(?<![-./])(?P<a>\d\d?)[-/.](?P<b>\d\d?)[-/.]YEAR", numeric_day),
+    (r"(?<![-./])(?P<a>\d\d?)[-/.](?P<b>\d\d?)[-/.]YEAR(?![-./]\d)", numeric_day),
     (r"DAYUNTIL (?:of )?MONTH(?:,? ?YEAR)?(?<!\d may)", calendar_days),
     (
         r"(?:(?<=on )|(?<=by )|(?<=since )|(?<=from )|(?<=to )|(?<=and ))DAYUNTIL (?P<month>may)",

@@ -28,6 +28,7 @@ SAME_AS = {
     **{word: str(number) for number, word in enumerate(NUMBERS.split())},
     **{pair.split()[1]: pair.split()[0] for pair in SYNONYMS.split(",")},
 }
+REWRITTEN = {"a", *SAME_AS}
 CONTRACTIONS = {
     r"\bcan't\b|\bcannot\b": "can not",
     r"\bwon't\b": "will not",
@@ -46,7 +47,12 @@ CONTRACTIONS = {
 def gist(text: str) -> str:
     """A normal form that texts share when they say the same."""
     text = unicodedata.normalize("NFKC", text).replace("’", "'").strip()
-    text = re.sub(r"(?<=\w )A\b", "a_", text)  # "Gate A" names something; it is no article.
+    if not text.istitle() and not text.isupper():
+        # "Gate A" and "Ann Store" are names. The mark keeps them from the articles and synonyms.
+        text = re.sub(
+            r"(?<=\w )[A-Z][a-z]*\b", lambda word: word[0] + "_" * (word[0].lower() in REWRITTEN), text
+        )
+    text = re.sub(r"(?<=\w)-(?!\S*\w)|(?<=\b[aA])(?=\W*$)", "_", text)  # So do "B-" and a final "a".
     text = OPENER.sub("", text.casefold())
     for pattern, replacement in CONTRACTIONS.items():
         text = re.sub(pattern, replacement, text)

@@ -63,6 +63,11 @@ def keywords(text: str) -> list[str]:
     return found
 
 
+def speaker_term(name: str) -> str:
+    """The keyword that marks what `name` said. No query word can spell it."""
+    return f"said by {' '.join(word for pair in WORD.findall(fold(name)) for word in pair if word)}"
+
+
 def digest(bank_id: str, text: str) -> int:
     """A 64-bit stand-in for `text` that is the bank's own."""
     return int.from_bytes(hashlib.blake2b(f"{bank_id}/{text}".encode(), digest_size=8).digest(), signed=True)

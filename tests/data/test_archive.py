@@ -200,7 +200,7 @@ def test_a_version_1_archive_still_opens():
 
 # Worked out again on import, or a matter of one installation and not of the bank.
 LEFT_OUT = {
-    "Embedding": "unit space vector",  # Carried on the unit's line.
+    "Embedding": "unit space vector signs",  # Carried on the unit's line.
     "EmbeddingSpace": "id model dimensions active",
     "UnitTerms": "unit terms fingerprint",
     "TermCount": "term units",

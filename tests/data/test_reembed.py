@@ -162,14 +162,14 @@ def test_a_write_that_straddles_the_switch_is_done_again_in_the_new_space(bank, 
     settings.HINDSIGHT_EMBEDDING_MODEL = model_name(Narrow)
     interrupt(monkeypatch, after=1)
     retain("acme", "Late.", background=True)
-    store = testing.HashEmbedder.embed
+    store = testing.HashEmbedder.encode
 
     def switch_first(self, texts):
         if texts == ["Late."] and type(self) is testing.HashEmbedder:
             reembed()
         return store(self, texts)
 
-    monkeypatch.setattr(testing.HashEmbedder, "embed", switch_first)
+    monkeypatch.setattr(testing.HashEmbedder, "encode", switch_first)
     testing.drain()
     bank.bank.operations.pending().update(available_at="2000-01-01T00:00Z")
     testing.drain()

@@ -1,0 +1,87 @@
+"""The units that one recall may see, as SQL, and how many they are."""
+
+import uuid
+from functools import cached_property
+from typing import Any
+
+from django.db import connection
+from django.db.models import QuerySet
+
+from memory.banks import no_such_bank
+from memory.inputs import clean_text
+from memory.models import MemoryUnit, ScopeRevision
+from memory.providers.spaces import active_space
+from memory.scope import Scope
+
+COUNTED_TAG_SETS = 3000
+
+
+def rows(sql: str, params: dict[str, Any] | None = None) -> list[tuple[Any, ...]]:
+    with connection.cursor() as cursor:
+        cursor.execute(sql, params or {})
+        return cursor.fetchall()
+
+
+def where(queryset: QuerySet[Any]) -> str:
+    """The conditions of a one-table queryset, quoted by the driver, to stand in a statement with parameters."""
+    sql, params = queryset.query.get_compiler(connection=connection).compile(queryset.query.where)
+    return connection.ops.compose_sql(sql, params).replace("%", "%%")  # type: ignore[attr-defined]
+
+
+class Corpus:
+    def __init__(self, bank_id: str, scope: Scope) -> None:
+        self.bank_id, self.scope = clean_text(str(bank_id)), scope
+        found = rows(
+            "SELECT coalesce(indexed_units, 0), coalesce(indexed_terms, 0) FROM hindsight_bank"
+            " LEFT JOIN hindsight_bank_counter ON bank_id = id WHERE id = %(bank)s",
+            {"bank": self.bank_id},
+        )
+        if not found:
+            raise no_such_bank(bank_id)
+        self.bank_units, self.bank_terms = found[0]
+        self.space = active_space()
+        # Every statement of recall reads units through this condition.
+        self.visible = where(MemoryUnit.objects.visible(self.bank_id, scope))
+
+    def among(self, condition: str) -> str:
+        """A FROM item: the visible units that meet `condition`, found by the index that suits it.
+
+        The fence matters. Until a new bank is analysed, the planner thinks that it has one row, and would
+        scan the whole bank for each id.
+        """
+        units = f"(SELECT * FROM hindsight_unit WHERE {condition} OFFSET 0) hindsight_unit"
+        return f"LATERAL (SELECT * FROM {units} WHERE {self.visible})"
+
+    def with_vector(self, unit_id: str) -> str:
+        return (
+            "LATERAL (SELECT vector, signs FROM hindsight_embedding"
+            f" WHERE unit_id = {unit_id} AND space_id = {self.space.pk:d} OFFSET 0)"
+        )
+
+    @cached_property
+    def size(self) -> int:
+        """How many units the scope holds, or if that would be slow to count, the bank."""
+        if self.scope == Scope() or self.bank_units <= COUNTED_TAG_SETS:
+            return self.bank_units
+        scopes = where(ScopeRevision.objects.filter(self.scope.units(), bank_id=self.bank_id))
+        [(tag_sets, units)] = rows(
+            "SELECT count(*), coalesce(sum(units), 0) FROM"
+            f" (SELECT units FROM hindsight_scope_revision WHERE {scopes} AND units > 0 LIMIT {COUNTED_TAG_SETS}) s"
+        )
+        return int(units) if tag_sets < COUNTED_TAG_SETS else self.bank_units
+
+    def look_up(
+        self, terms: list[int], names: list[str]
+    ) -> tuple[dict[int, int], list[tuple[uuid.UUID, str]]]:
+        """How many units hold each term, and the entities with these keys."""
+        found = rows(
+            """
+            SELECT term, units, NULL::uuid, NULL FROM unnest(%(terms)s::bigint[]) wanted,
+                LATERAL (SELECT * FROM hindsight_term_count WHERE bank_id = %(bank)s AND term = wanted OFFSET 0) t
+            UNION ALL
+            SELECT NULL, NULL, id, key FROM unnest(%(names)s::text[]) wanted,
+                LATERAL (SELECT * FROM hindsight_entity WHERE bank_id = %(bank)s AND key = wanted OFFSET 0) e
+            """,
+            {"bank": self.bank_id, "terms": terms, "names": names},
+        )
+        return {term: units for term, units, _, _ in found if units}, [row[2:] for row in found if row[2]]

@@ -1,0 +1,57 @@
+"""BM25 in PostgreSQL, on a bank's own statistics."""
+
+import uuid
+
+from memory.recall.corpus import Corpus, rows
+from memory.recall.query import Query, Term
+
+K1 = 1.2
+B = 0.4  # Memories are short, and a longer one is more often a fuller one than a wordier one.
+POSTINGS_PER_RESULT = 30
+
+
+def term_scores(query: Query) -> list[str]:
+    """SQL for each term's part of the score of the row whose `terms` are in reach."""
+    norm = f"{K1 * (1 - B)}::float8 + {K1 * B / query.average_length}::float8 * cardinality(terms)"
+    return [
+        f"CASE WHEN {term.key}::bigint = ANY(terms) THEN {term.weight * (K1 + 1)}::float8"
+        f" / (1 + ({norm}) / cardinality(array_positions(terms, {term.key}::bigint))) ELSE 0 END"
+        for term in query.terms
+    ]
+
+
+def array(terms: list[Term]) -> str:
+    return f"'{{{','.join(str(term.key) for term in terms)}}}'::bigint[]"
+
+
+def best_matches(corpus: Corpus, query: Query, limit: int) -> list[uuid.UUID]:
+    """Common terms add to a score, but only the rarest bring rows in, so the work does not grow with the bank."""
+    if not query.terms:
+        return []
+    budget = POSTINGS_PER_RESULT * limit
+    rare, postings = [], 0
+    for term in query.terms:
+        if (postings := postings + term.units) <= budget:
+            rare.append(term)
+    common = query.terms[len(rare) :]
+
+    if common and corpus.size <= 2 * budget:
+        sources = [
+            "SELECT t.* FROM hindsight_unit, LATERAL (SELECT * FROM hindsight_unit_terms WHERE unit_id = id OFFSET 0) t"
+            f" WHERE {corpus.visible} AND terms && {array(query.terms)}"
+        ]
+    else:
+        sources = [f"SELECT * FROM hindsight_unit_terms WHERE terms && {array(rare)}"] if rare else []
+        # Two common terms together are rare. With nothing rare at all, a sample of the least common will do.
+        for together in [common[:2]] * (len(common) > 1) + [common[:1]] * (not rare):
+            sources.append(
+                f"(WITH found AS MATERIALIZED (SELECT * FROM hindsight_unit_terms WHERE terms @> {array(together)})"
+                f" SELECT found.* FROM found, {corpus.among('id = unit_id')} u LIMIT {budget // 3})"
+            )
+    sql = f"""
+        SELECT unit_id FROM (
+            SELECT unit_id, {" + ".join(term_scores(query))} AS score FROM ({" UNION ALL ".join(sources)}) matches
+            ORDER BY score DESC OFFSET 0
+        ) ranked, {corpus.among("id = unit_id")} u ORDER BY score DESC LIMIT {limit:d}
+    """
+    return list(dict.fromkeys(row[0] for row in rows(sql)))

@@ -1,0 +1,102 @@
+"""Understanding a query against one bank: its rare words, speakers, entities, dates and vector."""
+
+import math
+import re
+import uuid
+from dataclasses import dataclass
+from datetime import datetime
+
+from memory.providers.embeddings import Encoded
+from memory.providers.spaces import embed_in
+from memory.recall.corpus import Corpus
+from memory.text.dates import Window, find_window
+from memory.text.names import name_key
+from memory.text.words import CLITIC, STOP_WORDS, WORD, digest, fold, keywords, speaker_term
+
+MAX_TERMS = 16
+MAX_NAME_WORDS = 3
+MAX_WORDS_SEARCHED_FOR_NAMES = 100
+# A name that opens this share of a bank's units says who spoke, and nothing of what about.
+FREQUENT_SPEAKER = 0.05
+ASKS_WHEN = re.compile(
+    r"^\W*when\b|\bhow long\b|\b(?:what|which) (?:year|month|week|date|day)\b", re.IGNORECASE
+)
+
+
+@dataclass(frozen=True)
+class Term:
+    word: str
+    key: int
+    units: int
+    weight: float
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    encoded: Encoded
+    terms: list[Term]  # Rarest first.
+    token_weights: list[float]  # For each row of `encoded.signs`.
+    speakers: list[str]  # Folded.
+    entities: list[uuid.UUID]
+    window: Window | None
+    asks_when: bool
+    average_length: float
+    rare_weight: float  # Of a word that no unit holds.
+
+
+def understand(corpus: Corpus, text: str, now: datetime, window: Window | None) -> Query:
+    bank_id, phrases = corpus.bank_id, name_phrases(text)
+    words = {word: digest(bank_id, word) for word in keywords(text)}
+    speaker_keys = {phrase: digest(bank_id, speaker_term(phrase)) for phrase in phrases}
+    counts, entities = corpus.look_up(
+        [*words.values(), *speaker_keys.values()], [name_key(p) for p in phrases]
+    )
+
+    def weight(word: str) -> float:
+        units = counts.get(words.get(word, 0), 0)
+        return math.log(1 + (max(corpus.bank_units - units, 0) + 0.5) / (units + 0.5))
+
+    speakers = [phrase for phrase, key in speaker_keys.items() if key in counts]
+    frequent = [
+        name for name in speakers if counts[speaker_keys[name]] >= FREQUENT_SPEAKER * corpus.bank_units
+    ]
+    topic = without(text, frequent)
+    terms = [
+        Term(w, words[w], counts[words[w]], weight(w)) for w in {*keywords(topic)} if words.get(w) in counts
+    ]
+    [encoded] = embed_in(corpus.space, [topic])
+    token_weights = [
+        max(map(weight, keywords(word)), default=0) / encoded.words.count(word) for word in encoded.words
+    ]
+    return Query(
+        text=text,
+        encoded=encoded,
+        terms=sorted(terms, key=lambda term: (term.units, term.word))[:MAX_TERMS],
+        token_weights=token_weights,
+        speakers=speakers,
+        entities=[pk for pk, key in entities if key not in map(name_key, speakers)],
+        window=window or find_window(text, now, open_ended=True),
+        asks_when=bool(ASKS_WHEN.search(text)),
+        average_length=corpus.bank_terms / max(corpus.bank_units, 1) or 1,
+        rare_weight=weight(""),
+    )
+
+
+def name_phrases(text: str) -> list[str]:
+    """Every short run of words that could be a name, whatever its case."""
+    words = [CLITIC.sub("", "".join(pair)) for pair in WORD.findall(fold(text))][
+        :MAX_WORDS_SEARCHED_FOR_NAMES
+    ]
+    runs = (
+        words[start : start + size] for size in range(MAX_NAME_WORDS, 0, -1) for start in range(len(words))
+    )
+    return list(dict.fromkeys(" ".join(run) for run in runs if STOP_WORDS.isdisjoint((run[0], run[-1]))))
+
+
+def without(text: str, names: list[str]) -> str:
+    """Drop the names, unless nothing else is asked."""
+    if not names:
+        return text
+    rest = re.sub(rf"\b(?:{'|'.join(map(re.escape, names))})(?:'s)?\b", "", fold(text))
+    return " ".join(rest.split()) if keywords(rest) else text

@@ -1,0 +1,175 @@
+"""Scoring a pool. A score is a weighted sum of signals, each of which is kept to explain it."""
+
+import math
+import re
+
+import numpy as np
+
+from memory.recall.pool import Candidate, Pool
+from memory.recall.query import Query
+from memory.text.words import fold, speaker_term
+
+WEIGHTS = {
+    "meaning": 4.0,  # Cosine of the two vectors.
+    "wording": 10.0,  # How well each word of the query is matched by some word, synonyms included.
+    "keywords": 1.5,  # BM25.
+    "neighbours": 1.0,  # What the passages around it add.
+    "time": 4.5,  # In or near the query's dates.
+    "dated": 1.8,  # It gives a date, and the query asks when.
+    "speaker": 2.3,  # Said by, or about, someone the query names.
+    "entities": 0.5,  # It mentions what the query names.
+    "graph": 1.0,  # A rare entity or a cause links it to a good match.
+    "substance": 1.0,  # Against turns that are very short, or only ask.
+    "proof": 0.2,  # An observation's sources.
+}
+# How much of a match passes to the passage this many places on. A reply follows what it is about.
+CARRY = {1: 0.9, 2: 0.8, -1: 0.8, -2: 0.7}
+# Paragraphs lean on each other less than the turns of a conversation do.
+PROSE = 0.4
+# What a neighbour's words alone can never give: a passage that says it itself comes first.
+SECOND_HAND = 0.85
+DAY = 86_400
+
+
+def score(pool: Pool, query: Query, dimensions: int) -> dict[str, np.ndarray]:
+    """Each signal's weighted part of every candidate's score."""
+    units = pool.candidates
+    similarity = np.array([unit.similarity for unit in units])
+    terms = np.array([unit.term_scores for unit in units]).reshape(len(units), len(query.terms))
+    # A match on common words alone stays weak, even if it is the best there is.
+    terms /= max(terms.sum(axis=1).max(), 0.5 * query.rare_weight)
+    words, word_weights = word_matches(units, query, similarity, dimensions)
+    wording, keywords = words @ word_weights, terms.sum(axis=1)
+    own = WEIGHTS["meaning"] * similarity + WEIGHTS["wording"] * wording + WEIGHTS["keywords"] * keywords
+    standing = np.clip((own - np.median(own)) / max(own.max() - np.median(own), 1), 0, 1)
+
+    layout = Layout(units)
+    completed = WEIGHTS["wording"] * (layout.spread(words) @ word_weights - wording)
+    completed += WEIGHTS["keywords"] * (layout.spread(terms).sum(axis=1) - keywords)
+    asked = layout.beside(standing * np.array(["?" in unit.text for unit in units]), 1)
+    context = SECOND_HAND * completed + 0.6 * asked + 0.4 * layout.beside(standing, 2)
+    turns = np.array([bool(unit.speaker) for unit in units])
+    lengths = np.array([unit.length for unit in units])
+    questions = np.array([unit.text.endswith("?") for unit in units])
+    rank = dict(zip((unit.id for unit in units), standing, strict=True))
+
+    signals = {
+        "meaning": similarity,
+        "wording": wording,
+        "keywords": keywords,
+        "neighbours": np.where(turns, 1, PROSE) * context + 0.8 * layout.document_best(standing),
+        "time": closeness(units, query),
+        "dated": np.array([query.asks_when and unit.start is not None for unit in units]),
+        "speaker": spoken(units, query),
+        "entities": np.array([unit.entities for unit in units]) / max(len(query.entities), 1),
+        "graph": np.array(
+            [
+                max((rank.get(seed, 0) * link for seed, link in pool.links.get(u.id, ())), default=0)
+                for u in units
+            ]
+        )
+        * (1 - standing),
+        "substance": turns * (0.6 * np.minimum(np.log((1 + lengths) / 20), 0) - 0.8 * questions),
+        "proof": np.log([min(max(unit.proof_count, 1), 20) for unit in units]),
+    }
+    return {name: WEIGHTS[name] * values for name, values in signals.items()}
+
+
+def word_matches(
+    units: list[Candidate], query: Query, similarity: np.ndarray, dimensions: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each unit and query token, the best agreement of sign bits with a token of the unit; and the weights."""
+    weights = np.array(query.token_weights)
+    # Without token vectors, the agreement that this cosine usually comes with stands in.
+    estimate = 0.15 + 0.4 * similarity[:, None]
+    signed = [number for number, unit in enumerate(units) if unit.signs]
+    if not signed or not weights.any():
+        return estimate, np.ones(1)
+    heaviest = np.argsort(-weights)[:24]
+    width = query.encoded.signs.shape[1]
+    chunk = np.uint64 if width % 8 == 0 else np.uint8
+    tokens = (
+        np.frombuffer(b"".join(unit.signs for unit in units), np.uint8)
+        .reshape(-1, width)
+        .view(chunk)
+        .T.copy()
+    )
+    asked = query.encoded.signs[heaviest].view(chunk)
+    differing = np.zeros((len(asked), tokens.shape[1]), np.uint16)
+    for column, stored in zip(asked.T, tokens, strict=True):
+        differing += np.bitwise_count(column[:, None] ^ stored)
+    starts = np.cumsum([0, *(len(units[number].signs) // width for number in signed)])[:-1]
+    matches = np.repeat(estimate, len(asked), axis=1)
+    matches[signed] = 1 - 2 / dimensions * np.minimum.reduceat(differing, starts, axis=1).T
+    return matches, weights[heaviest] / weights[heaviest].sum()
+
+
+class Layout:
+    """Where the candidates stand in their documents. Several facts may share a passage."""
+
+    def __init__(self, units: list[Candidate]) -> None:
+        places = [(unit.document or unit.id, unit.position) for unit in units]
+        slots = {place: number for number, place in enumerate(dict.fromkeys(places))}
+        documents = {name: number for number, name in enumerate(dict.fromkeys(name for name, _ in places))}
+        self.slot = np.array([slots[place] for place in places])
+        self.document = np.array([documents[name] for name, _ in places])
+        # -1 is the last row of `pooled`, which stays zero.
+        self.earlier = {
+            step: np.array([slots.get((name, at - step), -1) for name, at in places]) for step in CARRY
+        }
+
+    @staticmethod
+    def pooled(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
+        best = np.zeros((groups.max() + 2, *values.shape[1:]))
+        np.maximum.at(best, groups, values)
+        return best
+
+    def beside(self, values: np.ndarray, step: int) -> np.ndarray:
+        """For each unit, the value of the passage `step` places before it."""
+        return self.pooled(values, self.slot)[self.earlier[step]]
+
+    def spread(self, values: np.ndarray) -> np.ndarray:
+        """For each unit and column, its own value or what a neighbour carries over, whichever is more."""
+        best = self.pooled(values, self.slot)
+        return np.maximum.reduce(
+            [values, *(share * best[self.earlier[step]] for step, share in CARRY.items())]
+        )
+
+    def document_best(self, values: np.ndarray) -> np.ndarray:
+        return self.pooled(values, self.document)[self.document]
+
+
+def closeness(units: list[Candidate], query: Query) -> np.ndarray:
+    """1 inside the window, and fading over about a week outside it."""
+    if not query.window:
+        return np.zeros(len(units))
+    start, end = (moment.timestamp() for moment in query.window)
+
+    def near(first: float, last: float) -> float:
+        vagueness = min(
+            1, (end - start + 31 * DAY) / max(last - first, 1)
+        )  # "Last year" says little of one day.
+        return vagueness * math.exp(-max(start - last, first - end, 0) / (7 * DAY))
+
+    return np.array(
+        [max(near(u.mentioned, u.mentioned), near(u.start, u.end) if u.start and u.end else 0) for u in units]
+    )
+
+
+def spoken(units: list[Candidate], query: Query) -> np.ndarray:
+    """A name counts where it is talked about, but not where it is only called: "Thanks, Ann!"."""
+    if not query.speakers:
+        return np.zeros(len(units))
+    named = {speaker_term(name) for name in query.speakers}
+    theirs = {speaker: speaker_term(speaker) in named for speaker in {unit.speaker for unit in units}}
+    name = rf"\b(?:{'|'.join(map(re.escape, query.speakers))})\b"
+    anywhere, as_subject = (
+        re.compile(name),
+        re.compile(rf"{name}(?:'s| \w)|\b(?:with|to|for|from|by|about) {name}"),
+    )
+    return np.array(
+        [
+            theirs[u.speaker] or bool((as_subject if u.speaker else anywhere).search(fold(u.text)))
+            for u in units
+        ]
+    )

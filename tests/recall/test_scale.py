@@ -1,0 +1,106 @@
+"""What must hold once a bank is too large to scan."""
+
+import numpy as np
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from memory.api import recall, retain
+from memory.errors import Misconfigured
+from memory.models import Bank, MemoryUnit
+from memory.recall import rerank, vectors
+from memory.recall.corpus import Corpus, rows
+from memory.retain.indexing import vector_literal
+from memory.scope import Scope
+from memory.testing import HashEmbedder
+
+pytestmark = pytest.mark.django_db
+scored = []
+
+
+def fill(count):
+    words = np.random.default_rng(0).integers(0, 60, (count, 4))
+    retain("big", [" ".join(["yard", *(f"w{n}x" for n in row)]) for row in words], document_id="bulk")
+
+
+def brute_force(units, vector):
+    units = list(units)
+    order = np.argsort(-HashEmbedder().embed([unit.text for unit in units]) @ vector)
+    return [units[number].text for number in order[:10]]
+
+
+def test_narrow_scopes_and_the_index_agree_with_brute_force(monkeypatch):
+    fill(2500)
+    retain("big", [f"faraway {'z' * n} topic" for n in range(2, 14)], tags=["rare"])
+    retain("small", [f"tiny {'q' * n} bank" for n in range(2, 14)])
+    [vector] = HashEmbedder().embed(["yard w1x w2x"])
+
+    def agreement(bank, scope):
+        found = vectors.nearest(Corpus(bank, scope), vector_literal(vector), 10)
+        expected = brute_force(MemoryUnit.objects.visible(bank, scope), vector)
+        return sum(unit.text in expected for unit in MemoryUnit.objects.filter(pk__in=found))
+
+    rare = Scope(["rare"], "any_strict")
+    with CaptureQueriesContext(connection) as queries:
+        assert agreement("big", Scope()) >= 9
+    [indexed] = [query["sql"] for query in queries if "::halfvec(384)" in query["sql"]]
+    assert agreement("big", rare) == agreement("small", Scope()) == 10
+    assert len(recall("big", "yard", limit=400, max_tokens=10**6).results) == 400
+    assert rows("SHOW enable_sort") == [("on",)]
+
+    # Even if the index is chosen for such a scope, and gives up.
+    monkeypatch.setattr(vectors, "worth_the_index", lambda corpus: True)
+    rows("SELECT set_config('hnsw.max_scan_tuples', '100', true), set_config('enable_sort', 'off', true)")
+    assert agreement("big", rare) == 10
+    assert "hindsight_hnsw" in str(rows(f"EXPLAIN {indexed}".replace("%", "%%")))
+
+
+def test_a_query_of_only_common_words_still_finds_keyword_matches():
+    fill(1500)
+    retain("big", "yard yard yard", tags=["rare"])
+    assert recall("big", "yard", budget="low").results[0].bm25 > 0
+    assert recall("big", "yard w1x", budget="low", tags=["rare"], tags_match="exact").results[0].bm25 > 0
+
+
+def test_five_thousand_banks_add_nothing_to_the_catalogue():
+    before = rows("SELECT count(*) FROM pg_class")
+    Bank.objects.bulk_create(Bank(id=f"bank-{n}") for n in range(5000))
+    retain("new", "The gate is open.")
+    assert recall("bank-7", "gate").results == []
+    assert rows("SELECT count(*) FROM pg_class") == before
+
+
+def prefers_sevens(pairs):
+    scored.append(pairs)
+    return [50.0 * ("7" in text) for _, text in pairs]
+
+
+@pytest.fixture
+def reranker(settings):
+    settings.HINDSIGHT_RERANKER_MODEL = f"python:{__name__}.prefers_sevens"
+    scored.clear()
+    retain("b", [f"Crate {n}. {'Filler words here. ' * 30}" for n in range(400)])
+
+
+def test_the_reranker_reads_a_capped_pool_in_small_batches(reranker):
+    assert "7" in recall("b", "crate", budget="high").results[0].text
+    assert sum(map(len, scored)) == rerank.MAX_POOL
+    assert max(map(len, scored)) == rerank.BATCH
+    scored.clear()
+    recall("b", "crate", budget="low")
+    assert sum(map(len, scored)) == 10
+
+
+def test_at_its_deadline_the_reranker_gives_way_and_says_so(reranker, settings, monkeypatch):
+    clock = iter(range(100))  # Each batch takes a second.
+    monkeypatch.setattr(rerank, "monotonic", lambda: next(clock))
+    late = recall("b", "crate")
+    settings.HINDSIGHT_RERANKER_MODEL = ""
+    assert len(scored) == 1 and "ran out of time" in late.notes[0]
+    assert [result.id for result in late.results] == [result.id for result in recall("b", "crate").results]
+
+
+def test_a_reranker_that_cannot_load_says_why(reranker, settings):
+    settings.HINDSIGHT_RERANKER_MODEL = "python:absent.score"
+    with pytest.raises(Misconfigured, match="HINDSIGHT_RERANKER_MODEL"):
+        recall("b", "crate")

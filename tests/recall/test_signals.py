@@ -1,0 +1,141 @@
+import math
+
+import pytest
+
+from memory.api import recall, retain
+from memory.errors import InvalidInput
+from memory.models import CausalLink, MemoryUnit, TermCount
+from memory.testing import drain
+from memory.text.words import count_tokens
+
+pytestmark = pytest.mark.django_db
+FILLER = [f"Crate {n} went to the yard." for n in range(100, 160)]
+
+
+def best(query, **options):
+    return recall("b", query, **options).results[0]
+
+
+def texts(query, **options):
+    return [result.text for result in recall("b", query, **options).results]
+
+
+@pytest.mark.parametrize(
+    ("text", "query"),
+    [
+        ("仓库周五盘点库存", "盘点"),
+        ("倉庫の棚卸しは金曜日です", "棚卸し"),
+        ("คลังสินค้าปิดวันศุกร์", "วันศุกร์"),
+        ("गोदाम शुक्रवार को बंद है", "शुक्रवार"),
+        ("L'École ouvre à Zürich", "ecole ZURICH"),
+        ("Checkout gave ERR-4012 twice", "err-4012"),
+        ("Checkout gave ERR-4012 twice", "ERR4012"),
+        ("Mail ops@example.org about it", "ops@example.org"),
+        ("The boilers were leaking", "boiler leaks"),
+    ],
+)
+def test_keywords_find(text, query):
+    retain("b", [*FILLER, "Checkout gave ERR-4021 twice", text])
+    assert best(query).text == text
+    assert best(query).bm25 > 0
+
+
+def test_the_keyword_score_is_bm25_on_the_banks_own_statistics():
+    retain("other", ["kiln"] * 50)
+    retain("b", ["kiln kiln hot", "kiln cold", "shed red", "shed"])
+    weight, relative_length = math.log(1 + (4 - 2 + 0.5) / (2 + 0.5)), 3 / 2
+    [hot] = [result for result in recall("b", "kiln").results if "hot" in result.text]
+    assert hot.bm25 == pytest.approx(weight * 2 * 2.2 / (2 + 1.2 * (0.6 + 0.4 * relative_length)))
+    MemoryUnit.objects.filter(bank="b").delete()
+    assert not TermCount.objects.filter(bank="b").exists()
+
+
+def test_a_long_query_keeps_its_one_rare_word():
+    common = " ".join(f"word{chr(97 + n // 26)}{chr(97 + n % 26)}" for n in range(300))
+    retain("b", [*[common] * 20, "The zeppelin is moored."])
+    assert max(
+        recall("b", f"{common} zeppelin", max_tokens=10**6).results, key=lambda r: r.bm25 / len(r.text)
+    ).text == ("The zeppelin is moored.")
+
+
+def test_dates_boost_and_do_not_filter():
+    for month in (3, 5, 7):
+        retain("b", "The pump was serviced.", timestamp=f"2025-0{month}-09T10:00Z", document_id=str(month))
+    assert best("pump on 9 May 2025").document_id == "5"
+    assert best("pump yesterday", query_timestamp="2025-03-10T08:00Z").document_id == "3"
+    assert best("pump", window=("2025-05-01", "2025-05-31")).document_id == "5"
+    assert best("pump").document_id == "7"
+    assert len(texts("pump in 1999")) == 3
+    with pytest.raises(InvalidInput, match="window"):
+        recall("b", "pump", window=("2025-06-01", "2025-05-01"))
+
+
+def test_a_date_alone_finds_what_happened_then():
+    retain("b", [f"{text} What happened?" for text in FILLER * 2], timestamp="2024-01-01")
+    retain("b", "We repainted the hull yesterday.", timestamp="2025-03-01T23:30:00-08:00")
+    [found] = [r for r in recall("b", "What happened on 28 February 2025?").results if "hull" in r.text]
+    assert found.occurred_start.isoformat() == "2025-02-28T08:00:00+00:00"
+    assert found.signals["time"] > 0
+
+
+def test_a_named_speaker_comes_first_and_so_does_talk_of_them():
+    retain(
+        "b", ["Ann: I like strong tea.", "Bob: I like strong tea, Ann.", "Bob: Ann's birthday is in spring."]
+    )
+    assert texts("What tea does ann like?")[0].startswith("Ann:")
+    assert best("Ann birthday").text == "Bob: Ann's birthday is in spring."
+
+
+def test_a_reply_is_found_by_its_question():
+    retain("b", FILLER)
+    retain("b", "Ann: Where do you keep the spare key?\nBob: Under the green flower pot.", document_id="chat")
+    assert "Bob: Under the green flower pot." in texts("spare key", limit=2)
+
+
+def test_one_hop_through_a_rare_entity_or_a_cause():
+    retain(
+        "b",
+        [*FILLER, "The audit is led by Ingrid Solheim.", "Ask for Ingrid Solheim in Oslo.", "A fuse blew."],
+    )
+    cause, effect = (MemoryUnit.objects.get(text__contains=word) for word in ("fuse", "audit"))
+    CausalLink.objects.create(cause=cause, effect=effect)
+    found = {result.text: result.signals for result in recall("b", "who leads the audit").results}
+    assert found["Ask for Ingrid Solheim in Oslo."]["graph"] > 0
+    assert found["A fuse blew."]["graph"] > 0
+    assert best("ingrid solheim").signals["entities"] > 0
+
+
+def test_signals_add_up_to_the_score_and_results_fit_the_budget():
+    retain("b", FILLER)
+    results = recall("b", "crate 120", max_tokens=30).results
+    assert 23 < sum(count_tokens(result.text) for result in results) <= 30
+    assert [r.score for r in results] == pytest.approx(
+        sorted((sum(r.signals.values()) for r in results), reverse=True)
+    )
+    assert not recall("b", "crate", max_tokens=0).results
+    assert len(texts("crate", budget="low")) < len(texts("crate", budget="high")) == 60
+
+
+def test_prefer_observations_drops_only_the_facts_that_are_covered():
+    retain("b", ["The shop shuts at six.", "The shop closes at 6", "The shop sells maps."])
+    drain()
+    assert len(texts("shop")) == 4
+    found = recall("b", "shop", prefer_observations=True).results
+    assert sorted(result.fact_type for result in found) == ["observation", "world"]
+    assert len(texts("shop", prefer_observations=True, types=["world"])) == 3
+
+
+@pytest.mark.parametrize(
+    "query", ["?", "the", "%s %(x)s '", "a\x00b\ud800", "🙂", "on 31 February 2025", "x" * 10_000]
+)
+def test_odd_queries_are_answered(query):
+    retain("b", "The gate is open.")
+    assert texts(query) == ["The gate is open."]
+
+
+def test_the_real_model_matches_meaning_without_shared_words(real_embeddings):
+    retain("b", ["The depot shuts at six.", "The cafe sells soup.", "My laptop was stolen.", "!!!"])
+    assert best("When does it close?").text == "The depot shuts at six."
+    assert best("missing computer").text == "My laptop was stolen."
+    assert best("missing computer").bm25 == 0
+    assert len(texts("?")) == 4
