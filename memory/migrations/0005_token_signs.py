@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("hindsight_memory", "0003_ledger"),
+        ("hindsight_memory", "0004_admin_pages"),
     ]
 
     operations = [
