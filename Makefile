@@ -22,7 +22,7 @@ lint: .venv/.installed
 # Rewrite requirements.txt with the newest versions that pyproject.toml allows.
 pins:
 	$(PYTHON) -m venv --clear build/pins
-	build/pins/bin/pip install --quiet '.[dev,embedded]'
+	build/pins/bin/pip install --quiet '.[dev,embedded,files]'
 	{ echo '# The tested versions. `make pins` rewrites this file from the ranges in pyproject.toml.'; \
 	  build/pins/bin/pip freeze --exclude django-hindsight; } > requirements.txt
 	rm -r build/pins
