@@ -1,0 +1,223 @@
+"""The built package, installed outside the checkout: on its own, and in projects made by `startproject`."""
+
+import re
+import shutil
+import sys
+import zipfile
+from pathlib import Path
+
+import django
+import psycopg
+import pytest
+
+from hindsight.embedded.server import Server
+from memory import testing
+from tests.platform.processes import ROOT, clean_env, run, wait_for
+
+HERE = Path(__file__).parent
+PACKAGES = ["memory", "consolidation", "hindsight"]
+# The dependencies come from this environment, so nothing is downloaded.
+PIP_INSTALL = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-build-isolation", "--no-compile"]
+DOCUMENTED_APPS = re.search(r"^INSTALLED_APPS \+= .*", (ROOT / "docs/django.md").read_text(), re.M)[0]
+OFFLINE = f"HINDSIGHT_EMBEDDING_MODEL = {testing.EMBEDDING_MODEL!r}"
+MAIN_JOB = """
+from consolidation.api import create_mental_model
+from memory.api import retain
+create_mental_model("acme", name="Depot", source_query="Depot?", refresh_after_consolidation=True)
+retain("acme", ["The depot shuts at six.", "The depot closes at six."], background=True)
+"""
+
+
+def files_in(folder, names):
+    found = (path for name in names for path in (folder / name).rglob("*"))
+    return {str(path.relative_to(folder)) for path in found if path.is_file() and path.suffix != ".pyc"}
+
+
+@pytest.fixture(scope="module")
+def source(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("source")
+    for name in [
+        *files_in(ROOT, [*PACKAGES, "templates"]),
+        "pyproject.toml",
+        "README.md",
+        "LICENSE",
+        ".gitignore",
+    ]:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / name, folder / name)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def wheel(source, tmp_path_factory):
+    dist = tmp_path_factory.mktemp("dist")
+    run([sys.executable, "-m", "build", "--no-isolation", "--outdir", dist, source])
+    return next(dist.glob("*.whl"))
+
+
+@pytest.fixture(scope="module")
+def site(wheel, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("site")
+    run([*PIP_INSTALL, "--target", folder, wheel])
+    return folder
+
+
+@pytest.fixture(scope="module")
+def postgres(tmp_path_factory):
+    server = Server(tmp_path_factory.mktemp("data"))
+    server.start()
+    yield server
+    server.stop()
+
+
+class Host:
+    def __init__(self, folder, site, postgres):
+        self.folder, self.name, self.postgres = folder, folder.name, postgres
+        self.options = {"cwd": folder, "env": clean_env(PYTHONPATH=site)}
+        self.url = postgres.url.replace("/hindsight?", f"/{self.name}?")
+        with psycopg.connect(postgres.url, autocommit=True) as connection:
+            connection.execute(f'CREATE DATABASE "{self.name}"')
+        run([sys.executable, "-m", "django", "startproject", "mysite", "."], **self.options)
+
+    def configure(self, *lines, user="hindsight"):
+        database = {"ENGINE": "django.db.backends.postgresql", "NAME": self.name, "USER": user}
+        database |= {"HOST": str(self.postgres.socket_dir), "PORT": 5432}
+        with open(self.folder / "mysite/settings.py", "a") as settings:
+            print(f"DATABASES = {{'default': {database}}}", *lines, sep="\n", file=settings)
+
+    def manage(self, *arguments, **options):
+        return run([sys.executable, "manage.py", *arguments], **self.options, **options)
+
+    def sql(self, query):
+        with psycopg.connect(self.url, autocommit=True) as connection:
+            cursor = connection.execute(query)
+            return cursor.fetchall() if cursor.description else None
+
+    def has_learned(self):
+        proofs = self.sql("SELECT proof_count FROM hindsight_unit WHERE fact_type = 'observation'")
+        return proofs == [(2,)] and self.sql("SELECT 1 FROM hindsight_mental_model WHERE content ~ 'at six'")
+
+    def browse(self):
+        return self.manage("shell", "--command", (HERE / "browse.py").read_text()).stdout
+
+
+@pytest.fixture
+def host(tmp_path_factory, site, postgres):
+    return Host(tmp_path_factory.mktemp("host"), site, postgres)
+
+
+def test_wheel_carries_every_file_and_templates_inside_an_app(wheel):
+    expected = files_in(ROOT, PACKAGES) | {f"memory/{name}" for name in files_in(ROOT, ["templates"])}
+
+    assert {name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info/" not in name} == expected
+    assert {f"{package}/py.typed" for package in PACKAGES} <= expected
+
+
+def test_git_url_installs_the_same_files_as_the_wheel(source, site, tmp_path):
+    git = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
+    for arguments in [["init"], ["add", "."], ["commit", "--message=Test"]]:
+        run([*git, *arguments], cwd=source, env=clean_env())
+
+    run([*PIP_INSTALL, "--target", tmp_path, f"git+{source.as_uri()}"], env=clean_env())
+
+    assert files_in(tmp_path, [*PACKAGES, "bin"]) == files_in(site, [*PACKAGES, "bin"])
+
+
+def test_console_script_runs_from_any_folder(site, new_server, tmp_path):
+    server = new_server(tmp_path / "share/django-hindsight")
+    (folder := tmp_path / "elsewhere").mkdir()
+    options = {"cwd": folder, "env": clean_env(PYTHONPATH=site, XDG_DATA_HOME=tmp_path / "share")}
+    script = site / "bin/hindsight"
+
+    assert re.search(r"^  serve +Migrate, then serve", run([script], **options).stdout, re.M)
+    assert "3 sources" in run([script, "demo"], **options).stdout
+    assert "4 degrees" in run([script, "recall", "demo", "How cold is the cold room?"], **options).stdout
+    assert "/mentalmodel/" in run([script, "shell", "-c", (HERE / "browse.py").read_text()], **options).stdout
+    assert server.pid()
+    assert list(folder.iterdir()) == []
+
+
+def test_bare_project_does_the_main_job_with_no_setting_of_ours(host):
+    host.configure(DOCUMENTED_APPS)
+
+    assert host.manage("migrate").stderr == ""
+    host.manage("makemigrations", "--check")
+    host.manage("shell", "--command", MAIN_JOB)
+    host.manage("hindsight_worker", "--drain")
+
+    assert host.has_learned()
+    assert "at six" in host.manage("hindsight_recall", "acme", "When does it close?").stdout
+    assert "/hindsight_consolidation/mentalmodel/" in host.browse()
+    for app in ["hindsight_consolidation", "hindsight_memory"]:
+        host.manage("migrate", app, "zero")
+    assert host.sql("SELECT tablename FROM pg_tables WHERE tablename LIKE 'hindsight%'") == []
+
+
+def test_plain_qcluster_works_with_the_fewest_apps_and_no_q_cluster_setting(host, background):
+    apps = ["django_q", "memory", "consolidation", *["django.contrib.postgres"] * (django.VERSION >= (6,))]
+    host.configure(f"INSTALLED_APPS += {apps}", OFFLINE)
+    host.manage("migrate")
+    cluster = background([sys.executable, "manage.py", "qcluster"], **host.options)
+
+    host.manage("shell", "--command", MAIN_JOB)
+
+    wait_for(host.has_learned)
+    assert host.sql("SELECT func FROM django_q_schedule") == [("memory.operations.tick.tick",)]
+    assert "/hindsight_memory/bank/acme/" in host.browse()
+    assert cluster.family()
+    cluster.process.terminate()
+    assert cluster.wait() == 0
+
+
+def test_project_with_its_own_users_queue_keys_and_atomic_requests(host, background):
+    shutil.copytree(HERE / "shop", host.folder / "shop")
+    host.configure(
+        DOCUMENTED_APPS,
+        OFFLINE,
+        "INSTALLED_APPS += ['shop']",
+        "AUTH_USER_MODEL = 'shop.Member'",
+        "DATABASES['default']['ATOMIC_REQUESTS'] = True",
+        "Q_CLUSTER = {'name': 'shop', 'orm': 'default', 'workers': 1, 'timeout': 20, 'retry': 30}",
+    )
+    host.manage("makemigrations", "shop")
+    host.manage("migrate")
+    background([sys.executable, "manage.py", "hindsight_worker"], **host.options)
+
+    host.manage("shell", "--command", f"{MAIN_JOB}import django_q.tasks as q; q.async_task('math.sqrt', 9)")
+
+    wait_for(host.has_learned)
+    wait_for(lambda: host.sql("SELECT 1 FROM django_q_task WHERE func = 'math.sqrt' AND success"))
+    assert "/hindsight_memory/bank/acme/" in host.browse()
+    assert "Ran 4 tests" in host.manage("test", "shop.scenarios").stderr
+
+
+def test_support_ticket_page_runs_as_written(host):
+    page = (ROOT / "docs/support-tickets.md").read_text()
+    host.manage("startapp", "tickets")
+    host.configure(DOCUMENTED_APPS, "INSTALLED_APPS += ['tickets']")
+    for name, code in re.findall(r"```python\n# (\S+)\n(.*?)```", page, re.S):
+        (host.folder / name).write_text(code)
+
+    host.manage("makemigrations", "tickets")
+
+    assert f"Ran {page.count('def test_')} tests" in host.manage("test", "tickets").stderr
+
+
+def test_role_that_cannot_enable_pgvector_is_told_what_to_ask_for(host):
+    host.sql(f'CREATE USER plain; ALTER DATABASE "{host.name}" OWNER TO plain')
+    host.configure(DOCUMENTED_APPS, user="plain")
+
+    refused = host.manage("migrate", check=False)
+    host.sql("CREATE EXTENSION vector")
+
+    assert refused.returncode == 1
+    assert "As a PostgreSQL superuser, run `CREATE EXTENSION vector;`" in refused.stderr
+    assert "Traceback" not in refused.stderr
+    host.manage("migrate")
+
+
+def test_project_still_on_sqlite_is_told_so(host):
+    with open(host.folder / "mysite/settings.py", "a") as settings:
+        print(DOCUMENTED_APPS, file=settings)
+
+    assert "hindsight.E004" in host.manage("migrate", check=False).stderr
