@@ -18,7 +18,7 @@ from memory import scrub, signals
 from memory.banks import get_bank, under_lock
 from memory.errors import Conflict, InvalidInput
 from memory.inputs import parse_choice, parse_list, parse_tags, parse_text, parse_uuid
-from memory.models import Document, Entity, MemoryUnit, Mention, ObservationHistory, Passage
+from memory.models import Document, Entity, MemoryUnit, Mention, ObservationHistory, ObservationSource, Passage
 from memory.retain.items import Item
 from memory.retain.parts import PART, whole_of
 from memory.scope import tag_filter
@@ -154,12 +154,12 @@ class Eraser:
         passages = ids(self.passages.filter(self.tagged() | Q(document__in=documents)))
         chosen = Q(pk__in=self.selection.memory_ids) | Q(passage__in=passages) | Q(document__in=documents)
         units = ids(self.units.filter(chosen | self.tagged()))
-        sources = ids(self.units.filter(observation_links__observation__in=units))
+        sources = ids(ObservationSource.objects.filter(observation__in=units), "fact")
         return [*units, *sources], passages, documents
 
     def erase_units(self, chosen: list[uuid.UUID]) -> None:
         """Triggers would find the observations and entities too, but past a host's `on_delete`."""
-        doomed = [*chosen, *ids(self.units.filter(source_links__fact__in=chosen))]
+        doomed = [*chosen, *ids(ObservationSource.objects.filter(fact__in=chosen), "observation")]
         units = self.units.filter(pk__in=doomed)
         self.counts["facts"] = units.facts().count()
         self.counts["observations"] = units.observations().count()
