@@ -4,7 +4,7 @@ from consolidation.api import create_mental_model
 from memory import testing
 from memory.api import retain
 from memory.retain import passages
-from memory.retain.extraction import Fact
+from memory.retain.facts import Fact
 from memory.text.words import digest, keywords
 
 MARKER = "Zanzibar"
