@@ -6,19 +6,18 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from croniter import croniter
-from django.db import transaction
 from django.db.models import CharField, Exists, F, OuterRef, Q, QuerySet, Subquery, Value
 from django.db.models.functions import Coalesce, Concat, Now
 from django.utils import timezone
 
 from consolidation.models import MentalModel
 from consolidation.models.mental_models import MentalModelQuerySet, unseen_changes
-from memory.banks import under_lock
+from memory.banks import short_transaction, under_lock
 from memory.errors import NotFound
 from memory.models import AsyncOperation, BankCounter
 from memory.operations import queue
 from memory.operations.queue import Submission
-from memory.operations.tick import for_each_bank
+from memory.operations.tick import cooling_off, for_each_bank
 
 logger = logging.getLogger(__name__)
 
@@ -29,6 +28,11 @@ FIRST_BACKOFF = timedelta(minutes=5)
 BREAKER = 4
 CATCH_UP_REVISIONS = 200
 PARKED = "The model's minimum refresh interval has not passed."
+OWN_REFRESHES = {
+    "bank": OuterRef("bank"),
+    "operation_type": "refresh_mental_model",
+    "lock_key": Concat(Value("refresh:"), OuterRef("pk"), output_field=CharField()),
+}
 
 
 def lock_key(model: MentalModel) -> str:
@@ -37,10 +41,7 @@ def lock_key(model: MentalModel) -> str:
 
 def refreshes_in_flight() -> QuerySet[AsyncOperation]:
     """For use in a subquery on mental models."""
-    key = Concat(Value("refresh:"), OuterRef("pk"), output_field=CharField())
-    return AsyncOperation.objects.in_flight().filter(
-        bank=OuterRef("bank"), operation_type="refresh_mental_model", lock_key=key
-    )
+    return AsyncOperation.objects.in_flight().filter(**OWN_REFRESHES)
 
 
 def submit_refresh(model: MentalModel, *, skip_if_in_flight: bool = False, full: bool = False) -> Submission:
@@ -132,7 +133,9 @@ def unattended_models() -> MentalModelQuerySet:
 def sweep_models() -> None:
     note_staleness()
     due = defaultdict(list)
-    for model in unattended_models().stale().defer("content", "evidence"):
+    # A failure has its back-off on the model. A cancelled refresh would be back within seconds.
+    cancelled = cooling_off(**OWN_REFRESHES, status="cancelled")
+    for model in unattended_models().exclude(cancelled).stale().defer("content", "evidence"):
         if is_due(model):
             due[model.bank_id].append(model.pk)
     for_each_bank(due, lambda bank_id: submit_due(unattended_models().filter(pk__in=due[bank_id])))
@@ -146,7 +149,7 @@ def note_staleness() -> None:
             pk__in=models.select_for_update(skip_locked=True, of=["self"]).values("pk")
         )
 
-    with transaction.atomic():
+    with short_transaction():
         first_change = Subquery(unseen_changes().order_by("changed_at").values("changed_at")[:1])
         unlocked(MentalModel.objects.filter(stale_since=None).stale()).update(
             stale_since=Coalesce(first_change, Now())

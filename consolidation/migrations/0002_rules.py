@@ -20,21 +20,24 @@ LANGUAGE sql IMMUTABLE AS $$
     END
 $$;
 
+-- Paths never raise, so one malformed row that was written around the API cannot stop every bank's sweep.
 CREATE FUNCTION hindsight_group_matches(tags varchar[], node jsonb) RETURNS boolean
 LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
-    IF node ? 'tags' THEN
+    IF jsonb_typeof(node) IS DISTINCT FROM 'object' THEN
+        RETURN false;
+    ELSIF node ? 'tags' THEN
         RETURN hindsight_tags_match(
-            tags, ARRAY(SELECT jsonb_array_elements_text(node -> 'tags'))::varchar[],
+            tags, ARRAY(SELECT jsonb_path_query(node, '$.tags[*]') #>> '{}')::varchar[],
             coalesce(node ->> 'match', 'any_strict')
         );
     ELSIF node ? 'not' THEN
         RETURN NOT hindsight_group_matches(tags, node -> 'not');
     ELSIF node ? 'or' THEN
-        RETURN EXISTS (SELECT FROM jsonb_array_elements(node -> 'or') n WHERE hindsight_group_matches(tags, n));
+        RETURN EXISTS (SELECT FROM jsonb_path_query(node, '$.or[*]') n WHERE hindsight_group_matches(tags, n));
     END IF;
     RETURN NOT EXISTS (
-        SELECT FROM jsonb_array_elements(node -> 'and') n WHERE NOT hindsight_group_matches(tags, n)
+        SELECT FROM jsonb_path_query(node, '$.and[*]') n WHERE NOT hindsight_group_matches(tags, n)
     );
 END $$;
 

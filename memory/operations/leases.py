@@ -11,11 +11,11 @@ from contextvars import ContextVar
 from datetime import timedelta
 from typing import TypeVar
 
-from django.db import Error, IntegrityError, connection, transaction
+from django.db import Error, IntegrityError, connection
 from django.db.models import F
 from django.db.models.functions import Least, Now
 
-from memory.banks import under_lock
+from memory.banks import short_transaction, under_lock
 from memory.conf import conf
 from memory.errors import NotFound
 from memory.models import AsyncOperation
@@ -66,7 +66,7 @@ def claim() -> "Lease | None":
     for operation_id in due(32):
         row = AsyncOperation.objects.pending().filter(pk=operation_id, available_at__lte=Now())
         try:
-            with transaction.atomic():
+            with short_transaction():
                 if operation := row.select_for_update(skip_locked=True).first():
                     queue.update(
                         operation,

@@ -10,6 +10,7 @@ from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, transaction
 from django.db.models.functions import Now
+from django_q.brokers import get_broker
 from django_q.conf import Conf
 from django_q.tasks import async_task
 
@@ -41,6 +42,11 @@ def wake() -> None:
         enqueue()
     else:
         transaction.on_commit(enqueue, robust=True)
+
+
+def waiting_tasks() -> int:
+    with transaction.atomic():  # As in `wake`.
+        return get_broker().queue_size() or 0
 
 
 def update(operation: AsyncOperation, **fields: Any) -> None:

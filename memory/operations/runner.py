@@ -5,7 +5,6 @@ import time
 from contextlib import suppress
 
 from django.db import InterfaceError, OperationalError, connection
-from django_q.brokers import get_broker
 from django_q.exceptions import TimeoutException
 
 from memory.errors import Conflict, HindsightError, ProviderUnavailable, SpendingCapReached
@@ -27,12 +26,16 @@ def work() -> None:
     lease = claim()
     if lease is None and due():
         time.sleep(0.2)  # It is locked by a transaction that may be long.
-    elif lease and due() and not get_broker().queue_size():
+    elif lease and due() and not queue.waiting_tasks():
         queue.wake()  # For an idle worker.
     while lease:
         run(lease)
         lease = claim() if time.monotonic() < shift_ends else None
-    if due() and (get_broker().queue_size() or 0) < CROWDED_QUEUE:
+    wake_if_due()
+
+
+def wake_if_due() -> None:
+    if due() and queue.waiting_tasks() < CROWDED_QUEUE:
         queue.wake()
 
 

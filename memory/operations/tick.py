@@ -12,17 +12,17 @@ from typing import Any
 
 from django.apps import apps as installed
 from django.db import DEFAULT_DB_ALIAS
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.db.models.functions import Now
 from django_q.models import Schedule
 
 from memory import signals
-from memory.banks import under_lock
+from memory.banks import short_transaction, under_lock
 from memory.errors import NotFound
-from memory.models import AsyncOperation, MemoryUnit, WorkerPulse
-from memory.models.operations import IN_FLIGHT
+from memory.models import AsyncOperation, Bank, MemoryUnit, WorkerPulse
 from memory.operations import queue
 from memory.operations.leases import due
+from memory.operations.runner import wake_if_due
 
 KEEP_FINISHED = timedelta(days=14)
 # Work that failed or was cancelled is not started again by the tick for this long.
@@ -38,10 +38,9 @@ def tick() -> None:
     )
     for_each_bank(AsyncOperation.objects.abandoned().values_list("bank_id", flat=True), recover)
     for_each_bank(unattended(MemoryUnit.objects.filter(indexed=False), "reindex"), submit_reindex)
+    wake_if_due()  # What the sweeps below submit brings its own wake-up.
     prune()
     signals.ticked.send(None)
-    if due():
-        queue.wake()
 
 
 def is_idle() -> bool:
@@ -54,16 +53,31 @@ def for_each_bank(bank_ids: Iterable[str], change: Callable[[str], Any]) -> None
             under_lock(bank_id, partial(change, bank_id), wait=False)
 
 
+def cooling_off(**alike: Any) -> Exists:
+    """For a subquery: whether the last such operation to end failed or was cancelled, a short while ago."""
+    ended = AsyncOperation.objects.filter(finished_at__gt=Now() - COOL_OFF)
+    later = ended.filter(
+        status="completed",
+        bank=OuterRef("bank"),
+        lock_key=OuterRef("lock_key"),
+        finished_at__gt=OuterRef("finished_at"),
+    )
+    # One that was merged lives on in its twin, and one that set facts aside has got the rest done.
+    stopped = ended.filter(status__in=["failed", "cancelled"], **alike).exclude(
+        result__has_any_keys=["merged_into", "set_aside"]
+    )
+    return Exists(stopped.exclude(Exists(later)))
+
+
 def unattended(units: QuerySet[MemoryUnit], operation_type: str) -> list[str]:
     """The banks of `units` where no operation of the type is in flight or cooling off."""
-    cooling = Q(status__in=["failed", "cancelled"], finished_at__gt=Now() - COOL_OFF)
-    operations = AsyncOperation.objects.filter(bank=OuterRef("bank"), operation_type=operation_type)
-    return list(
-        units.exclude(Exists(operations.filter(IN_FLIGHT)))
-        .exclude(Exists(operations.filter(cooling).exclude(result__has_key="merged_into")))
-        .values_list("bank_id", flat=True)
-        .distinct()
+    alike = {"bank": OuterRef("pk"), "operation_type": operation_type}
+    banks = Bank.objects.filter(
+        Exists(units.filter(bank=OuterRef("pk"))),
+        ~Exists(AsyncOperation.objects.in_flight().filter(**alike)),
+        ~cooling_off(**alike),
     )
+    return list(banks.values_list("pk", flat=True))
 
 
 def recover(bank_id: str) -> None:
@@ -85,8 +99,9 @@ def prune() -> None:
     old = AsyncOperation.objects.filter(
         status__in=["completed", "cancelled", "failed"], finished_at__lt=cutoff
     )
-    batch = old.exclude(status="failed", operation_type="retain").values("pk")[:5000]
-    old.filter(pk__in=batch).delete()
+    batch = old.exclude(status="failed", operation_type="retain").select_for_update(skip_locked=True)
+    with short_transaction():
+        old.filter(pk__in=list(batch.values_list("pk", flat=True)[:5000])).only("pk").delete()
     WorkerPulse.objects.filter(seen_at__lt=cutoff).delete()
 
 
