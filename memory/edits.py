@@ -4,6 +4,7 @@ import uuid
 from collections.abc import Sequence
 from typing import Any
 
+from django.db.models import F
 from django.db.models.functions import Now
 from django.utils import timezone
 
@@ -23,6 +24,7 @@ from memory.models import Document, MemoryUnit, Mention
 from memory.retain.entities import link_entities
 from memory.retain.indexing import Vectors, replace_index
 from memory.retain.items import MAX_CONTEXT, parse_entities
+from memory.retain.pipeline import drop_queued
 from memory.retain.reindex import relink_entities
 from memory.scope import Scope, parse_observation_scopes
 
@@ -36,11 +38,17 @@ PARSERS: dict[str, Any] = {
     "occurred_start": lambda value: parse_timestamp(value, "occurred_start"),
     "occurred_end": lambda value: parse_timestamp(value, "occurred_end"),
     "entities": parse_entities,
-    "invalidated": bool,
+    "invalidated": lambda value: parse_flag(value, "invalidated"),
     "invalidation_reason": lambda value: parse_text(
         value, "invalidation_reason", limit=MAX_CONTEXT, required=False
     ),
 }
+
+
+def parse_flag(value: Any, name: str) -> bool:
+    if not isinstance(value, bool):
+        raise InvalidInput(f"{name} must be true or false; got {quoted(value)}.")
+    return value
 
 
 def update_memory(bank_id: str, memory_id: uuid.UUID | str, **changes: Any) -> MemoryUnit:
@@ -98,6 +106,7 @@ def delete_memories(
         units.delete()
         if memory_ids is None and not types:
             bank.documents.all().delete()  # Or retaining them again would find nothing new to extract.
+            drop_queued(bank.pk)
         signals.facts_changed.send(None, bank_id=bank.pk)
         return count
 
@@ -122,7 +131,7 @@ def update_document(
         fields["observation_scopes"] = parse_observation_scopes(observation_scopes, own_tags)
 
     def change() -> None:
-        Document.objects.filter(pk=document.pk).update(tags=own_tags, updated_at=Now())
+        Document.objects.filter(pk=document.pk).update(tags=fields.get("tags", F("tags")), updated_at=Now())
         document.passages.update(**fields)
         document.units.update(**fields)
         signals.facts_changed.send(None, bank_id=document.bank_id)
@@ -132,12 +141,15 @@ def update_document(
 
 def delete_document(bank_id: str, document_id: str) -> int:
     """Returns how many facts went with it. Mental models keep their wording until refreshed: see `forget`."""
-    document = get_document(bank_id, document_id)
+    bank, name = get_bank(bank_id), parse_text(document_id, "document_id")
 
     def change() -> int:
+        if drop_queued(bank.pk, name) and not bank.documents.filter(external_id=name).exists():
+            return 0
+        document = get_document(bank.pk, name)
         facts = document.units.count()
-        Document.objects.filter(pk=document.pk).delete()
-        signals.facts_changed.send(None, bank_id=document.bank_id)
+        document.delete()
+        signals.facts_changed.send(None, bank_id=bank.pk)
         return facts
 
-    return under_lock(document.bank_id, change)
+    return under_lock(bank.pk, change)

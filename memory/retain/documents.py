@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from django.db.models import Max, OuterRef, Subquery
+from django.db.models import OuterRef, Subquery
 from django.db.models.functions import Now
 
 from memory import signals
@@ -79,9 +79,15 @@ class DocumentWriter:
         return difference
 
     def append(self, document: Document, new: list[Passage], difference: Difference) -> None:
-        last = document.passages.aggregate(last=Max("position"))["last"] if document.pk else None
-        for position, passage in enumerate(new, 0 if last is None else last + 1):
+        last = document.passages.order_by("position").last() if document.pk else None
+        start, later = last.position + 1 if last else 0, []
+        if last and last.created_at > self.submitted_at:
+            later = list(document.passages.filter(created_at__gt=self.submitted_at).order_by("position"))
+            start = later[0].position
+        for position, passage in enumerate(new, start):
             passage.position = position
+        for position, passage in enumerate(later, start + len(new)):
+            difference.keep(passage, {"position": position})
         difference.added += new
         document.tags = sorted({*document.tags, *(tag for passage in new for tag in passage.tags)})
 

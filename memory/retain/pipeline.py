@@ -142,6 +142,7 @@ def retain_now(
             "progress_done": len(documents),
             "progress_total": len(documents),
             "attempts": 1,
+            "created_at": now,
         }
         sent = queue.submit(bank.pk, "retain", payload, id=key or uuid.uuid4(), result=counts, **done)
         operation = AsyncOperation.objects.get(pk=sent.operation_id)
@@ -181,7 +182,7 @@ def store_slice(lease: Lease, bank: Bank) -> None:
         characters += sum(len(item["content"]) for item in documents[stop]["items"])
         stop += 1
     extraction = Extraction(bank, SLICE_SECONDS)
-    live = [document for document in documents[start:stop] if document["items"]]  # Forgetting empties one.
+    live = [document for document in documents[start:stop] if document["items"]]  # Deleting empties one.
     writer = DocumentWriter(bank, live, lease.operation.created_at, extraction)
 
     def commit(operation: AsyncOperation) -> None:
@@ -200,6 +201,8 @@ def store_slice(lease: Lease, bank: Bank) -> None:
 def extract_rest(lease: Lease, bank: Bank) -> None:
     """A passage whose reply was bad waits, with its error, until the operation has failed and is retried."""
     waiting = unextracted(bank.pk, lease.operation.task_payload["document_ids"])
+    # An earlier retain's bad passage is its failure, and not that of every later append.
+    own = waiting.filter(created_at__gte=lease.operation.created_at)
     batch = waiting.filter(extraction_error="").select_related("document").order_by("document_id", "position")
     passages = list(batch[:2000])
     extraction = Extraction(bank, SLICE_SECONDS)
@@ -223,14 +226,34 @@ def extract_rest(lease: Lease, bank: Bank) -> None:
             settle(operation, extraction.interruption)
         elif batch.exists():
             queue.requeue(operation)
-        elif first := waiting.first():
+        elif first := own.first():
             queue.fail(
-                operation, f"{waiting.count()} passages are stored without facts. {first.extraction_error}"
+                operation, f"{own.count()} passages are stored without facts. {first.extraction_error}"
             )
         else:
             queue.complete(operation)
 
     lease.write(commit)
+
+
+def drop_queued(bank_id: str, document_id: str | None = None) -> int:
+    """A deletion overrules the writes submitted before it, which would bring the text back. Needs the bank's lock."""
+    queued = AsyncOperation.objects.filter(
+        bank_id=bank_id, operation_type="retain", task_payload__has_key="documents"
+    ).filter(status__in=["pending", "processing", "failed", "cancelled"])
+    if document_id is not None:
+        queued = queued.filter(task_payload__document_ids__has_key=document_id)
+    count = 0
+    for operation in queued.select_for_update().iterator(10):
+        for document in operation.task_payload["documents"]:
+            if document_id in (None, document["document_id"]):
+                count += len(document["items"])
+                document["items"] = []
+        queue.update(operation, task_payload=operation.task_payload)
+        if operation.status == "processing":  # Its worker holds a copy.
+            queue.requeue(operation)
+            queue.wake()
+    return count
 
 
 def forgive_passages(operation: AsyncOperation) -> None:
