@@ -8,13 +8,16 @@ import hashlib
 import json
 import operator
 from collections.abc import Iterable, Sequence
+from datetime import timedelta
 from functools import reduce
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models.functions import Now
 from django.utils import timezone
 
 from consolidation.mental_models.schedule import FLUSH_DEADLINE, flush
+from consolidation.models import MentalModel
 from memory.banks import get_bank, under_lock
 from memory.errors import Conflict
 from memory.models import AsyncOperation, MemoryUnit
@@ -22,6 +25,8 @@ from memory.operations import queue
 from memory.operations.queue import Submission
 from memory.operations.tick import for_each_bank, unattended
 from memory.scope import parse_scope_list
+
+HELD = "It waits for the facts of the retains that are in flight."
 
 
 def consolidate(bank_id: str, *, observation_scopes: Sequence[Sequence[str]] | None = None) -> Submission:
@@ -50,9 +55,27 @@ def restore_set_aside(bank_id: str) -> int:
     return facts.update(consolidation_failed_at=None, consolidation_error="")
 
 
-def submit(bank_id: str, payload: dict[str, Any]) -> Submission:
+def submit(bank_id: str, payload: dict[str, Any], **fields: Any) -> Submission:
     scopes = hashlib.sha256(json.dumps(payload.get("observation_scopes")).encode()).hexdigest()[:32]
-    return queue.submit(bank_id, "consolidation", payload, dedupe_key=f"consolidation:{scopes}")
+    sent = queue.submit(bank_id, "consolidation", payload, dedupe_key=f"consolidation:{scopes}", **fields)
+    if sent.deduplicated:
+        resume(bank_id)
+    return sent
+
+
+def held() -> QuerySet[AsyncOperation]:
+    return AsyncOperation.objects.pending().filter(operation_type="consolidation", waiting_reason=HELD)
+
+
+def resume(bank_id: str) -> None:
+    if held().filter(bank_id=bank_id).update(available_at=Now(), waiting_reason="", updated_at=Now()):
+        queue.wake()
+
+
+def importing(bank: Any) -> Q:
+    """Whether the bank has queued retains, and they are moving."""
+    retains = AsyncOperation.objects.in_flight().filter(bank=bank, operation_type="retain")
+    return Q(Exists(retains), ~Exists(retains.filter(available_at__gt=Now())))
 
 
 def waiting() -> QuerySet[MemoryUnit]:
@@ -72,6 +95,7 @@ def submit_if_needed(bank_id: str, **kwargs: Any) -> None:
 
 def sweep_backlogs() -> None:
     for_each_bank(unattended(waiting(), "consolidation"), submit_if_needed)
+    for_each_bank(held().exclude(importing(OuterRef("bank"))).values_list("bank_id", flat=True), resume)
 
 
 def owing(operation: AsyncOperation, tags: Iterable[str]) -> dict[str, Any]:
@@ -89,7 +113,13 @@ def hand_on(operation: AsyncOperation) -> None:
     payload = dict(operation.task_payload)
     more = backlog_of(operation).exists()
     age = timezone.now().timestamp() - payload.get("chain_started_at", float("inf"))
-    if "pending_refresh_tags" in payload and (not more or age > FLUSH_DEADLINE.total_seconds()):
+    left = FLUSH_DEADLINE - timedelta(seconds=max(age, 0))
+    if "pending_refresh_tags" in payload and (not more or left <= timedelta()):
+        # Catching up with an import does not end the chain, or each of its slices would pay for a refresh.
+        models = MentalModel.objects.filter(bank_id=operation.bank_id, refresh_after_consolidation=True)
+        if left > timedelta() and models.filter(importing(operation.bank_id)).exists():
+            submit(operation.bank_id, payload, available_at=Now() + left, waiting_reason=HELD)
+            return
         flush(operation.bank_id, payload.pop("pending_refresh_tags"))
         payload.pop("chain_started_at", None)
     if more:

@@ -1,14 +1,14 @@
 """Checking a whole plan, and turning it into the changes to write."""
 
 import uuid
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from consolidation.observations.gather import REPEATED, Gathered, in_scope
+from consolidation.observations.gather import REPEATED, Gathered, by_fingerprint, in_scope
 from memory.errors import BadReply
 from memory.inputs import clean_text
 from memory.models import MemoryUnit
-from memory.planning import Plan
+from memory.planning import Batch, Plan
 from memory.retain.indexing import fingerprint
 
 MAX_TEXT = 4000
@@ -81,15 +81,17 @@ def changes_for(plan: Plan, gathered: Gathered) -> Changes:
         write.reason = clean_text(update.reason)[:1000]
         cite(write, update.source_ids)
 
-    texts = [clean_text(create.text).strip() for create in plan.creates]
-    existing = worded(batch.bank.pk, batch.scope, texts, batch.observations)
-    for text, create in zip(texts, plan.creates, strict=True):
+    drafts = [Write(None, clean_text(create.text).strip()) for create in plan.creates]
+    for draft, create in zip(drafts, plan.creates, strict=True):
+        cite(draft, create.source_ids)
+    for draft, mark, twin in twins(batch, drafts):
         # Wording that the scope already holds adds proof to it, and makes no sibling.
-        if (twin := existing.get(text)) and twin.pk not in deletes:
+        if twin and twin.pk not in deletes:
             twin = units.setdefault(twin.pk, twin)
-            cite(writes.setdefault(twin.pk, Write(twin, text, reason=REPEATED)), create.source_ids)
+            write = writes.setdefault(twin.pk, Write(twin, draft.text, reason=REPEATED))
         else:
-            cite(writes.setdefault(text, Write(None, text)), create.source_ids)
+            write = writes.setdefault((draft.text, mark), draft)
+        write.facts.update(draft.facts)
 
     for pk, delete in deletes.items():
         for key, write in writes.items():
@@ -98,9 +100,12 @@ def changes_for(plan: Plan, gathered: Gathered) -> Changes:
     return Changes(gathered, list(writes.values()), [units[pk] for pk in deletes])
 
 
-def worded(
-    bank_id: str, scope: tuple[str, ...], texts: list[str], shown: Sequence[MemoryUnit]
-) -> dict[str, MemoryUnit]:
-    keys = [fingerprint(MemoryUnit(bank_id=bank_id, text=text)) for text in texts]
-    stored = in_scope(bank_id, scope).filter(keywords__fingerprint__in=keys)
-    return {unit.text: unit for unit in (*stored, *shown)}
+def twins(batch: Batch, drafts: list[Write]) -> Iterator[tuple[Write, int, MemoryUnit | None]]:
+    """Each draft, its fingerprint, and an observation in its very words: shown, of its day, or undated."""
+    bank_id = batch.bank.pk
+    dated = [fingerprint(MemoryUnit(bank_id=bank_id, text=draft.text, **draft.dates)) for draft in drafts]
+    undated = [fingerprint(MemoryUnit(bank_id=bank_id, text=draft.text)) for draft in drafts]
+    found = by_fingerprint(in_scope(bank_id, batch.scope), list({*dated, *undated}))
+    for draft, key, plain in zip(drafts, dated, undated, strict=True):
+        candidates = (*batch.observations, *found.get(key, ()), *found.get(plain, ()))
+        yield draft, key, next((unit for unit in candidates if unit.text == draft.text), None)

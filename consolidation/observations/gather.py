@@ -2,10 +2,12 @@
 
 import uuid
 from collections import defaultdict
+from copy import copy
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import F, OuterRef, Q, QuerySet, Subquery
+from django.db.models import F, OuterRef, Q, QuerySet, Subquery, Window
+from django.db.models.functions import RowNumber
 
 from memory.models import Bank, MemoryUnit, ObservationSource
 from memory.models.units import EVENT_TIME
@@ -16,7 +18,7 @@ from memory.scope import Scope, observation_scopes
 
 REPEATED = "Said again."
 FINGERPRINT = F("keywords__fingerprint")
-MAX_REPEATS = 1000
+MAX_REPEATS = 100
 
 
 @dataclass
@@ -61,15 +63,19 @@ def gather(bank: Bank, scope: tuple[str, ...], facts: list[MemoryUnit], planner:
         exact = Scope(list(scope), "exact", types=["observation"])
         related = nearest_to_units(bank.pk, exact, latest, planner.related_observations)
     units.update((unit.pk, unit) for group in (related, *repeats.values()) for unit in group)
+    shown = {observation.pk: copy(observation) for observation in related}  # History needs the originals.
     for update in reinforcements:  # So the planner sees when each observation was last confirmed.
-        target = units[update.observation_id]
-        target.mentioned_at = max(target.mentioned_at, *(units[pk].mentioned_at for pk in update.source_ids))
-    return Gathered(Batch(bank, scope, latest, related, repeats), reinforcements, units)
+        if seen := shown.get(update.observation_id):
+            seen.mentioned_at = max(seen.mentioned_at, *(units[pk].mentioned_at for pk in update.source_ids))
+    return Gathered(Batch(bank, scope, latest, list(shown.values()), repeats), reinforcements, units)
 
 
 def by_fingerprint(units: QuerySet[MemoryUnit], keys: list[int]) -> dict[int, list[MemoryUnit]]:
     found: dict[int, list[MemoryUnit]] = defaultdict(list)
-    for unit in units.filter(keywords__fingerprint__in=keys).annotate(key=FINGERPRINT)[:MAX_REPEATS]:
+    # The cap is for each wording, or a greeting said a thousand times would crowd out the others.
+    rank = Window(RowNumber(), partition_by=FINGERPRINT, order_by="-created_at")
+    matches = units.filter(keywords__fingerprint__in=keys).annotate(key=FINGERPRINT, rank=rank)
+    for unit in matches.filter(rank__lte=MAX_REPEATS):
         if fingerprint(unit) == unit.key:  # The stored one lags behind a raw edit.
             found[unit.key].append(unit)
     return found

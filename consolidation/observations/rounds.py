@@ -24,6 +24,7 @@ from memory.operations import queue
 from memory.operations.leases import Lease
 from memory.planning import Plan
 from memory.retain.indexing import Vectors
+from memory.retain.reindex import reindex_slice
 from memory.scope import observation_scopes
 
 ROUND_SECONDS = 60
@@ -51,6 +52,9 @@ class Round:
         facts = list(
             chain.backlog_of(lease.operation).order_by("created_at")[: conf.CONSOLIDATION_ROUND_SIZE]
         )
+        # A fact written through the ORM has no vector yet, and nothing related to it would be found.
+        if raw := [fact.pk for fact in facts if not fact.indexed]:
+            reindex_slice(lease, MemoryUnit.objects.filter(pk__in=raw, indexed=False))
         self.total = lease.operation.progress_done + len(facts)
         self.jobs = self.batches(facts)
 
@@ -104,10 +108,7 @@ class Round:
                 outage = error
             except Changed:
                 if job.replans < MAX_REPLANS:  # After that, the next round has them.
-                    again = chain.backlog_of(self.lease.operation).filter(
-                        pk__in=[fact.pk for fact in job.facts]
-                    )
-                    self.jobs[:0] = self.batches(list(again.order_by("created_at")), job.replans + 1)
+                    self.replan(job)
         if outage:
             raise outage
 
@@ -129,6 +130,14 @@ class Round:
         vectors = Vectors(texts) if texts else None
         tags = {*job.facts[0].tags, *(tag for scope in job.scopes for tag in scope)}
         self.lease.write(lambda operation: self.record(operation, apply(job.facts, scopes, vectors), tags))
+
+    def replan(self, job: Job) -> None:
+        """Edited facts go apart, so that one which keeps changing cannot hold the others back."""
+        read = {fact.pk: fact.updated_at for fact in job.facts}
+        again = chain.backlog_of(self.lease.operation).filter(pk__in=read).order_by("created_at")
+        for edited in (True, False):
+            facts = [fact for fact in again if (fact.updated_at != read[fact.pk]) == edited]
+            self.jobs[:0] = self.batches(facts, job.replans + 1)
 
     def narrow(self, job: Job, error: BadReply) -> None:
         """Halve the batch until the one fact that the planner cannot handle is alone, and set that aside."""
