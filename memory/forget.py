@@ -18,7 +18,15 @@ from memory import scrub, signals
 from memory.banks import get_bank, under_lock
 from memory.errors import Conflict, InvalidInput
 from memory.inputs import parse_choice, parse_list, parse_tags, parse_text, parse_uuid
-from memory.models import Document, Entity, MemoryUnit, Mention, ObservationHistory, ObservationSource, Passage
+from memory.models import (
+    Document,
+    Entity,
+    MemoryUnit,
+    Mention,
+    ObservationHistory,
+    ObservationSource,
+    Passage,
+)
 from memory.retain.items import Item
 from memory.retain.parts import PART, whole_of
 from memory.scope import tag_filter

@@ -75,6 +75,6 @@ def extract_sentences(monkeypatch, before=lambda: None):
                 facts = []
                 for sentence in passage.text.strip(" .").split(". "):
                     facts.append(Fact(f"{sentence}.", caused_by=facts[-1:]))
-                yield passage, facts
+                yield [(passage, facts)]
 
     monkeypatch.setattr(passages, "get_extractor", lambda bank: Extractor())

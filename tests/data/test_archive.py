@@ -106,6 +106,19 @@ def test_the_round_trip_loses_nothing_and_calls_no_model(bank, monkeypatch):
     assert MemoryUnit.objects.filter(text="The gate is green.").count() == 1
 
 
+def test_a_real_models_vectors_and_scores_survive(real_embeddings):
+    retain("acme", [SECRET, "The depot shuts at six."])
+
+    def state():
+        rows = sorted((str(row.vector), bytes(row.signs)) for row in Embedding.objects.all())
+        return rows, recall("acme", "password", query_timestamp="2030-01-01").results
+
+    before, archive = state(), exported()
+    delete_bank("acme")
+    import_bank(io.BytesIO(archive))
+    assert state() == before and all(signs for _, signs in before[0])
+
+
 def test_a_copy_stands_beside_its_original_with_provenance_of_its_own(bank):
     import_bank(io.BytesIO(exported()), "copy")
     assert answers("copy") == answers("acme") and staleness("copy") == staleness("acme")
@@ -218,7 +231,7 @@ def test_every_model_and_field_is_carried_or_left_out_on_purpose():
         f"{model.__name__}.{field.name}"
         for label in ("hindsight_memory", "hindsight_consolidation")
         for model in apps.get_app_config(label).get_models()
-        if model.__name__ not in NOT_OF_A_BANK
+        if model.__name__ not in NOT_OF_A_BANK and not model._meta.proxy
         for field in model._meta.concrete_fields
         if field is not model._meta.auto_field
         and field.name not in ["bank", *carried.get(model, ()), *LEFT_OUT.get(model.__name__, "").split()]
