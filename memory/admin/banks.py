@@ -8,7 +8,7 @@ from django.http import HttpRequest
 
 from memory import api
 from memory.admin.base import changes, may
-from memory.admin.deleting import DeletingAdmin
+from memory.admin.forgetting import ForgettingTags
 from memory.admin.lists import CountOf, TotalOf
 from memory.admin.playground import Playground
 from memory.models import AsyncOperation, Bank, Document, Entity, LLMCall, MemoryUnit, Passage, ScopeRevision
@@ -19,7 +19,7 @@ UNITS = "memory.memoryunit"
 
 
 @admin.register(Bank)
-class BankAdmin(Playground, DeletingAdmin):
+class BankAdmin(Playground, ForgettingTags):
     change_form_template = "hindsight/admin/bank.html"
     list_display = ["id", "name", "memories", "observations", "backlog", "in_flight", "try_it"]
     ordering = ["id"]

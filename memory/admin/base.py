@@ -109,7 +109,7 @@ class ConsoleAdmin(admin.ModelAdmin):
             buttons = [
                 (label, page_url(self.opts.label_lower, name, row.pk))
                 for name, label in self.buttons.items()
-                if label and self.offers(row, name) and self.allows(request, name)
+                if self.offers(row, name) and self.allows(request, name)
             ]
             context |= {"title": str(row), "subtitle": None, "buttons": buttons, **self.panels(request, row)}
         return super().render_change_form(request, context, *args, **kwargs)
@@ -229,12 +229,12 @@ class ConsoleAdmin(admin.ModelAdmin):
         """The log outlives `forget`, so a row that is named by its text must be named otherwise here."""
         return str(row)
 
-    def log(self, request: Any, row: Model, message: Any, flag: int = CHANGE) -> LogEntry:
+    def log(self, request: Any, row: Model, message: Any, flag: int = CHANGE, name: str = "") -> LogEntry:
         return LogEntry.objects.create(
             user_id=request.user.pk,
             content_type=get_content_type_for_model(row),
             object_id=str(row.pk),
-            object_repr=self.log_name(row)[:200],
+            object_repr=(name or self.log_name(row))[:200],
             action_flag=flag,
             change_message=message if isinstance(message, str) else json.dumps(message),
         )

@@ -1,6 +1,5 @@
 """Deleting after a confirmation that gives counts. Django's own would load, and list, every row that goes."""
 
-from collections import defaultdict
 from typing import Any
 
 from django.contrib import admin
@@ -19,13 +18,6 @@ Counts = list[tuple[str, int]]
 
 def confirmed(request: HttpRequest) -> bool:
     return request.method == "POST" and request.POST.get("post") == "yes"
-
-
-def by_bank(rows: list[Any]) -> dict[str, list[Any]]:
-    banks = defaultdict(list)
-    for row in rows:
-        banks[row.bank_id].append(row)
-    return banks
 
 
 def resting_on(units: QuerySet[MemoryUnit]) -> QuerySet[MemoryUnit]:

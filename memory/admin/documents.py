@@ -8,7 +8,8 @@ from django.http import HttpRequest
 
 from memory import api
 from memory.admin.base import SHOWN
-from memory.admin.deleting import Counts, DeletingAdmin, resting_on
+from memory.admin.deleting import Counts, resting_on
+from memory.admin.forgetting import Forgetting
 from memory.admin.lists import CountOf, TagFilter, bank_filter
 from memory.admin.units import listed
 from memory.models import Document, MemoryUnit, Passage
@@ -16,7 +17,7 @@ from memory.templatetags.hindsight_admin import count_link, when
 
 
 @admin.register(Document)
-class DocumentAdmin(DeletingAdmin):
+class DocumentAdmin(Forgetting):
     change_form_template = "hindsight/admin/document.html"
     list_display = ["external_id", "bank_link", "tag_list", "facts", "updated"]
     list_filter = [bank_filter(), TagFilter]
@@ -65,6 +66,9 @@ class DocumentAdmin(DeletingAdmin):
 
     def remove(self, row: Document) -> None:
         api.delete_document(row.bank_id, row.external_id)
+
+    def selections(self, rows: list[Any]) -> list[tuple[dict[str, Any], list[Any]]]:
+        return [({"bank_id": row.bank_id, "document_id": row.external_id}, [row]) for row in rows]
 
     def contents(self, rows: list[Any]) -> list[QuerySet]:
         return [Passage.objects.filter(document__in=rows), MemoryUnit.objects.filter(document__in=rows)]

@@ -71,9 +71,20 @@ class OperationPages(ConsoleAdmin):
             return format_html("ends {}", when(operation.lease_expires_at))
         return badge("expired", "bad")
 
-    @admin.display(description="waits for")
-    def waiting(self, operation: AsyncOperation) -> str:
-        return waits_for(operation) or "-"
+    def activity(self, operation: AsyncOperation) -> str:
+        if operation.status == "processing":
+            worker = format_html(
+                '<div class="hs-meta">{}, lease {}</div>', operation.worker, self.lease(operation)
+            )
+            return format_html("{}{}", self.progress(operation), worker)
+        if operation.status == "pending":
+            begun = self.progress(operation) if operation.progress_done else ""
+            return format_html(
+                '{}<div><span class="hs-meta">Waits for:</span> {}</div>', begun, waits_for(operation)
+            )
+        return Truncator(operation.error_message).chars(160) or format_html(
+            "Ended {}", when(operation.finished_at)
+        )
 
     @admin.action(description="Cancel selected operations", permissions=["operate"])
     def cancel(self, request: HttpRequest, queryset: QuerySet) -> None:
@@ -89,10 +100,7 @@ class OperationPages(ConsoleAdmin):
 @admin.register(InFlightOperation)
 class InFlightOperationAdmin(OperationPages, ReadOnlyAdmin):
     actions = ["cancel", "retry"]
-    list_display = [
-        *("operation", "bank_link", "state", "age", "attempts"),
-        *("progress", "worker", "lease", "waiting"),
-    ]
+    list_display = ["operation", "bank_link", "state", "age", "attempts", "activity"]
     list_filter = [bank_filter(), "operation_type"]
     ordering = ["-status", "created_at"]
     live_seconds = 2
@@ -107,7 +115,7 @@ class AsyncOperationAdmin(OperationPages, DeletingAdmin):
     change_form_template = "hindsight/admin/operation.html"
     actions = ["cancel", "retry", "delete_selected"]
     buttons = {"cancel": "Cancel", "retry": "Retry now"}
-    list_display = ["operation", "bank_link", "state", "age", "attempts", "progress", "note"]
+    list_display = ["operation", "bank_link", "state", "age", "attempts", "activity"]
     list_filter = [bank_filter(), "status", "operation_type", typed("lock", "lock_key")]
     ordering = ["-created_at"]
     empty_text = "No background work has been queued yet."
@@ -124,11 +132,6 @@ class AsyncOperationAdmin(OperationPages, DeletingAdmin):
 
     def offers(self, row: AsyncOperation, action: str) -> bool:
         return row.status in (IN_FLIGHT if action == "cancel" else ("pending", "failed", "cancelled"))
-
-    def note(self, operation: AsyncOperation) -> str:
-        if waiting := waits_for(operation):
-            return format_html('<span class="quiet">Waits for:</span> {}', waiting)
-        return Truncator(operation.error_message).chars(160)
 
     def panels(self, request: HttpRequest, row: AsyncOperation) -> dict[str, Any]:
         brief = Func(F("task_payload"), template="(%(expressions)s - 'documents')", output_field=JSONField())

@@ -1,23 +1,26 @@
 """Memory units: finding them, correcting facts, and what each rests on or supports."""
 
+from collections import defaultdict
 from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
+from django.utils.html import format_html
 from django.utils.text import Truncator
 from django.utils.timezone import template_localtime  # type: ignore[attr-defined]
 
 from memory import api
 from memory.admin import search
 from memory.admin.base import SHOWN, changes
-from memory.admin.deleting import Counts, DeletingAdmin
+from memory.admin.deleting import Counts
+from memory.admin.forgetting import Forgetting
 from memory.admin.lists import ConsoleList, FromFilter, TagFilter, UntilFilter, bank_filter, typed
 from memory.errors import HindsightError
 from memory.models import MemoryUnit
 from memory.models.units import BACKLOG, EVENT_TIME, SET_ASIDE
-from memory.templatetags.hindsight_admin import badge
+from memory.templatetags.hindsight_admin import badge, tag_list
 
 STATES = {
     "waiting": BACKLOG,
@@ -77,10 +80,10 @@ class FactForm(forms.ModelForm):
 
 
 @admin.register(MemoryUnit)
-class MemoryUnitAdmin(DeletingAdmin):
+class MemoryUnitAdmin(Forgetting):
     change_form_template = "hindsight/admin/unit.html"
     form = FactForm
-    list_display = ["memory", "kind", "bank_link", "tag_list", "date", "state"]
+    list_display = ["memory", "kind", "bank_link", "date"]
     list_filter = [
         bank_filter(),
         "fact_type",
@@ -142,17 +145,14 @@ class MemoryUnitAdmin(DeletingAdmin):
         return queryset, False
 
     def memory(self, unit: MemoryUnit) -> str:
-        return Truncator(unit.text[:400]).chars(200)
+        return format_html("{}<div>{}</div>", Truncator(unit.text[:400]).chars(200), tag_list(unit.tags))
 
-    @admin.display(description="type")
+    @admin.display(description="type and state")
     def kind(self, unit: MemoryUnit) -> str:
-        return badge(unit.fact_type)
+        return format_html("{} {}", badge(unit.fact_type), badge(state(unit)))
 
     def date(self, unit: MemoryUnit) -> str:
         return f"{template_localtime(unit.occurred_start or unit.mentioned_at):%Y-%m-%d}"
-
-    def state(self, unit: MemoryUnit) -> str:
-        return badge(state(unit))
 
     def panels(self, request: HttpRequest, row: MemoryUnit) -> dict[str, Any]:
         unit = listed(MemoryUnit.objects.filter(pk=row.pk)).select_related("passage").first() or row
@@ -178,6 +178,12 @@ class MemoryUnitAdmin(DeletingAdmin):
     def effects(self, rows: list[Any]) -> Counts:
         units = MemoryUnit.objects.filter(pk__in=[row.pk for row in rows])
         return self.unit_effects(units, {row.bank_id for row in rows})
+
+    def selections(self, rows: list[Any]) -> list[tuple[dict[str, Any], list[Any]]]:
+        banks = defaultdict(list)
+        for unit in rows:
+            banks[unit.bank_id].append(unit)
+        return [({"bank_id": pk, "memory_ids": [u.pk for u in units]}, units) for pk, units in banks.items()]
 
     def log_name(self, row: MemoryUnit) -> str:
         return f"{'Observation' if row.fact_type == 'observation' else 'Fact'} {str(row.pk)[:8]}"

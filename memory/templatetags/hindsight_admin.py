@@ -20,6 +20,17 @@ from markdown_it import MarkdownIt
 
 register = template.Library()
 
+SHORTCUTS = {
+    "Overview": "Overview",
+    "Bank": "Banks",
+    "MemoryUnit": "Memories",
+    "Document": "Documents",
+    "MentalModel": "Mental models",
+    "StaleMentalModel": "Stale",
+    "InFlightOperation": "In flight",
+    "AsyncOperation": "Operations",
+    "LLMCall": "LLM calls",
+}
 TONES = {
     "completed": "good",
     "consolidated": "good",
@@ -58,6 +69,18 @@ def page_url(model: str, view: str = "changelist", pk: Any = None, **query: Any)
     except NoReverseMatch:
         return ""
     return f"{path}?{urlencode(query)}" if query else path
+
+
+@register.simple_tag(takes_context=True)
+def shortcuts(context: template.Context) -> list[tuple[str, str]]:
+    """The main pages that the user may open. Django's own menu is alphabetical, and hidden on a phone."""
+    urls = {
+        m["object_name"]: m["admin_url"]
+        for app in context.get("available_apps") or []
+        if app["app_label"].startswith("hindsight_")
+        for m in app["models"]
+    }
+    return [(label, urls[name]) for name, label in SHORTCUTS.items() if urls.get(name)]
 
 
 @register.simple_tag
@@ -136,6 +159,7 @@ def word_diff(before: str, after: str) -> SafeString:
 def line_diff(before: str, after: str) -> SafeString:
     lines = list(difflib.unified_diff(before.splitlines(), after.splitlines(), n=1, lineterm=""))[3:]
     tags = {"+": "ins", "-": "del"}
-    rows = [(tags.get(line[0], "span"), "⋯" if line[0] == "@" else line[1:]) for line in lines]
+    # A list's dash would read as a removed line.
+    rows = [(tags.get(n[0], "span"), "⋯" if n[0] == "@" else re.sub(r"^- ", "• ", n[1:])) for n in lines]
     body = format_html_join("", "<{0}>{1}</{0}>", rows or [("span", "No change.")])
     return format_html('<div class="hs-diff">{}</div>', body)

@@ -53,5 +53,5 @@ def test_busy_port_gets_one_line(fresh):
 
 def test_admin_and_its_static_files_are_served_with_debug_off(admin_client, settings):
     assert not settings.DEBUG
-    assert admin_client.get("/", follow=True).redirect_chain == [("/admin/", 302)]
+    assert admin_client.get("/", follow=True).redirect_chain == [("/admin/hindsight_memory/overview/", 302)]
     assert admin_client.get("/static/admin/css/base.css").status_code == 200

@@ -8,6 +8,14 @@
     region.querySelector("input:checked, select:focus, :focus-visible") ||
     (!getSelection().isCollapsed && region.contains(getSelection().anchorNode));
 
+  function labelCells() {
+    const table = document.getElementById("result_list");
+    const labels = [...(table?.tHead.rows[0].cells ?? [])].map((cell) => cell.textContent.trim());
+    for (const cell of table?.querySelectorAll("td") ?? []) {
+      if (labels[cell.cellIndex]) cell.dataset.label = labels[cell.cellIndex];
+    }
+  }
+
   async function update() {
     const response = await fetch(location.href, { redirect: "error" });
     if (!response.ok) throw new Error(response.statusText);
@@ -26,6 +34,7 @@
       }
       if (scrolled) fresh.querySelector(".results")?.scrollTo(scrolled, 0);
     }
+    labelCells();
   }
 
   function keepLive() {
@@ -76,6 +85,7 @@
     ask();
   }
 
+  labelCells();
   keepLive();
   const source = document.getElementById("hs-hints");
   if (source) showHints(source);
