@@ -21,7 +21,7 @@ UNITS = "memory.memoryunit"
 @admin.register(Bank)
 class BankAdmin(Playground, ForgettingTags):
     change_form_template = "hindsight/admin/bank.html"
-    list_display = ["id", "name", "memories", "observations", "backlog", "in_flight", "try_it"]
+    list_display = ["id", "name", "memories", "observations", "backlog", "in_flight"]
     ordering = ["id"]
     search_fields = ["id", "name"]
     empty_text = "No banks yet. Add one here, or retain to a new name from your code."
@@ -36,6 +36,9 @@ class BankAdmin(Playground, ForgettingTags):
         ),
         ("How an LLM answers", {"classes": ["collapse"], "fields": ["skepticism", "literalism", "empathy"]}),
     ]
+
+    def get_list_display(self, request: HttpRequest) -> Any:
+        return [*self.list_display, "try_it"] if self.open_verbs(request) else self.list_display
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         return ["id"] if obj else []
@@ -99,6 +102,7 @@ class BankAdmin(Playground, ForgettingTags):
                 tile("Tokens today", calls.tokens(), "memory.llmcall", day=utc_today())
                 | {"cap": row.daily_token_cap},
             ],
+            "may_play": bool(self.open_verbs(request)),
             "tags": tags if may(request, "view", MemoryUnit) else None,
         }
 

@@ -72,9 +72,12 @@ class Playground(ConsoleAdmin):
     def has_retain_permission(self, request: HttpRequest) -> bool:
         return may(request, "add", MemoryUnit)
 
+    def open_verbs(self, request: HttpRequest) -> list[str]:
+        return [verb for verb in self.verbs if getattr(self, f"has_{verb}_permission")(request)]
+
     def playground(self, request: HttpRequest, object_id: str) -> HttpResponse:
         bank = self.viewable(request, object_id)
-        verbs = [verb for verb in self.verbs if getattr(self, f"has_{verb}_permission")(request)]
+        verbs = self.open_verbs(request)
         verb = request.GET.get("verb") or next(iter(verbs), "")
         if verb not in verbs:
             raise PermissionDenied

@@ -5,7 +5,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
-from django.db.models import Q, QuerySet
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.http import HttpRequest
 from django.utils.html import format_html
 from django.utils.text import Truncator
@@ -18,26 +18,29 @@ from memory.admin.deleting import Counts
 from memory.admin.forgetting import Forgetting
 from memory.admin.lists import ConsoleList, FromFilter, TagFilter, UntilFilter, bank_filter, typed
 from memory.errors import HindsightError
-from memory.models import MemoryUnit
+from memory.models import Bank, MemoryUnit
 from memory.models.units import BACKLOG, EVENT_TIME, SET_ASIDE
 from memory.templatetags.hindsight_admin import badge, tag_list
 
 STATES = {
-    "waiting": BACKLOG,
+    "waiting": BACKLOG & Q(bank__enable_observations=True),
     "consolidated": Q(consolidated_at__isnull=False, invalidated_at=None) & ~Q(fact_type="observation"),
     "set aside": SET_ASIDE,
     "invalidated": Q(invalidated_at__isnull=False),
 }
 
 
-def state(unit: MemoryUnit) -> str:
+def state(unit: Any) -> str:
+    """For a row of `MemoryUnitAdmin.get_queryset`."""
     if unit.invalidated_at:
         return "invalidated"
     if unit.fact_type == "observation":
         return f"{unit.proof_count:,} source{'s' * (unit.proof_count != 1)}"
     if unit.consolidated_at:
         return "consolidated"
-    return "set aside" if unit.consolidation_failed_at else "waiting"
+    if unit.consolidation_failed_at:
+        return "set aside"
+    return "waiting" if unit.observed else "observations off"
 
 
 def listed(units: QuerySet[MemoryUnit]) -> QuerySet[MemoryUnit]:
@@ -130,7 +133,8 @@ class MemoryUnitAdmin(Forgetting):
         return self.fieldsets if self.has_change_permission(request, obj) else []
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
-        return MemoryUnit.objects.alias(event_time=EVENT_TIME)
+        observed = Subquery(Bank.objects.filter(pk=OuterRef("bank")).values("enable_observations"))
+        return MemoryUnit.objects.alias(event_time=EVENT_TIME).annotate(observed=observed)
 
     def get_ordering(self, request: HttpRequest) -> Any:
         """A range of dates is read in the order of its own index."""
@@ -155,7 +159,7 @@ class MemoryUnitAdmin(Forgetting):
         return f"{template_localtime(unit.occurred_start or unit.mentioned_at):%Y-%m-%d}"
 
     def panels(self, request: HttpRequest, row: MemoryUnit) -> dict[str, Any]:
-        unit = listed(MemoryUnit.objects.filter(pk=row.pk)).select_related("passage").first() or row
+        unit = listed(self.get_queryset(request).filter(pk=row.pk)).select_related("passage").first() or row
         shared = {"unit": unit, "state": state(unit), "entities": unit.entities.order_by("key")[:SHOWN]}
         if unit.fact_type == "observation":
             sources = listed(unit.sources.all())[:SHOWN]

@@ -83,7 +83,7 @@ def text(response):
     """What a reader sees below the header."""
     assert response.status_code == 200
     content = response.content.decode().partition('id="content-start"')[2]
-    return " ".join(unescape(strip_tags(re.sub(r"<(?=t[dh]|dd|strong)", " <", content))).split())
+    return " ".join(unescape(strip_tags(re.sub(r"<(?=t[dh]|dd|strong|div|li)", " <", content))).split())
 
 
 def act(client, model, action, rows, **extra):

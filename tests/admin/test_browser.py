@@ -1,0 +1,174 @@
+"""The main journeys, in Chromium."""
+
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from consolidation.models import MentalModel
+from memory.api import retain
+from memory.models import AsyncOperation, MemoryUnit
+from memory.templatetags.hindsight_admin import page_url
+from memory.testing import drain
+from tests.admin import sample
+from tests.admin.sample import SHUTS, url
+
+CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+
+pytestmark = pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="Chromium is not on PATH.")
+expect.set_options(timeout=20_000)
+
+
+@pytest.fixture(scope="module")
+def browser(django_db_setup):
+    # Playwright keeps an event loop in this thread, which Django takes for async code.
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
+        with sync_playwright() as playwright:
+            yield playwright.chromium.launch(executable_path=CHROMIUM)
+
+
+@pytest.fixture
+def page(browser, live_server, admin_client):
+    """Logged in. A script error, a failed request or one to another host fails the test."""
+    context = browser.new_context(base_url=live_server.url)
+    context.add_cookies(
+        [{"name": "sessionid", "value": admin_client.session.session_key, "url": live_server.url}]
+    )
+    page, faults = context.new_page(), []
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("request", lambda r: r.url.startswith(live_server.url) or faults.append(r.url))
+    page.on("response", lambda r: r.status < 400 or "favicon" in r.url or faults.append(r.url))
+    yield page
+    page.goto("about:blank")
+    context.close()
+    assert faults == []
+
+
+def content(page):
+    return page.locator("#content-start")
+
+
+def follow(page, name):
+    content(page).get_by_role("link", name=name).first.click()
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def test_new_user_goes_from_an_empty_install_to_an_explained_recall(page):
+    page.goto("/")
+    follow(page, "Add a bank")
+    page.get_by_label("Id:").fill("acme")
+    press(page, "Save and continue editing")
+    follow(page, "Playground")
+    follow(page, "Retain")
+    page.get_by_label("Text").fill(SHUTS)
+    press(page, "Retain")
+    follow(page, "Follow its progress")
+    expect(content(page)).to_contain_text("A worker. None is running.")
+    drain()
+    expect(page.locator(".hs-badge")).to_have_text("completed")
+
+    follow(page, "acme")
+    follow(page, "Playground")
+    page.get_by_label("Question").fill("When does the depot shut?")
+    press(page, "Recall")
+    expect(page.locator(".hs-results")).to_contain_text(SHUTS)
+    expect(page.locator(".hs-score")).to_be_visible()
+    follow(page, "Reflect")
+    page.get_by_label("Question").fill("When does the depot shut?")
+    press(page, "Reflect")
+    expect(page.locator(".hs-prose li")).to_contain_text(SHUTS)
+
+
+def test_operator_traces_a_belief_corrects_it_and_sees_the_model_follow(page):
+    depot = sample.depot()
+    MentalModel.objects.update(refresh_after_consolidation=False)
+    page.goto(url(depot.model))
+    page.locator("#evidence li", has_text="observation").get_by_role("link").click()
+    expect(page.locator("#content h1")).to_have_text("Observation")
+    follow(page, SHUTS)
+    page.get_by_label("Text:", exact=True).fill("The Leeds depot shuts at nine.")
+    press(page, "Save")
+
+    follow(page, "Overview")
+    follow(page, "1 Stale mental models")
+    expect(content(page)).to_contain_text("changed memories")
+    press(page, "Refresh all")
+    expect(content(page)).to_contain_text("Queued.")
+    page.get_by_role("link", name="Depot", exact=True).click()
+    expect(page.locator("#content h1")).to_have_text("Depot")
+    drain()
+    expect(page.locator(".hs-prose")).to_contain_text("shuts at nine")
+    expect(page.locator("details[open] .hs-diff ins", has_text="shuts at nine")).to_be_visible()
+
+
+def test_in_flight_list_updates_itself_keeps_a_selection_and_cancels(page):
+    page.goto(page_url("memory.inflightoperation"))
+    retain("acme", "One.", background=True)
+    page.locator("input.action-select").check()
+    expect(page.locator(".action-counter")).to_have_text("1 of 1 selected")
+    retain("other", "Two.", background=True)
+    expect(page.locator("body")).to_have_attribute("data-live-state", "paused")
+    expect(page.locator("input.action-select")).to_be_checked()
+    page.locator("select[name=action]").select_option("cancel")
+    press(page, "Go")
+    expect(content(page)).to_contain_text("Cancelled: 1 operation.")
+    assert AsyncOperation.objects.get(status="cancelled").bank_id == "acme"
+    drain()
+    expect(content(page)).to_contain_text("Nothing is queued or running.")
+
+
+def test_mental_model_form_counts_its_scope_and_checks_cron_as_you_type(page):
+    sample.depot()
+    page.goto(page_url("consolidation.mentalmodel", "add"))
+    page.locator(".field-bank .select2").click()
+    page.get_by_role("option", name="acme").click()
+    expect(content(page)).to_contain_text("This scope matches 5 memories.")
+    page.get_by_label("Tags:").fill("billing")
+    expect(content(page)).to_contain_text("This scope matches 1 memory.")
+    page.get_by_label("Refresh cron:").fill("0 3 * *")
+    expect(content(page)).to_contain_text("is not a cron line")
+    page.get_by_label("Refresh cron:").fill("0 3 * * *")
+    expect(content(page)).to_contain_text("at 03:00 UTC")
+    page.get_by_label("Name:").fill("Bills")
+    page.get_by_label("Source query:").fill("When are invoices paid?")
+    press(page, "Save")
+    press(page, "Preview a refresh")
+    expect(page.locator(".hs-prose")).to_contain_text("Invoices are paid monthly.")
+
+
+def test_operator_finds_a_memory_and_forgets_it(page):
+    sample.depot()
+    page.goto(page_url("memory.memoryunit"))
+    page.get_by_label("By bank", exact=True).fill("acme")
+    press(page, "Filter by bank")
+    expect(content(page)).to_contain_text("Clear all filters")
+    page.locator("#searchbar").fill("invoices")
+    press(page, "Search")
+    expect(page.locator("input.action-select")).to_have_count(1)
+    page.locator("#action-toggle").check()
+    page.locator("select[name=action]").select_option("forget")
+    press(page, "Go")
+    expect(page.locator(".hs-table")).to_contain_text("Facts erased")
+    press(page, "Yes, forget")
+    expect(content(page)).to_contain_text("Facts erased: 1.")
+    assert not MemoryUnit.objects.filter(tags=["billing"]).exists()
+    assert MemoryUnit.objects.count() == 4
+
+
+def test_pages_fit_a_phone_and_follow_the_theme(page):
+    depot = sample.depot(extra="x" * 120)
+    page.set_viewport_size({"width": 375, "height": 700})
+    lists = map(page_url, ["memory.overview", "memory.memoryunit", "memory.asyncoperation"])
+    for address in [*lists, *map(url, [depot.bank, depot.fact, depot.document, depot.model])]:
+        page.goto(address)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 375, address
+    colours = set()
+    for scheme in ("light", "dark"):
+        page.emulate_media(color_scheme=scheme)
+        colours.add(page.locator(".hs-card").first.evaluate("card => getComputedStyle(card).backgroundColor"))
+    assert len(colours) == 2
