@@ -94,7 +94,7 @@ class LLM:
                 raise BadReply("The model's reply is empty.")
             return read(read_json(reply.text))
 
-        shape = f"Reply with JSON alone, in this form:\n{form}"
+        shape = f"Reply with JSON alone, on one line, in this form:\n{form}"
         return self._ask(instructions, data, check, shape, answer_tokens, tries, schema=schema)
 
     def ask_text(
