@@ -15,7 +15,7 @@ from memory.models import MemoryUnit, ObservationSource
 from memory.planning import Batch, Create, Delete, Plan, Planner, Update
 from memory.providers.llm.calls import LLM
 from memory.providers.llm.replies import Shape
-from memory.text.grounding import grounded, marks, vocabulary, words
+from memory.text.grounding import grounded, marks, omits, vocabulary, words
 
 SHOWN_LENGTH = 2000
 INSTRUCTIONS = """\
@@ -24,8 +24,8 @@ under 60 words and in the language of its facts. You get the current observation
 Create an observation for facts that none covers; facts that say the same share one. Pass over small talk.
 Update an observation when a fact repeats it (leave text empty), adds detail to it, or contradicts it.
 contradicts is true only if both cannot hold at once. Facts that are merely related both stay true.
-On a contradiction, the later as_of holds now, whichever arrived last. Write what holds now and since when, \
-then what held before. Write dates as YYYY-MM-DD.
+On a contradiction, the later as_of holds now, whichever arrived last; on a tie, the one listed later. Write \
+what holds now, then what held before, each with its date as YYYY-MM-DD.
 Delete an observation only when another that you write takes its place, and cite the same facts for both.
 Each entry cites the facts it rests on, and uses only what they and the observation it updates say."""
 FORM = (
@@ -72,18 +72,19 @@ class LLMPlanner(Planner):
 
 
 def as_of(fact: MemoryUnit) -> datetime:
-    """When a fact came to hold. A plan holds from when it was told, not from the day that it is for."""
-    return min(fact.occurred_start or fact.mentioned_at, fact.mentioned_at)
+    """By when a fact held. A plan holds from when it was told, not from the day that it is for."""
+    return min(fact.occurred_end or fact.mentioned_at, fact.mentioned_at)
 
 
 class Shown:
     """The model sees short labels, never ids, so it has no way to name anything outside the batch."""
 
     def __init__(self, batch: Batch) -> None:
-        self.facts = {f"f{n}": fact for n, fact in enumerate(sorted(batch.facts, key=as_of), 1)}
+        in_order = sorted(batch.facts, key=lambda fact: (as_of(fact), fact.position, fact.created_at))
+        self.facts = {f"f{n}": fact for n, fact in enumerate(in_order, 1)}
         self.observations = {f"o{n}": unit for n, unit in enumerate(batch.observations, 1)}
         links = ObservationSource.objects.filter(observation__in=batch.observations)
-        latest = Max(Least("fact__occurred_start", "fact__mentioned_at"))
+        latest = Max(Least("fact__occurred_end", "fact__mentioned_at"))
         self.dated: dict[uuid.UUID, datetime] = dict(links.values_list("observation").annotate(latest=latest))
 
     def as_of(self, unit: MemoryUnit) -> datetime:
@@ -173,13 +174,15 @@ class Review:
         replaced = {d.observation_id for d in self.deletes if not set(ids(facts)).isdisjoint(d.source_ids)}
         units = [*facts, *others, *(unit for unit in self.shown.observations.values() if unit.pk in replaced)]
         known = vocabulary([unit.text for unit in units], [self.shown.as_of(unit) for unit in units])
-        return grounded(text, known, 1 / 4)
+        # With one fact there is nothing to join up, so new words are more likely inventions.
+        return grounded(text, known, 3 / 4 if len(units) == 1 else 1 / 3)
 
     def quote(self, facts: list[MemoryUnit]) -> None:
         self.creates += [Create(fact.text[:MAX_TEXT], [fact.pk]) for fact in facts]
 
     def create(self, text: str, facts: list[MemoryUnit]) -> None:
-        if text and self.rests_on(text, facts):
+        *earlier, latest = facts
+        if text and self.rests_on(text, facts) and not omits(text, latest.text, [f.text for f in earlier]):
             self.creates.append(Create(text, ids(facts)))
         else:
             self.quote(facts)
@@ -188,10 +191,12 @@ class Review:
         old, facts = self.shown.target(entry), self.shown.cited(entry)
         text: str | None = entry.text
         reworded = entry.text not in ("", old.text)
-        sound = reworded and self.rests_on(entry.text, facts, old)
+        untold = omits(entry.text or old.text, facts[-1].text, [old.text])
+        sound = reworded and not untold and self.rests_on(entry.text, facts, old)
         whole = sound and keeps(entry.text, old, facts)
         if not entry.contradicts:
-            if reworded and not whole:  # With no conflict, what was believed stays believed.
+            # With no conflict, what was believed stays believed; and a new name or number confirms nothing.
+            if untold or (reworded and not whole):
                 return self.create(entry.text, facts)
             text, reason = (text, "Refined by new facts.") if reworded else (None, "Confirmed by new facts.")
         elif self.is_late(facts, old):

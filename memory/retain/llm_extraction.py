@@ -36,7 +36,7 @@ Greetings and filler hold no facts.
 passage: the number of the passage that states the fact.
 type: "experience" for what the assistant itself did or said, otherwise "world".
 when: for an event, the day it happens as YYYY-MM-DD, YYYY-MM or YYYY, or two of these joined by "/". Count \
-relative dates from the passage's said_on, and write them out in the sentence too. Otherwise "".
+relative dates from the passage's said_on, and put the result in the sentence too, in the same form. Otherwise "".
 entities: the named people and things. A kind is one of person, organization, place, product, event, \
 substance, animal, work, concept.
 caused_by: the positions in your list, from 1, of the facts that the text gives as its cause."""
@@ -174,8 +174,10 @@ def borne_out(item: Found, passage: Passage, shown: set[str]) -> Fact | None:
         known |= vocabulary([], stated)
     named = [entity for entity in item.entities if entity.name]
     entities = [(e.name, e.kind) for e in named if words(e.name) | numbers(e.name) <= shown]
-    # The name that opens a sentence has no capital to tell it by.
-    subject = words(item.text.split()[0]) if item.text[0].isupper() else set()
+    # The word that opens a sentence may be a name. The shortest are mostly some language's articles.
+    first = item.text.split()[0]
+    subject = words(first if first[0].isupper() and len(first) > 3 else "")
+    subject |= words(" ".join(entity.name for entity in named if entity.name in item.text))
     if not (grounded(item.text, known, 1 / 3) and subject <= known and words(item.text) | numbers(item.text)):
         return None
     fact_type = "experience" if item.type.casefold() == "experience" else "world"

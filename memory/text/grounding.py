@@ -11,6 +11,7 @@ from memory.text.words import fold, keywords
 
 # What a writer may add to name a speaker or a day.
 FREE = frozenset(keywords(" ".join(["user assistant agent speaker author", *MONTHS, *WEEKDAYS])))
+ISO_DATE = re.compile(r"\d{4}-\d\d(?:-\d\d)?")
 NUMBER_WORDS = {word: number for word, number in SAME_AS.items() if number.isdigit()}
 
 
@@ -26,6 +27,12 @@ def words(text: str) -> set[str]:
 def marks(text: str) -> set[str]:
     """The names and numbers of a text: what a rewording must neither invent nor lose."""
     return numbers(text) | words(" ".join(find_names(text)))
+
+
+def omits(text: str, fact: str, others: Iterable[str]) -> bool:
+    """Whether `text` has none of the names and numbers that set `fact` apart from `others`. Dates aside."""
+    distinct = marks(ISO_DATE.sub(" ", fact)) - vocabulary(ISO_DATE.sub(" ", other) for other in others)
+    return bool(distinct) and distinct.isdisjoint(vocabulary([ISO_DATE.sub(" ", text)]))
 
 
 def vocabulary(texts: Iterable[str], days: Iterable[date | None] = ()) -> set[str]:

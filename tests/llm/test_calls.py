@@ -72,6 +72,15 @@ def test_a_limit_above_the_models_own_is_lowered(server):
     assert [request["max_tokens"] for request in server.requests] == [6144, 3072, 3072]
 
 
+def test_a_limit_lowered_for_one_long_prompt_is_not_kept(server):
+    message = (
+        "maximum context length is 8192. You requested 9144 (3000 in the messages, 6144 in the completion)"
+    )
+    server.script(fail(400, message), GOOD)
+    assert ask() and ask()
+    assert [request["max_tokens"] for request in server.requests] == [6144, 3072, 6144]
+
+
 def test_no_temperature_or_size_keyword_is_sent_unasked(server):
     server.script(
         lambda r: fail(400) if "temperature" in r or "maxItems" in r.text or "$ref" in r.text else GOOD

@@ -135,6 +135,34 @@ def test_a_merge_that_keeps_both_is_applied(server, reply):
     assert beliefs() == {"The cafe sells tea and soup.": 2}
 
 
+@pytest.mark.parametrize("text", [None, FLOOR_2])
+def test_a_fact_with_another_number_is_never_mere_proof(server, text):
+    learn(FLOOR_2, JANUARY)
+    server.script({"creates": [entry(FLOOR_2)], "updates": [entry(text)]})
+    learn(FLOOR_5, MARCH)
+    assert beliefs() == {FLOOR_2: 1, FLOOR_5: 1}
+
+
+def test_a_swapped_word_gives_way_to_the_fact(server):
+    server.script({"creates": [entry("The cafe sells coffee.")]})
+    learn("The cafe sells tea.")
+    assert beliefs() == {"The cafe sells tea.": 1}
+
+
+def test_within_a_batch_the_later_value_is_never_dropped(server):
+    server.script({"creates": [entry(FLOOR_2, source_fact_ids=["f1", "f2"])]})
+    learn([{"content": FLOOR_5, "timestamp": MARCH}, {"content": FLOOR_2, "timestamp": JANUARY}])
+    assert [fact["text"] for fact in server.requests[0].data["facts"]] == [FLOOR_2, FLOOR_5]
+    assert FLOOR_5 in beliefs()
+
+
+def test_a_change_today_is_later_than_this_mornings_fact(server):
+    learn(FLOOR_2, "2025-03-10T09:00:00Z")
+    server.script({"updates": [entry(FLOOR_5, contradicts=True)]})
+    learn("The office moved to floor 5 today.", "2025-03-10T15:00:00Z")
+    assert beliefs() == {FLOOR_5: 2}
+
+
 def test_wording_from_an_uncited_memory_gives_way_to_the_fact(server):
     learn("The depot codeword is PLUM7.")
     server.script({"creates": [entry("The depot, whose codeword is PLUM7, is shut.")]})

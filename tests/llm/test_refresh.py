@@ -93,7 +93,7 @@ def test_a_delta_is_shown_a_reworded_observation(server, model):
             "changed memories",
         ),
         (lambda model: update_mental_model(model, source_query="How does dough rest?"), "edited question"),
-        (lambda model: MentalModel.objects.update(extractive=True), "no written page"),
+        (lambda model: setattr(model, "extractive", True) or model.save(), "no written page"),
     ],
 )
 def test_a_deletion_an_edit_or_a_new_question_rebuilds_without_the_old_page(server, model, change, reason):
@@ -102,7 +102,7 @@ def test_a_deletion_an_edit_or_a_new_question_rebuilds_without_the_old_page(serv
     assert refresh(model).result["mode"] == "full"
     assert model.content == "Dough rests."
     assert "Oven: 220" not in server.requests[0].text
-    assert reason in model.note or "no written page" in model.note
+    assert reason in model.note
 
 
 def test_a_dry_run_shows_the_diff_and_writes_nothing(server, model):

@@ -75,6 +75,8 @@ class CompatibleProvider(Provider):
             if body[name] <= SMALLEST_LIMIT:
                 return False
             body[name] = max(body[name] // 2, SMALLEST_LIMIT)
+            if not OVERFLOW.search(said):  # The room in a context window differs with every prompt.
+                self.ceiling = body[name]
         elif name in said and name == LIMIT_NAMES[0] and self.may_swap:
             body[LIMIT_NAMES[1]] = body.pop(name)
         elif "response_format" in body and re.search(r"response.?format|schema|json.(object|mode)", said):
@@ -91,8 +93,6 @@ class CompatibleProvider(Provider):
     def remember(self, request: Request, accepted: dict[str, Any]) -> None:
         """Keep only changes that led to an answer, so that a misread refusal costs nothing later."""
         self.limit_name = next(name for name in LIMIT_NAMES if name in accepted)
-        if accepted[self.limit_name] < request.max_tokens:
-            self.ceiling = max(accepted[self.limit_name], 2 * SMALLEST_LIMIT)
         if request.schema and "response_format" not in self.options and is_strict(request.schema):
             self.format = max(self.format, FORMATS.index(accepted.get("response_format", {}).get("type")))
         dropped = {*self.options, *(["tools"] if request.tools else [])} - set(accepted)
