@@ -15,6 +15,10 @@ from memory.text.sameness import gist
 from memory.text.words import digest, keywords, speaker_term
 
 
+class ModelChanged(Conflict):
+    """`hindsight_reembed` switched spaces after the vectors were computed."""
+
+
 class Vectors:
     """Vectors by text, computed before the transaction that stores them."""
 
@@ -50,7 +54,7 @@ def store_index(units: Sequence[MemoryUnit], vectors: Vectors) -> None:
             [vectors.space.pk, vectors.space.model],
         )
         if not cursor.rowcount:
-            raise Conflict("The embedding model changed during the call. Try again.")
+            raise ModelChanged("The embedding model changed during the call. Try again.")
         store_vectors(units, vectors)
         with cursor.copy(
             "COPY hindsight_unit_terms (unit_id, bank_id, terms, fingerprint) FROM STDIN"

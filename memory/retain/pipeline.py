@@ -24,6 +24,7 @@ from memory.operations import queue
 from memory.operations.leases import Lease
 from memory.operations.runner import settle
 from memory.retain.documents import DocumentWriter, Outdated
+from memory.retain.indexing import ModelChanged, Vectors
 from memory.retain.items import Submitted, parse_documents
 from memory.retain.passages import Extraction
 
@@ -120,6 +121,9 @@ def write(writer: DocumentWriter, commit: Callable[[], Any]) -> Any:
         return commit()
     except Outdated:
         writer.prepare()
+        return commit()
+    except ModelChanged:
+        writer.extraction.vectors = Vectors(writer.extraction.vectors.by_text)
         return commit()
 
 

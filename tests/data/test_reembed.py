@@ -158,20 +158,19 @@ def test_recall_and_writes_go_on_throughout(bank, settings, monkeypatch):
     spaces.drop_index(EmbeddingSpace.objects.get())
 
 
-def test_a_write_that_straddles_the_switch_is_done_again_in_the_new_space(bank, settings, monkeypatch):
+@pytest.mark.parametrize("background", [False, True])
+def test_a_write_that_straddles_the_switch_lands_in_the_new_space(bank, settings, monkeypatch, background):
     settings.HINDSIGHT_EMBEDDING_MODEL = model_name(Narrow)
     interrupt(monkeypatch, after=1)
-    retain("acme", "Late.", background=True)
-    store = testing.HashEmbedder.encode
+    encode = testing.HashEmbedder.encode
 
     def switch_first(self, texts):
         if texts == ["Late."] and type(self) is testing.HashEmbedder:
             reembed()
-        return store(self, texts)
+        return encode(self, texts)
 
     monkeypatch.setattr(testing.HashEmbedder, "encode", switch_first)
-    testing.drain()
-    bank.bank.operations.pending().update(available_at="2000-01-01T00:00Z")
+    retain("acme", "Late.", background=background)
     testing.drain()
     assert MemoryUnit.objects.filter(text="Late.").count() == 1
     assert_all_from(model_name(Narrow))
