@@ -26,7 +26,7 @@ def hold_task(folder):
 
 def wait_for_cluster(worker, size):
     """Return the sentinel, the workers, the monitor and the pusher, which start in that order."""
-    wait_for(lambda: len(worker.family()) == size + 3)
+    wait_for(lambda: len(worker.family()) == size + 3 or not is_alive(worker.process))
     (sentinel,) = worker.process.children()
     return sentinel, *sorted(sentinel.children(), key=lambda process: (process.create_time(), process.pid))
 
