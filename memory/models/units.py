@@ -104,6 +104,10 @@ class MemoryUnit(models.Model):
             models.Index(fields=["created_at"], name="hindsight_unit_recent"),
             models.Index(fields=["document", "position"], name="hindsight_unit_order"),
             models.Index("bank", EVENT_TIME, name="hindsight_unit_time"),
+            models.Index(EVENT_TIME, name="hindsight_unit_when"),
+            models.Index(
+                fields=["created_at"], condition=Q(fact_type="experience"), name="hindsight_unit_experience"
+            ),
             GinIndex(fields=["tags"], name="hindsight_unit_tags", fastupdate=False),
             models.Index(fields=["bank", "created_at"], condition=BACKLOG, name="hindsight_unit_backlog"),
             models.Index(fields=["bank"], condition=SET_ASIDE, name="hindsight_unit_set_aside"),
