@@ -9,7 +9,7 @@ from consolidation.models import MentalModel
 from consolidation.reflect.answers import Answer, Question, Usage
 from consolidation.reflect.asking import answer
 from memory.conf import conf
-from memory.errors import BadReply, NotFound
+from memory.errors import BadReply, Conflict, NotFound
 from memory.models import MemoryUnit
 from memory.recall.results import Recalled
 
@@ -40,7 +40,8 @@ def preview_refresh(model: MentalModel, *, full: bool = False) -> Draft:
 
 
 def draft(model: MentalModel, *, full: bool = False) -> Draft:
-    if not MemoryUnit.objects.visible(model.bank_id, model.scope).exists():
+    visible = MemoryUnit.objects.visible(model.bank_id, model.scope)
+    if not visible.exists():
         return Draft("", model.content, note="Its scope matches 0 memories, so there is nothing to write.")
     # Other models are left out: staleness follows memories, and would not follow them.
     options: dict[str, Any] = {"exclude_mental_models": True, "as_page": True}
@@ -54,6 +55,9 @@ def draft(model: MentalModel, *, full: bool = False) -> Draft:
         except delta.Rebuild as reason:
             note = f"Written in full: {reason}."
     written = answer(question)
+    if not written.based_on.memories and (written.extractive or not visible.exists()):
+        # No fault of the model's, so it is tried again in seconds and counts nothing towards the breaker.
+        raise Conflict("Its memories were deleted while they were being read.")
     if not written.text.strip() or not written.based_on.memories:
         raise BadReply("The answer was empty or rested on no memory, so the content is unchanged.")
     return drafted(model, written, [], note=note)

@@ -10,7 +10,7 @@ from django.utils import timezone
 from django_q.models import OrmQ, Schedule
 
 from consolidation.api import create_mental_model, submit_refresh, update_mental_model
-from consolidation.mental_models import refresh, schedule
+from consolidation.mental_models import drafts, refresh, schedule
 from consolidation.models import MentalModel
 from memory.api import cancel_operation, configure_bank, recall, retain
 from memory.errors import BadReply, ProviderError
@@ -266,6 +266,16 @@ def test_a_failing_model_backs_off_then_trips_its_breaker_and_a_success_resets_i
     submit_refresh(model)
     drain()
     assert MentalModel.objects.fresh().get().refresh_failures == 0
+
+
+def test_a_scope_that_empties_under_a_refresh_is_no_failure_of_the_model(monkeypatch):
+    model, answer = built(), drafts.answer
+    monkeypatch.setattr(drafts, "answer", lambda question: facts().delete() and answer(question))
+    submit_refresh(model)
+    drain()
+    end_waits()
+    drain()
+    assert (refreshes().get().status, MentalModel.objects.fresh().get().content) == ("completed", "")
 
 
 def test_the_tick_leaves_a_stale_model_to_its_chain_until_the_deadline():
