@@ -6,8 +6,7 @@ from copy import copy
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import F, OuterRef, Q, QuerySet, Subquery, Window
-from django.db.models.functions import RowNumber
+from django.db.models import F, OuterRef, Q, QuerySet, Subquery
 
 from memory.models import Bank, MemoryUnit, ObservationSource
 from memory.models.units import EVENT_TIME
@@ -18,7 +17,7 @@ from memory.scope import Scope, observation_scopes
 
 REPEATED = "Said again."
 FINGERPRINT = F("keywords__fingerprint")
-MAX_REPEATS = 100
+MAX_REPEATS = 200
 
 
 @dataclass
@@ -72,10 +71,11 @@ def gather(bank: Bank, scope: tuple[str, ...], facts: list[MemoryUnit], planner:
 
 def by_fingerprint(units: QuerySet[MemoryUnit], keys: list[int]) -> dict[int, list[MemoryUnit]]:
     found: dict[int, list[MemoryUnit]] = defaultdict(list)
-    # The cap is for each wording, or a greeting said a thousand times would crowd out the others.
-    rank = Window(RowNumber(), partition_by=FINGERPRINT, order_by="-created_at")
-    matches = units.filter(keywords__fingerprint__in=keys).annotate(key=FINGERPRINT, rank=rank)
-    for unit in matches.filter(rank__lte=MAX_REPEATS):
+    matches = list(units.filter(keywords__fingerprint__in=keys).annotate(key=FINGERPRINT)[:MAX_REPEATS])
+    if len(matches) == MAX_REPEATS and (half := len(keys) // 2):
+        # Or a greeting that was said a thousand times would crowd out the others.
+        return by_fingerprint(units, keys[:half]) | by_fingerprint(units, keys[half:])
+    for unit in matches:
         if fingerprint(unit) == unit.key:  # The stored one lags behind a raw edit.
             found[unit.key].append(unit)
     return found
