@@ -15,12 +15,13 @@ import os
 import platform
 import secrets
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -44,6 +45,7 @@ if not apps.app_configs:
         SECRET_KEY=secrets.token_urlsafe(50),
     )
     django.setup()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the scratch server is stopped.
 
 
 @contextmanager
@@ -72,6 +74,22 @@ def scratch_database(**options: Any) -> Iterator[None]:
 def manage(*arguments: str, **options: Any) -> "subprocess.Popen[Any]":
     """Start a management command on the scratch database. `options` go to Popen."""
     return subprocess.Popen([sys.executable, "manage.py", *arguments], cwd=ROOT, **options)
+
+
+def family(process: "subprocess.Popen[Any]") -> list[psutil.Process]:
+    """The process and its descendants."""
+    try:
+        parent = psutil.Process(process.pid)
+        return [parent, *parent.children(recursive=True)] if process.poll() is None else []
+    except psutil.NoSuchProcess:
+        return []
+
+
+def kill(process: "subprocess.Popen[Any]") -> None:
+    for member in family(process):
+        with suppress(psutil.NoSuchProcess):
+            member.kill()
+    process.wait()
 
 
 def analyze() -> None:
