@@ -22,7 +22,7 @@ def check_settings(**kwargs: Any) -> list[CheckMessage]:
     return [*_project(), *_database_settings(), *(_cluster() if apps.is_installed("django_q") else [])]
 
 
-@checks.register("hindsight", checks.Tags.database)
+@checks.register(checks.Tags.database)
 def check_server(databases: Sequence[str] | None = None, **kwargs: Any) -> list[CheckMessage]:
     """Django runs this before `migrate`, and for `check --database default`."""
     if DEFAULT_DB_ALIAS not in (databases or []) or connection.vendor != "postgresql":

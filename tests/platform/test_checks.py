@@ -11,8 +11,9 @@ from memory import checks
 OUR_PLAN = [(SimpleNamespace(app_label="hindsight_memory"), False)]
 
 
-def problems(**options):
-    found = django_checks.run_checks(tags=["hindsight"], **options)
+def problems(databases=()):
+    tags = ["hindsight", "database"] if databases else ["hindsight"]
+    found = django_checks.run_checks(tags=tags, databases=databases)
     assert all(problem.hint for problem in found)
     return [problem.id.removeprefix("hindsight.") for problem in found]
 
