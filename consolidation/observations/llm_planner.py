@@ -29,15 +29,15 @@ what holds now, then what held before, each with its date as YYYY-MM-DD.
 Delete an observation only when another that you write takes its place, and cite the same facts for both.
 Each entry cites the facts it rests on, and uses only what they and the observation it updates say."""
 FORM = (
-    '{"creates": [{"text": "", "source_fact_ids": []}], '
-    '"updates": [{"observation_id": "", "source_fact_ids": [], "contradicts": false, "text": ""}], '
-    '"deletes": [{"observation_id": "", "source_fact_ids": [], "contradicts": false}]}'
+    '{"creates": [{"text": "", "source_fact_ids": ["f1"]}], '
+    '"updates": [{"observation_id": "", "source_fact_ids": ["f1"], "contradicts": false, "text": ""}], '
+    '"deletes": [{"observation_id": "", "source_fact_ids": ["f1"], "contradicts": false}]}'
 )
 
 
 class Created(Shape):
     text: str = Field(min_length=1, max_length=MAX_TEXT)
-    source_fact_ids: list[str] = Field(min_length=1)
+    source_fact_ids: list[str] = []
 
 
 class Deleted(Shape):
@@ -112,10 +112,11 @@ class Shown:
         return schema
 
     def cited(self, entry: Created | Deleted) -> list[MemoryUnit]:
-        """Oldest first."""
-        if not self.facts.keys() >= set(entry.source_fact_ids):
-            raise BadReply(f"source_fact_ids may hold only {', '.join(self.facts)}.")
-        return [fact for label, fact in self.facts.items() if label in entry.source_fact_ids]
+        """Oldest first. Small models cite nothing; with one fact shown, there is no doubt which is meant."""
+        labels = set(entry.source_fact_ids or (self.facts if len(self.facts) == 1 else ()))
+        if not labels or not labels <= self.facts.keys():
+            raise BadReply(f"source_fact_ids must hold one or more of {', '.join(self.facts)}.")
+        return [fact for label, fact in self.facts.items() if label in labels]
 
     def target(self, entry: Deleted) -> MemoryUnit:
         if entry.observation_id not in self.observations:

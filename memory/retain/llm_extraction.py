@@ -18,7 +18,7 @@ from memory.retain.facts import Fact, Outcomes, verbatim
 from memory.text.chunking import SENTENCE_END
 from memory.text.dates import Window, find_window
 from memory.text.grounding import grounded, numbers, vocabulary, words
-from memory.text.names import MAX_NAMES
+from memory.text.names import MAX_NAMES, find_names
 from memory.text.words import count_tokens
 
 GROUP_TOKENS = 1000
@@ -182,6 +182,7 @@ def borne_out(item: Found, passage: Passage, shown: set[str]) -> Fact | None:
         return None
     fact_type = "experience" if item.type.casefold() == "experience" else "world"
     start, end = window or (None, None)
+    entities = entities or [(name, "") for name in find_names(item.text)]
     return Fact(item.text, fact_type, start, end, entities[:MAX_NAMES])
 
 

@@ -8,6 +8,7 @@ from email.utils import formatdate
 
 import pytest
 
+from memory.api import recall, retain
 from memory.errors import BadReply, Misconfigured, ProviderError, ProviderUnavailable
 from memory.models import LLMCall
 from memory.providers.llm import Provider, Reply, transport
@@ -282,6 +283,18 @@ def test_remote_embeddings_come_back_in_order_after_an_outage(server):
     assert RemoteEmbedder("small").encode(["a", "é" * 9000]).tolist() == [[1, 0], [0, 1]]
     assert server.requests[1]["model"] == "small"
     assert server.requests[1]["input"] == ["a", "é" * 4000]
+
+
+def test_recall_works_on_remote_embeddings_with_no_llm_and_no_ledger(server, settings):
+    settings.HINDSIGHT_LLM_MODEL, settings.HINDSIGHT_EMBEDDING_MODEL = "", "openai:small"
+
+    def embed(request):
+        return Raw(body={"data": [{"embedding": [1, 0] if "i" in t else [0, 1]} for t in request["input"]]})
+
+    server.script(embed)
+    retain("acme", ["The boat sank.", "The kiln broke."])
+    assert recall("acme", "firing").results[0].text == "The kiln broke."
+    assert not LLMCall.objects.exists()
 
 
 @pytest.mark.parametrize("answer", [fail(401), Raw(body={"data": [{"embedding": "abc"}]}), Raw(body={})])

@@ -92,6 +92,12 @@ def test_the_day_is_the_speakers_own(server):
     assert MemoryUnit.objects.get().occurred_start == datetime(2025, 3, 1, 8, tzinfo=UTC)
 
 
+def test_names_are_found_by_rule_when_the_model_gives_none(server):
+    server.script(facts({"text": "Priya Nair runs the yard.", "entities": [{"name": "", "kind": ""}]}))
+    retain("acme", "Priya Nair runs the yard.")
+    assert Entity.objects.get().name == "Priya Nair"
+
+
 def test_a_verbatim_bank_calls_no_model(server):
     configure_bank("acme", extraction_mode="verbatim")
     retain("acme", "Bus 4 stops at the mill.")
@@ -258,6 +264,7 @@ def test_retain_inside_a_transaction_is_charged_even_if_it_rolls_back(server):
     assert LLMCall.objects.tokens_by_bank() == {"new": 120}
 
 
+@pytest.mark.django_db(transaction=True)
 def test_at_the_cap_work_parks_recall_goes_on_and_a_new_day_resumes_it(server):
     server.script(say(facts("The gate is red."), usage=(9000, 900)), echo)
     configure_bank("acme", daily_token_cap=10_000)

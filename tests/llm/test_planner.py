@@ -143,6 +143,13 @@ def test_a_fact_with_another_number_is_never_mere_proof(server, text):
     assert beliefs() == {FLOOR_2: 1, FLOOR_5: 1}
 
 
+def test_a_create_that_cites_nothing_is_taken_only_for_a_lone_fact(server):
+    server.script(lambda request: {"creates": [{"text": fact["text"]} for fact in request.data["facts"]]})
+    learn(["The gate is red.", "The well is dry."])
+    assert beliefs() == {"The gate is red.": 1, "The well is dry.": 1}
+    assert [len(request.data["facts"]) for request in server.requests] == [2, 1, 1]
+
+
 def test_a_swapped_word_gives_way_to_the_fact(server):
     server.script({"creates": [entry("The cafe sells coffee.")]})
     learn("The cafe sells tea.")
@@ -215,6 +222,7 @@ def test_an_outage_or_a_refused_key_blames_no_fact(server, status, requests, sta
     assert AsyncOperation.objects.get().status == state
 
 
+@pytest.mark.django_db(transaction=True)
 def test_a_fact_deleted_during_the_call_yields_no_observation(server):
     def reply(request):
         MemoryUnit.objects.filter(text__contains="Boat").delete()

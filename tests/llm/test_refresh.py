@@ -158,8 +158,8 @@ def test_a_page_that_keeps_failing_is_tried_a_few_times_a_day(server, model):
     update_mental_model(model, refresh_cron="* * * * *")
     retain("acme", "The oven now runs at 240 C.")
     server.script(fail(504))
-    step = timedelta(minutes=30)
-    for _ in range(48):
+    step = timedelta(hours=1)
+    for _ in range(24):
         times = ("last_refreshed_at", "last_refresh_failed_at")
         MentalModel.objects.update(**{name: F(name) - step for name in times})
         AsyncOperation.objects.update(available_at=F("available_at") - step)

@@ -1,3 +1,4 @@
+import multiprocessing
 import threading
 import uuid
 from concurrent.futures import ThreadPoolExecutor
@@ -13,8 +14,10 @@ from memory.models.ledger import utc_today
 from memory.operations.leases import current_operation
 from memory.providers.llm import spending
 from memory.providers.llm.transport import in_thread
-from tests.llm.server import say
+from tests.llm.server import Raw, say
 from tests.llm.test_calls import GOOD, ask
+
+pytestmark = pytest.mark.django_db(transaction=True)
 
 
 def spent(tokens, bank_id="acme", days_ago=0, outcome="ok"):
@@ -140,10 +143,22 @@ def test_a_callers_transaction_neither_hides_nor_holds_nor_undoes_a_reservation(
     assert LLMCall.objects.tokens() == 120
 
 
-def test_a_dead_workers_reservation_stays_spent(server, settings):
-    settings.HINDSIGHT_DAILY_TOKEN_CAP = 10_000
-    dead = spent(9_900, outcome="reserved")
-    assert list(LLMCall.objects.abandoned()) == [dead]
+def test_a_killed_workers_reservation_stays_spent(server, settings):
+    settings.HINDSIGHT_DAILY_TOKEN_CAP = 5000
+    called = threading.Event()
+    server.script(lambda request: called.set() or Raw(drip=True))
+    connection.close()
+    worker = multiprocessing.get_context("fork").Process(target=ask)
+    worker.start()
+    try:
+        assert called.wait(60)
+    finally:
+        worker.kill()
+        worker.join()
+    with pytest.raises(SpendingCapReached, match="Calls in progress hold 5,000"):
+        ask()
+    LLMCall.objects.update(expires_at=timezone.now())
+    assert LLMCall.objects.abandoned().tokens() == 5000
     with pytest.raises(SpendingCapReached, match="resets"):
         ask()
 
