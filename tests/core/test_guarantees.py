@@ -1,6 +1,8 @@
 """Every affected model is refreshed once; schedulers never double a refresh; history never sinks a batch."""
 
+import threading
 from collections import Counter
+from contextlib import suppress
 
 import pytest
 from django.db import transaction
@@ -11,7 +13,7 @@ from consolidation.models import MentalModel
 from consolidation.observations import rounds
 from memory.api import retain
 from memory.models import AsyncOperation, MemoryUnit, ObservationHistory
-from memory.operations import leases
+from memory.operations import leases, queue
 from memory.operations.tick import recover
 from memory.testing import Create, Delete, Plan, Update, drain, run_next, scripted_planner
 from tests.threads import elsewhere, together
@@ -135,7 +137,17 @@ def model():
     return model
 
 
-def test_eight_schedulers_queue_one_refresh(model):
+def test_eight_schedulers_queue_one_refresh(model, monkeypatch):
+    all_have_looked, look = threading.Barrier(8), queue.merge_into_twin
+
+    def look_and_linger(operation):
+        """Unless a lock keeps them out, all eight find nothing in flight before any of them inserts."""
+        twin = look(operation)
+        with suppress(threading.BrokenBarrierError):
+            all_have_looked.wait(0.5)
+        return twin
+
+    monkeypatch.setattr(queue, "merge_into_twin", look_and_linger)
     sent = together(*[lambda: submit_refresh(model, skip_if_in_flight=True)] * 8)
     assert {submission.operation_id for submission in sent} == {refreshes().get().pk}
     assert sorted(submission.deduplicated for submission in sent) == [False] + [True] * 7
