@@ -27,22 +27,32 @@ T = TypeVar("T")
 
 current_operation: ContextVar[uuid.UUID | None] = ContextVar("current_operation", default=None)
 
+UNBLOCKED = """status = 'pending' AND available_at <= statement_timestamp() AND NOT EXISTS (
+    SELECT FROM hindsight_operation
+    WHERE status = 'processing' AND lock_key <> '' AND bank_id = head.bank_id AND lock_key = head.lock_key
+)"""
 # Each bank has one lane for each type, and the lane that was served longest ago goes first. A bank's
-# retains run strictly in order, so one that is backing off holds up those behind it.
-DUE = """
-SELECT id FROM (
-    SELECT DISTINCT ON (bank_id, operation_type) id, bank_id, operation_type, available_at, created_at
-    FROM hindsight_operation waiting
-    WHERE status = 'pending' AND operation_type = ANY(%s)
-        AND (available_at <= statement_timestamp() OR operation_type = 'retain')
-        AND NOT EXISTS (
-            SELECT FROM hindsight_operation
-            WHERE status = 'processing' AND lock_key <> ''
-                AND bank_id = waiting.bank_id AND lock_key = waiting.lock_key
-        )
-    ORDER BY bank_id, operation_type, created_at
+# retains run strictly in order, so one that is backing off holds up those behind it. The query hops from
+# lane to lane in the index, or every claim would read the whole queue.
+DUE = f"""
+WITH RECURSIVE live AS NOT MATERIALIZED (
+    SELECT id, bank_id, operation_type, status, lock_key, available_at, created_at
+    FROM hindsight_operation WHERE status IN ('pending', 'processing')
+), lanes AS (
+    (SELECT bank_id, operation_type FROM live ORDER BY 1, 2 LIMIT 1)
+    UNION ALL
+    SELECT following.* FROM lanes, LATERAL (
+        SELECT bank_id, operation_type FROM live
+        WHERE (bank_id, operation_type) > (lanes.bank_id, lanes.operation_type) ORDER BY 1, 2 LIMIT 1
+    ) following
+)
+SELECT id FROM lanes, LATERAL (
+    SELECT * FROM live head
+    WHERE bank_id = lanes.bank_id AND operation_type = lanes.operation_type
+        AND (operation_type = 'retain' OR {UNBLOCKED})
+    ORDER BY created_at LIMIT 1
 ) head
-WHERE available_at <= statement_timestamp()
+WHERE lanes.operation_type = ANY(%s) AND {UNBLOCKED}
 ORDER BY (
     SELECT max(started_at) FROM hindsight_operation
     WHERE bank_id = head.bank_id AND operation_type = head.operation_type
