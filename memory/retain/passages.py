@@ -4,6 +4,7 @@ import time
 from collections.abc import Hashable, Sequence
 from datetime import datetime, timedelta
 
+from memory.conf import conf
 from memory.errors import BadReply, ProviderError
 from memory.models import Bank, CausalLink, Document, MemoryUnit, Passage
 from memory.retain.entities import link_entities
@@ -77,7 +78,12 @@ class Extraction:
                         break
             except ProviderError as error:
                 self.interruption = error
-            self.vectors.add(texts)
+            try:
+                self.vectors.add(texts)
+            except ProviderError as error:
+                if not conf.uses_llm:
+                    raise
+                self.interruption = error  # The facts are paid for. They are stored, and indexed later.
 
     def mark(self, passage: Passage) -> None:
         outcome = self.outcomes.get(passage.pk)
@@ -92,9 +98,10 @@ class Extraction:
             outcome = self.outcomes.get(passage.pk)
             for fact in outcome if isinstance(outcome, list) else ():
                 units[fact] = unit = unit_for(fact, passage)
+                unit.indexed = fact.text in self.vectors.by_text
                 named[unit.pk] = [*fact.entities, *passage.entities]
         MemoryUnit.objects.bulk_create(units.values(), batch_size=1000)
-        store_index(list(units.values()), self.vectors)
+        store_index([unit for unit in units.values() if unit.indexed], self.vectors)
         link_entities(self.bank.pk, named)
         CausalLink.objects.bulk_create(
             CausalLink(cause=units[cause], effect=unit)
@@ -121,5 +128,4 @@ def unit_for(fact: Fact, passage: Passage) -> MemoryUnit:
         mentioned_at=passage.timestamp or passage.created_at,
         occurred_start=fact.occurred_start,
         occurred_end=fact.occurred_end or fact.occurred_start,
-        indexed=True,
     )

@@ -7,8 +7,10 @@ from django.db import connection, transaction
 from django_q.models import OrmQ
 
 from memory.api import (
+    configure_bank,
     delete_document,
     delete_memories,
+    recall,
     retain,
     retry_operation,
     update_document,
@@ -18,7 +20,7 @@ from memory.errors import BadReply, InvalidInput, NotFound, ProviderError, Provi
 from memory.models import Bank, Document, Entity, Passage
 from memory.operations import leases, runner
 from memory.retain import pipeline
-from memory.testing import drain, run_next
+from memory.testing import HashEmbedder, drain, run_next
 from tests.core.helpers import breaches, end_waits, facts, operations, scripted_extractor, texts
 from tests.threads import elsewhere, together
 
@@ -300,6 +302,24 @@ def test_a_bad_passage_fails_its_own_retain_only_and_can_be_retried(background):
         drain()
     assert (shown, log()) == (["BAD."], ["One.", "BAD.", "Three."])
     assert not operations("retain").exclude(status="completed").exists()
+
+
+def test_an_embedding_outage_does_not_waste_what_the_llm_extracted(settings, monkeypatch):
+    def down(self, texts):
+        raise ProviderUnavailable("Down.")
+
+    configure_bank("b", enable_observations=False)
+    replace("One.")
+    settings.HINDSIGHT_LLM_MODEL = "scripted"
+    append("The gate is green.", background=True)
+    with scripted_extractor() as shown:
+        with monkeypatch.context() as patch:
+            patch.setattr(HashEmbedder, "encode", down)
+            drain()
+        end_waits()
+        drain()
+    assert (shown, breaches()) == (["The gate is green."], {})
+    assert recall("b", "green gate").results[0].text == "The gate is green."
 
 
 def test_retagging_a_document_reaches_its_passages_and_facts():
