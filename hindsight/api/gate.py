@@ -20,6 +20,7 @@ logger = logging.getLogger(__name__)
 
 MAX_BODY_BYTES = 16_000_000
 MAX_UPLOAD_BYTES = 50_000_000
+MAX_DISCARDED_BYTES = 500_000_000
 
 # By URL name. A route that is not named here needs a key, and a read-write one unless the method is GET.
 OPEN = {"health", "ready", "live", "version"}
@@ -41,6 +42,8 @@ def gated(view: Callable[..., Any], name: str) -> Callable[..., HttpResponse]:
     @csrf_exempt
     @login_not_required
     def gate(request: HttpRequest, **arguments: str) -> HttpResponse:
+        if request.method == "HEAD":  # Load balancers probe with it. The WSGI server drops the body.
+            request.method = "GET"
         try:
             if name not in OPEN and not (name in OPEN_TO_STAFF and is_staff(request)):
                 admit(request, name, arguments.get("bank_id"))
@@ -78,7 +81,7 @@ def admit(request: HttpRequest, name: str, bank_id: str | None) -> None:
         raise HttpError(401, "The API key is unknown or revoked.")
     if bank_id is not None and not key.opens(bank_id):
         raise HttpError(403, "The API key is not for this bank.")
-    if key.read_only and request.method not in ("GET", "HEAD") and name not in READING_POSTS:
+    if key.read_only and request.method != "GET" and name not in READING_POSTS:
         raise HttpError(403, "The API key is read-only.")
     request.hindsight_key = key  # type: ignore[attr-defined]
 
@@ -119,7 +122,17 @@ def error_response(request: HttpRequest, error: Exception) -> HttpResponse:
     headers = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
     if isinstance(error, errors.ProviderUnavailable) and error.retry_after:
         headers["Retry-After"] = f"{error.retry_after:.0f}"
-    return JsonResponse({"detail": detail}, status=status, headers=headers)
+    response = JsonResponse({"detail": detail}, status=status, headers=headers)
+    if status == 413 and request.META.get("wsgi.input_terminated"):
+        response._resource_closers.append(lambda: discard(request.META["wsgi.input"]))  # type: ignore[attr-defined]
+    return response
+
+
+def discard(body: Any) -> None:
+    """Once the refusal is sent. A client that sends all before it reads would otherwise see a broken pipe."""
+    for _ in range(MAX_DISCARDED_BYTES // 100_000):
+        if not body.read(100_000):
+            return
 
 
 def describe(error: Exception) -> tuple[int, Any]:

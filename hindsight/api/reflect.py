@@ -4,7 +4,7 @@ from typing import Any
 from uuid import UUID
 
 from django.http import HttpRequest
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from consolidation import api
 from hindsight.api.recall import Fact
@@ -34,6 +34,15 @@ class ReflectRequest(Scoped):
     exclude_mental_models: bool = False
     exclude_mental_model_ids: list[str] = []
 
+    @field_validator("response_schema")
+    @classmethod
+    def of_an_object(cls, schema: dict[str, Any]) -> dict[str, Any]:
+        if schema.get("type", "object") != "object":
+            raise ValueError(
+                "response_schema must describe an object, which is all that the reply can carry."
+            )
+        return {"type": "object", **schema}
+
 
 class UsedModel(Out):
     id: str = Field(validation_alias="slug")
@@ -57,7 +66,8 @@ class ReflectResponse(Out):
     text: str
     extractive: bool = Field(description="Quoted from memories, with no LLM.")
     based_on: BasedOn | None
-    structured_output: Any
+    structured_output: dict[str, Any] | None
+    structured_output_error: str | None
     usage: TokenUsage
     trace: dict[str, Any] | None
 
@@ -70,6 +80,7 @@ def reflect(request: HttpRequest, bank_id: str, body: ReflectRequest) -> Any:
     return {
         **vars(answer),
         "based_on": None if body.include.facts is None else answer.based_on,
+        "structured_output_error": answer.structured_output_error or None,
         "usage": TokenUsage.of(answer.usage),
         "trace": {"tool_calls": tool_calls(answer, traced.output)} if traced else None,
     }

@@ -45,6 +45,8 @@ REFUSED = [
     ("POST", "memories/recall", {"query": "a", "tag_groups": [{"tags": ["a"], "resolve": "fuzzy"}]}, "fuzzy"),
     ("POST", "memories/recall", {"query": "a", "tag_groups": [{"and": []}]}, "tag group"),
     ("POST", "reflect", {"query": "a", "reflect_search_observations_max_tokens": 5}, "does not support"),
+    ("POST", "reflect", {"query": "a", "response_schema": {"type": "array"}}, "describe an object"),
+    ("POST", "reflect", {"query": "a", "response_schema": {"type": "object"}}, "needs an LLM"),
     ("POST", "mental-models", model(full_refresh_cron="0 3 * * *"), "'full_refresh_cron'"),
     ("POST", "mental-models", model(refresh_cron="often"), "cron line"),
     ("POST", "mental-models", model(refresh_cron="0 3 * * *", refresh_after_consolidation=True), "not both"),
@@ -82,6 +84,10 @@ def test_every_route_but_those_that_create_answers_404_for_an_unknown_bank(call,
                 )
                 assert reply.status_code == 404 and "no bank 'no'" in reply.json()["detail"], name
     assert Bank.objects.count() == 1
+
+
+def test_a_load_balancer_may_probe_with_head(client, db):
+    assert [client.head(path).status_code for path in ("/health", "/metrics")] == [200, 401]
 
 
 def test_unknown_paths_and_methods_answer_in_json(call):
