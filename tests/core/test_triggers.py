@@ -62,7 +62,7 @@ def stale():
 def depot(db):
     """One observation with history, from two documents, and a model for each of three tags."""
     with scripted_planner(observe_together):
-        for name, text in [("gate", "The gate is green."), ("secret", SECRET), ("roof", "The roof is red.")]:
+        for name, text in [("gate", "The gate is green."), ("roof", "The roof is red."), ("secret", SECRET)]:
             retain("b", text, document_id=name, tags=["x"])
             drain()
     for tag in "xyz":
