@@ -13,7 +13,6 @@ from consolidation import api
 from consolidation.admin import staleness
 from consolidation.admin.mental_models import evidence_of
 from consolidation.models import Directive, MentalModel
-from consolidation.models.mental_models import is_stale
 from memory.admin import banks, documents, operations, overview, units
 from memory.admin.base import SHOWN, may
 from memory.admin.deleting import Counts, DeletingAdmin, resting_on
@@ -34,15 +33,13 @@ def citing(memories: QuerySet[MemoryUnit], bank_ids: set[str]) -> Q:
     return Q(direct | indirect, bank_id__in=bank_ids)
 
 
-def summaries(
-    request: HttpRequest, which: Q, limit: int = SHOWN, order: str = "name"
-) -> list[dict[str, Any]]:
+def summaries(request: HttpRequest, which: Q, order: str = "name") -> list[dict[str, Any]]:
     if not may(request, "view", MentalModel):
         return []
     models = staleness.with_outlook().filter(which).defer("content", "evidence").order_by(order, "pk")
     return [
         {"model": model, "reasons": staleness.reasons(model), "outlook": staleness.outlook(model)}
-        for model in models[:limit]
+        for model in models[:SHOWN]
     ]
 
 
@@ -146,10 +143,10 @@ class OverviewAdmin(overview.OverviewAdmin):
     def figures(self, request: HttpRequest) -> dict[str, Any]:
         page = super().figures(request)
         if may(request, "view", MentalModel):
-            count = MentalModel.objects.stale().count()
+            stale = list(MentalModel.objects.stale().order_by("stale_since").values_list("pk", flat=True))
             page["tiles"].insert(
-                0, overview.tile("Stale mental models", count, "consolidation.stalementalmodel", "warn")
+                0, overview.tile("Stale mental models", len(stale), "consolidation.stalementalmodel", "warn")
             )
-            page["models"] = summaries(request, is_stale(), overview.TOP, "stale_since") if count else []
+            page["models"] = summaries(request, Q(pk__in=stale[: overview.TOP]), order="stale_since")
             page["model_count"] = MentalModel.objects.count()
         return page

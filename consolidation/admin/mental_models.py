@@ -5,6 +5,7 @@ from typing import Any
 from django.contrib import admin, messages
 from django.contrib.admin.options import IncorrectLookupParameters
 from django.core.exceptions import BadRequest, PermissionDenied
+from django.core.paginator import Paginator
 from django.db.models import Exists, QuerySet
 from django.db.models.functions import Now
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse
@@ -19,7 +20,7 @@ from consolidation.models import MentalModel, MentalModelHistory, StaleMentalMod
 from consolidation.models.mental_models import is_stale
 from memory.admin.base import ConsoleAdmin, ReadOnlyAdmin, changes, may
 from memory.admin.deleting import DeletingAdmin
-from memory.admin.lists import COUNT_LIMIT, TagFilter, bank_filter, typed
+from memory.admin.lists import COUNT_LIMIT, ConsoleList, TagFilter, bank_filter, typed
 from memory.admin.units import listed
 from memory.errors import HindsightError
 from memory.models import MemoryUnit
@@ -47,12 +48,26 @@ class MentalModelPages(ConsoleAdmin):
         self.queue(request, self.selected(request, queryset), api.submit_refresh, "Refresh queued")
 
 
+class StaleList(ConsoleList):
+    def get_results(self, request: HttpRequest) -> None:
+        """Staleness is tested on every model, so it is tested once, and not again for the count and the page."""
+        ids = list(self.queryset.values_list("pk", flat=True))
+        self.paginator = Paginator(ids, self.list_per_page)
+        page = self.paginator.get_page(self.page_num)
+        rows = staleness.with_outlook().defer(*MentalModelPages.list_defer).in_bulk(page.object_list)
+        self.page_num, self.result_count, self.multi_page = page.number, len(ids), page.has_other_pages()
+        self.result_list = [rows[pk] for pk in page if pk in rows]
+        self.show_admin_actions, self.show_full_result_count = True, False
+        self.full_result_count, self.can_show_all = None, False
+
+
 @admin.register(StaleMentalModel)
 class StaleMentalModelAdmin(MentalModelPages, ReadOnlyAdmin):
     change_list_template = "hindsight/admin/stale_list.html"
     actions = ["refresh"]
     list_display = ["name", "bank_link", "why", "since", "next_refresh"]
     ordering = ["stale_since"]
+    list_per_page = 25
     live_seconds = 5
     empty_text = "Every mental model is up to date."
 
@@ -64,6 +79,9 @@ class StaleMentalModelAdmin(MentalModelPages, ReadOnlyAdmin):
             self.route("refresh-all/", require_POST(self.refresh_all), "refresh_all"),
             *super().get_urls(),
         ]
+
+    def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ConsoleList]:
+        return StaleList
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         return super().changelist_view(request, {"may_refresh": self.has_operate_permission(request)})

@@ -83,7 +83,7 @@ def operations_ended() -> dict[str, Any]:
     rows = ended.annotate(Count("status"), failed=Count("status", filter=Q(status="failed")))
     counts = {start.astimezone(UTC): (count, failed) for start, count, failed in rows}
     bars = [
-        Bar(f"{start:%H:%M} UTC", count, between(model, "finished_at", start, hour), failed)
+        Bar(f"{start:%a %H:%M} UTC", count, between(model, "finished_at", start, hour), failed)
         for start in hours
         for count, failed in [counts.get(start, (0, 0))]
     ]

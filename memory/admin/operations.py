@@ -127,6 +127,9 @@ class AsyncOperationAdmin(OperationPages, DeletingAdmin):
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
 
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return super().has_delete_permission(request) and not (obj and obj.status in IN_FLIGHT)
+
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         return []
 

@@ -104,7 +104,9 @@ def add_spending(page: dict[str, Any]) -> None:
     caps = dict(Bank.objects.exclude(daily_token_cap=None).values_list("pk", "daily_token_cap"))
     today = tile("Tokens today", sum(spent.values()), "memory.llmcall", day=page["today"])
     page["tiles"].append(today | {"cap": conf.DAILY_TOKEN_CAP})
-    page["charts"].append(charts.tokens_spent())
+    tokens = charts.tokens_spent()
+    if conf.uses_llm or tokens["total"] != "0":
+        page["charts"].append(tokens)
     top = sorted(spent, key=lambda bank_id: -spent[bank_id])[:TOP]
     page["spenders"] = [(bank_id, spent[bank_id], caps.get(bank_id)) for bank_id in top]
     # A call reserves its tokens first, so work stops a little short of a cap.

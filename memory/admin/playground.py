@@ -20,6 +20,20 @@ from memory.scope import TAG_MODES
 from memory.templatetags.hindsight_admin import link_to
 
 COLOURS = 8
+SIGNALS = {
+    "meaning": "How close its vector is to the question's.",
+    "wording": "How well its words match each word of the question, synonyms included.",
+    "keywords": "Words that it shares with the question. Rare ones count most.",
+    "neighbours": "The passages around it match.",
+    "time": "It lies in or near the dates that the question names.",
+    "dated": "The question asks when, and it gives a date.",
+    "speaker": "It was said by, or about, someone the question names.",
+    "entities": "It mentions what the question names.",
+    "graph": "A rare entity or a cause links it to a good match.",
+    "substance": "A penalty on turns that are very short, or only ask.",
+    "proof": "The number of an observation's sources.",
+    "reranker": "The reranker's judgement.",
+}
 
 
 class RetainForm(forms.Form):
@@ -104,7 +118,9 @@ class Playground(ConsoleAdmin):
 
     def play_recall(self, request: HttpRequest, bank: Bank, **question: Any) -> dict[str, Any]:
         recalled = api.recall(bank.pk, limit=20, **question)
-        return {"recalled": recalled, "explained": explain(recalled.results)}
+        used = {name for result in recalled.results for name in result.signals}
+        glossary = [(name, meaning) for name, meaning in SIGNALS.items() if name in used]
+        return {"recalled": recalled, "explained": explain(recalled.results), "glossary": glossary}
 
     def play_retain(self, request: HttpRequest, bank: Bank, document_id: str, **item: Any) -> dict[str, Any]:
         if document_id:

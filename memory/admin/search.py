@@ -13,7 +13,7 @@ from memory.api import recall
 from memory.conf import conf
 from memory.errors import InvalidInput
 from memory.inputs import clean_text
-from memory.models import Bank, MemoryUnit
+from memory.models import Bank, EmbeddingSpace, MemoryUnit
 from memory.scope import FACT_TYPES
 from memory.text.words import digest, keywords
 
@@ -25,8 +25,13 @@ LEAST_SIMILARITY = 0.25
 
 def may_recall(request: HttpRequest) -> bool:
     """A hosted model bills for each query, and someone who may only look must spend nothing."""
-    hosted = any(model.startswith("openai:") for model in (conf.EMBEDDING_MODEL, conf.RERANKER_MODEL))
-    return may(request, "view", MemoryUnit) and (not hosted or may(request, "change", Bank))
+    if not may(request, "view", MemoryUnit):
+        return False
+    if may(request, "change", Bank):
+        return True
+    # During a change of model, queries still go to the old one.
+    models = [conf.EMBEDDING_MODEL, *EmbeddingSpace.objects.values_list("model", flat=True)]
+    return not any(model.startswith("openai:") for model in models)
 
 
 def search(request: HttpRequest, units: QuerySet[MemoryUnit], query: str) -> list[uuid.UUID]:

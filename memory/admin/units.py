@@ -86,7 +86,7 @@ class FactForm(forms.ModelForm):
 class MemoryUnitAdmin(Forgetting):
     change_form_template = "hindsight/admin/unit.html"
     form = FactForm
-    list_display = ["memory", "kind", "bank_link", "date"]
+    list_display = ["memory", "kinds", "bank_link", "date"]
     list_filter = [
         bank_filter(),
         "fact_type",
@@ -152,7 +152,7 @@ class MemoryUnitAdmin(Forgetting):
         return format_html("{}<div>{}</div>", Truncator(unit.text[:400]).chars(200), tag_list(unit.tags))
 
     @admin.display(description="type and state")
-    def kind(self, unit: MemoryUnit) -> str:
+    def kinds(self, unit: MemoryUnit) -> str:
         return format_html("{} {}", badge(unit.fact_type), badge(state(unit)))
 
     def date(self, unit: MemoryUnit) -> str:

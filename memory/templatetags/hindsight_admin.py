@@ -147,7 +147,7 @@ def as_json(value: Any) -> SafeString:
 
 @register.simple_tag
 def word_diff(before: str, after: str) -> SafeString:
-    old, new = (re.findall(r"\s*\S+", text) for text in (before, after))
+    old, new = (re.findall(r"\S+\s*", text) for text in (before, after))
     parts = []
     for kind, old_start, old_end, new_start, new_end in difflib.SequenceMatcher(None, old, new).get_opcodes():
         gone, came = "".join(old[old_start:old_end]), "".join(new[new_start:new_end])

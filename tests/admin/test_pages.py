@@ -175,7 +175,7 @@ def test_observation_history_reads_as_a_timeline(admin_client, depot):
     ObservationHistory.objects.record(depot.observation, added_sources=[depot.fact.pk], reason="New hours")
     MemoryUnit.objects.filter(pk=depot.observation.pk).update(text="The Leeds depot shuts at seven.")
     response = admin_client.get(url(depot.observation))
-    assert "<del> six.</del><ins> seven.</ins>" in response.content.decode()
+    assert "<del>six.</del><ins>seven.</ins>" in response.content.decode()
     assert re.search(
         f"Reworded .* New hours .* Because of {SHUTS} Confirmed .* First observed .* {SHUTS}", text(response)
     )
