@@ -1,5 +1,6 @@
 """What this app adds to the memory app's pages, which must also work without it."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -13,11 +14,13 @@ from consolidation import api
 from consolidation.admin import staleness
 from consolidation.admin.mental_models import evidence_of
 from consolidation.models import Directive, MentalModel
+from consolidation.reflect.answers import CITATION
 from memory.admin import banks, documents, operations, overview, units
 from memory.admin.base import SHOWN, may
 from memory.admin.deleting import Counts, DeletingAdmin, resting_on
 from memory.admin.playground import QuestionForm
 from memory.models import AsyncOperation, Bank, Document, InFlightOperation, MemoryUnit, Overview
+from memory.templatetags.hindsight_admin import page_url
 
 
 def replaces(model: type[Model]) -> Callable[[Any], Any]:
@@ -41,6 +44,21 @@ def summaries(request: HttpRequest, which: Q, order: str = "name") -> list[dict[
         {"model": model, "reasons": staleness.reasons(model), "outlook": staleness.outlook(model)}
         for model in models[:SHOWN]
     ]
+
+
+def with_linked_citations(answer: api.Answer) -> str:
+    """Markdown in which each of an LLM's citations, such as [m1], leads to what it cites."""
+    memories, models = enumerate(answer.based_on.memories, 1), enumerate(answer.based_on.mental_models, 1)
+    urls = {f"m{n}": page_url("memory.memoryunit", "change", memory.id) for n, memory in memories}
+    urls |= {f"p{n}": page_url("consolidation.mentalmodel", "change", model.pk) for n, model in models}
+
+    def linked(match: re.Match[str]) -> str:
+        links = (
+            f"[{label}]({urls[label]})" if label in urls else label for label in re.findall(r"\w+", match[2])
+        )
+        return rf"{match[1]}\[{', '.join(links)}\]"
+
+    return answer.text if answer.extractive else CITATION.sub(linked, answer.text)
 
 
 class CountsModels(DeletingAdmin):
@@ -96,7 +114,8 @@ class BankAdmin(banks.BankAdmin):
     def play_reflect(self, request: HttpRequest, bank: Bank, **question: Any) -> dict[str, Any]:
         answer = api.reflect(bank.pk, **question)
         self.log(request, bank, "Reflected in the playground")
-        return {"answer": answer, **evidence_of(bank.pk, [memory.id for memory in answer.based_on.memories])}
+        evidence = evidence_of(bank.pk, [memory.id for memory in answer.based_on.memories])
+        return {"answer": answer, "text": with_linked_citations(answer), **evidence}
 
     def panels(self, request: HttpRequest, row: Any) -> dict[str, Any]:
         directives = row.directives.order_by("-priority", "name")[:SHOWN]

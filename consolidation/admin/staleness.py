@@ -7,10 +7,11 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 
-from consolidation.mental_models.schedule import due_at, parked_until, refreshes_in_flight
+from consolidation.mental_models.schedule import OWN_REFRESHES, due_at, parked_until, refreshes_in_flight
 from consolidation.models import MentalModel
 from consolidation.models.mental_models import unseen_changes
 from memory.models import AsyncOperation, WorkerPulse
+from memory.operations.tick import COOL_OFF, cooling_off
 from memory.templatetags.hindsight_admin import badge, link_to, when
 
 
@@ -24,6 +25,7 @@ def with_outlook() -> QuerySet[MentalModel]:
         refresh_status=Subquery(refresh.values("status")),
         refresh_at=Subquery(refresh.values("available_at")),
         chain_id=Subquery(chain.values("pk")[:1]),
+        cancelled=cooling_off(**OWN_REFRESHES, status="cancelled"),
         any_worker=Exists(WorkerPulse.objects.alive()),
         since=Coalesce("stale_since", first_change),  # The tick may not have dated it yet.
     )
@@ -69,4 +71,6 @@ def outlook(model: Any) -> str:
     if model.refresh_after_consolidation and model.chain_id:
         chain = link_to("memory.asyncoperation", model.chain_id, "consolidation")
         return format_html("When {} ends.{}", chain, stalled)
+    if model.cancelled:
+        return f"{COOL_OFF.seconds // 60} min after the last one was cancelled.{stalled}"
     return f"Due now.{stalled}" if stalled else "Within a minute."

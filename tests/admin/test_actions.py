@@ -16,6 +16,7 @@ from memory.templatetags.hindsight_admin import page_url
 from memory.testing import HashEmbedder, drain
 from tests.admin import sample
 from tests.admin.sample import SHUTS, act, every_page, our_models, text, url
+from tests.llm.conftest import server  # noqa: F401
 
 STALE = "consolidation.stalementalmodel"
 QUESTION = {"query": "When does the depot shut?", "tags_match": "any", "budget": "low"}
@@ -272,6 +273,16 @@ def test_playground_queues_a_retain_explains_recall_and_reflects(admin_client, d
     assert "Extractive digest" in text(play("reflect", **QUESTION))
     assert "the limit is 10,000" in text(play("recall", **QUESTION | {"query": "a" * 10_001}))
     assert [message.split()[0] for message in logged()] == ["Queued", "Reflected"]
+
+
+def test_llm_answer_links_its_citations_and_its_tokens_reach_the_overview(server, admin_client):  # noqa: F811
+    bank = api.configure_bank("acme", extraction_mode="verbatim", enable_observations=False)
+    retain("acme", SHUTS)
+    server.script("At six [m1].")
+    response = admin_client.post(f"{url(bank, 'playground')}?verb=reflect", QUESTION)
+    assert f'At six [<a href="{url(MemoryUnit.objects.get())}"' in response.content.decode()
+    assert "100 tokens in, 20 out" in text(response)
+    assert "120 Tokens today" in text(admin_client.get(page_url("memory.overview")))
 
 
 def test_get_changes_nothing(admin_client, depot):

@@ -12,7 +12,7 @@ from django.utils import timezone
 from consolidation.api import create_mental_model, submit_refresh, update_mental_model
 from consolidation.models import MentalModel
 from memory.admin import lists
-from memory.api import configure_bank, delete_document, retain, update_memory
+from memory.api import cancel_operation, configure_bank, delete_document, retain, update_memory
 from memory.models import AsyncOperation, Bank, MemoryUnit, ObservationHistory, WorkerPulse
 from memory.operations import leases, queue
 from memory.templatetags.hindsight_admin import markdown, page_url
@@ -120,6 +120,11 @@ def test_stale_list_says_why_and_what_will_refresh(depot, read):
     assert "By hand acme edited question not yet dated Only on request." in page
     assert re.search(r"Nightly acme deleted memories (just now|\d+ s ago) Cron 0 3 1 1 \*, in \d+", page)
     assert re.search(r"Depot acme new memories changed memories [\w ]+ When consolidation ends\.", page)
+
+    AsyncOperation.objects.in_flight().delete()
+    assert "Within a minute." in read(STALE)
+    cancel_operation(submit_refresh(depot.model).operation_id)
+    assert "15 min after the last one was cancelled." in read(STALE)
 
     MentalModel.objects.update(refresh_failures=2, last_refresh_failed_at=timezone.now())
     assert "After 2 failed, another try, in 9 min." in read(STALE)
