@@ -1,6 +1,7 @@
 """A file to read, and what the caller says about it."""
 
 import io
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -98,7 +99,7 @@ class Source:
                     line.encode()  # fails on the bytes that were escaped, now that their line is known
                 except UnicodeError:
                     raise self.undecodable(f"line {number}") from None
-                yield line.removeprefix("\ufeff")
+                yield unicodedata.normalize("NFC", line.removeprefix("\ufeff"))
 
     def undecodable(self, place: str = "") -> InvalidInput:
         return self.error(f"The text is not valid {self.encoding}. Name its encoding with --encoding.", place)

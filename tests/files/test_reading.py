@@ -3,6 +3,7 @@
 import io
 import json
 import sys
+import unicodedata
 import zipfile
 
 import pytest
@@ -47,6 +48,7 @@ SAVED = {
     "utf-16": CSV.encode("utf-16"),
     "utf-16 without a bom": CSV.encode("utf-16-be"),
     "windows-1252": CSV.encode("cp1252"),
+    "separate accents": unicodedata.normalize("NFD", CSV),
     "crlf": CSV.replace("\n", "\r\n"),
     "cr": CSV.replace("\n", "\r"),
     "semicolons": SEMICOLONS,
