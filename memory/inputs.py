@@ -4,7 +4,7 @@ import math
 import re
 import uuid
 from collections.abc import Collection, Mapping
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from typing import Any
 
@@ -104,6 +104,8 @@ def parse_timestamp(value: Any, name: str = "timestamp") -> datetime | None:
         moment = datetime.combine(value, time())
     if not isinstance(moment, datetime) or not 100 <= moment.year <= 9000:
         raise InvalidInput(f"{name} {quoted(value)} is not an ISO 8601 time such as 2025-03-01T09:30:00Z.")
+    if abs(moment.utcoffset() or timedelta()) >= timedelta(hours=16):  # PostgreSQL refuses it.
+        raise InvalidInput(f"{name} {quoted(value)} has an offset that no time zone has.")
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 

@@ -35,6 +35,7 @@ REFUSED = [
     ("POST", "memories", {"items": []}, "at least 1"),
     ("POST", "memories", {"items": [{"content": "a"}] * 10_001}, "at most 10000"),
     ("POST", "memories", item(tags=[str(n) for n in range(101)]), "the limit is 100"),
+    ("POST", "memories", item(timestamp="2025-03-01T09:00+23:00"), "no time zone"),
     ("POST", "memories", item(timestamp="soon"), "ISO 8601"),
     ("POST", "memories", item(metadata={"n": float("nan")}), "not JSON data"),
     ("POST", "memories", item(content=[{"type": "image", "source": {}}]), "only text blocks"),
