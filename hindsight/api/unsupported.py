@@ -12,14 +12,14 @@ FEATURES = {
     "knowledge pages": ["knowledge-base/<path:rest>"],
     "webhooks": ["webhooks", "webhooks/<path:rest>"],
     "aliases": ["aliases", "aliases/<path:rest>"],
-    "audit logs": ["audit-logs", "audit-logs/<path:rest>", "documents/<path:rest>/history"],
+    "audit logs": ["audit-logs", "audit-logs/<path:rest>", "documents/<path:document_id>/history"],
     "LLM traces": ["llm-requests", "llm-requests/stats", "health/llm"],
     "attachments": ["attachments/<path:rest>", "/v1/default/files/download/<path:rest>"],
     "transfer": ["transfer/<path:rest>", "document-transfer", "document-transfer/export", "clone"],
     "templates": ["import", "export", "/v1/bank-template-schema"],
     "previews": ["memories/dry-run-extract", "prompts/preview", "consolidation-strategies/preview"],
     "graphs and charts": ["graph", "entities/graph", "stats/memories-timeseries"],
-    "reprocessing": ["documents/<path:rest>/reprocess"],
+    "reprocessing": ["documents/<path:document_id>/reprocess"],
     "routes that Hindsight has retired": ["profile", "background", "entities/<rest>/regenerate"],
 }
 

@@ -1,5 +1,6 @@
 """Every HTTP and MCP route, each behind the gate."""
 
+import re
 from functools import partial
 from typing import Any, NoReturn
 
@@ -29,6 +30,7 @@ from hindsight.api import (
 )
 from hindsight.api.gate import error_response, gated, key_of
 from memory.errors import NotFound
+from memory.models import Document
 
 app_name = "hindsight"
 
@@ -86,6 +88,20 @@ def no_such_route(request: HttpRequest, rest: str) -> NoReturn:
     raise NotFound("There is no such route. `/docs` lists them.")
 
 
+def unless_a_document(route: Any) -> Any:
+    """An id such as `chat/history` looks like a route under the document `chat`. If it exists, it wins."""
+    if not (match := re.search(r"/documents/<.*>(/\w+)$", str(route.pattern))):
+        return route.callback
+
+    def view(request: HttpRequest, bank_id: str, document_id: str) -> Any:
+        whole = {"bank_id": bank_id, "document_id": document_id + match[1]}
+        if Document.objects.filter(bank=bank_id, external_id=whole["document_id"]).exists():
+            return next(r for r in routes if r.name == "get_document").callback(request, **whole)
+        return route.callback(request, bank_id=bank_id, document_id=document_id)
+
+    return view
+
+
 routes: list[Any] = [
     *unsupported.patterns(),
     *(route for route in api.urls[0] if getattr(route, "name", "") != "api-root"),
@@ -95,4 +111,4 @@ routes: list[Any] = [
     path("mcp/<bank_id>/", mcp.view, name="mcp"),
     path("v1/default/<path:rest>", no_such_route),
 ]
-urlpatterns = [URLPattern(r.pattern, gated(r.callback, r.name), name=r.name) for r in routes]
+urlpatterns = [URLPattern(r.pattern, gated(unless_a_document(r), r.name), name=r.name) for r in routes]

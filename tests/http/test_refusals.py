@@ -91,6 +91,14 @@ def test_a_load_balancer_may_probe_with_head(client, db):
     assert [client.head(path).status_code for path in ("/health", "/metrics")] == [200, 401]
 
 
+@pytest.mark.parametrize("ending", ["history", "chunks", "reprocess"])
+def test_a_document_whose_id_ends_like_a_route_is_read_and_deleted(call, ending):
+    api.retain("acme", "Text.", document_id=f"chat/{ending}")
+    assert call.ok("GET", f"documents/chat%2F{ending}")["original_text"] == "Text."
+    assert call.ok("GET", f"documents/chat%2F{ending}/chunks")["total"] == 1
+    assert call.ok("DELETE", f"documents/chat%2F{ending}")["memory_units_deleted"] == 1
+
+
 def test_unknown_paths_and_methods_answer_in_json(call):
     assert call("GET", "nothing").status_code == 404 and call("GET", "nothing").json()["detail"]
     assert call("PUT", "reflect").json() == {"detail": "This path takes POST, not PUT."}
