@@ -83,7 +83,7 @@ def test_drain_reports_work_that_it_leaves_for_later(start):
 def test_interrupted_drain_does_not_claim_success(start):
     queue_retain(status="processing", token=uuid.uuid4(), lease_expires_at=Now() + timedelta(hours=1))
     worker = start("hindsight_worker", "--drain")
-    wait_for(worker.family)
+    wait_for(lambda: len(worker.family()) == 5)
 
     worker.process.terminate()
 
