@@ -14,7 +14,7 @@ ALWAYS_EXACT = 2000
 # An index scan reads about all / scope entries for each one that it keeps, each at many times the cost of a
 # row in an exact scan. So exact is cheaper while scope ** 2 < BREAK_EVEN * all.
 BREAK_EVEN = 400
-MIN_BEAM = 100
+MIN_BEAM = 200
 
 
 def nearest(corpus: Corpus, vector: str, limit: int) -> list[uuid.UUID]:
