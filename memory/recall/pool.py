@@ -102,13 +102,14 @@ def hop(seeds: list[uuid.UUID]) -> dict[str, list[tuple[str, float]]]:
 def describe(
     corpus: Corpus, query: Query, vector: str, found: set[str], centres: set[str]
 ) -> list[Candidate]:
-    """The visible ones of `found`, and the neighbours of `centres`."""
+    """The visible ones of `found`, and the neighbours of `centres`. A change of model can leave one no vector."""
     named = "SELECT count(*) FROM hindsight_mention WHERE unit_id = u.id AND (entity_id = ANY(%(entities)s)) IS TRUE"
     sql = f"""
         SELECT u.id::text, u.text, u.speaker, u.document_id, u.position, u.proof_count,
             date_part('epoch', u.mentioned_at), date_part('epoch', u.occurred_start),
             date_part('epoch', coalesce(u.occurred_end, u.occurred_start)), cardinality(terms),
-            -(e.vector <#> %(vector)s::halfvec), e.signs, ARRAY[{", ".join(term_scores(query))}]::float4[],
+            coalesce(-(e.vector <#> %(vector)s::halfvec), 0), coalesce(e.signs, ''),
+            ARRAY[{", ".join(term_scores(query))}]::float4[],
             {f"({named})" if query.entities else 0}
         FROM (
             SELECT unnest(%(found)s::uuid[]) AS wanted
@@ -118,7 +119,7 @@ def describe(
                     SELECT id FROM hindsight_unit WHERE document_id = c.document_id
                         AND position BETWEEN c.position - {REACH} AND c.position + {REACH} LIMIT {MAX_NEIGHBOURS}
                 ) beside
-        ) ids, {corpus.among("id = wanted")} u, {corpus.with_vector("u.id")} e,
+        ) ids, {corpus.among("id = wanted")} u LEFT JOIN {corpus.with_vector("u.id")} e ON true,
             LATERAL (SELECT terms FROM hindsight_unit_terms WHERE unit_id = u.id OFFSET 0) t
     """
     params = {

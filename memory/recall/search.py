@@ -60,10 +60,12 @@ def recall(
         return RecallResult([], asked.window)
     signals = ranking.score(pool, asked, corpus.space.dimensions)
     notes = rerank(text, units, signals, depth // 2)
+    covered_by = covering(units) if prefer_observations else {}
+    signals["sources"] = lift(covered_by, np.sum(list(signals.values()), axis=0))
     table = np.array(list(signals.values()), float).T
     # Of equal scores, the later memory first.
     order = np.lexsort(([-unit.mentioned for unit in units], -table.sum(axis=1).round(6))).tolist()
-    chosen = choose(units, order, max_tokens, limit, covering(units) if prefer_observations else {})
+    chosen = choose(units, order, max_tokens, limit, covered_by)
     details = read_details(corpus, [units[number].id for number in chosen])
     results = [
         recalled(unit, details[unit.id], dict(zip(signals, parts, strict=True)))
@@ -82,14 +84,25 @@ def parse_window(window: Any) -> Window | None:
     return moments[0], moments[1]
 
 
-def covering(units: list[Candidate]) -> dict[str, list[str]]:
-    """For each fact, the candidate observations that it is a source of."""
+def covering(units: list[Candidate]) -> dict[int, list[int]]:
+    """By their places in `units`: for each fact, the observations that it is a source of."""
     sql = """
         SELECT fact_id::text, array_agg(observation_id::text) FROM hindsight_observation_source
         WHERE fact_id = ANY(%(ids)s::uuid[]) GROUP BY fact_id
     """
-    ids = {unit.id for unit in units}
-    return {fact: [pk for pk in found if pk in ids] for fact, found in rows(sql, {"ids": literal(ids)})}
+    numbers = {unit.id: number for number, unit in enumerate(units)}
+    return {
+        numbers[fact]: [numbers[pk] for pk in found if pk in numbers]
+        for fact, found in rows(sql, {"ids": literal(set(numbers))})
+    }
+
+
+def lift(covered_by: dict[int, list[int]], scores: np.ndarray) -> np.ndarray:
+    """What puts an observation just ahead of the best fact that it will stand in for."""
+    lifts = np.zeros(len(scores))
+    for fact, observations in covered_by.items():
+        lifts[observations] = np.maximum(lifts[observations], scores[fact] - scores[observations] + 0.001)
+    return lifts
 
 
 def choose(
@@ -97,27 +110,17 @@ def choose(
     order: list[int],
     max_tokens: int,
     limit: int | None,
-    covered_by: dict[str, list[str]],
+    covered_by: dict[int, list[int]],
 ) -> list[int]:
     """What is too long is passed over. A covered fact is dropped only if its observation is returned."""
-    numbers = {unit.id: number for number, unit in enumerate(units)}
-    places = {number: place for place, number in enumerate(order)}
-    chosen: set[int] = set()
+    chosen: list[int] = []
     for number in order:
-        if len(chosen) == limit:
-            break
-        observations = sorted(
-            (numbers[pk] for pk in covered_by.get(units[number].id, ())), key=places.__getitem__
-        )
-        if number in chosen or chosen.intersection(observations):
-            continue
-        for option in (*observations, number):
-            if (tokens := count_tokens(units[option].text)) <= max_tokens:
-                chosen.add(option)
-                max_tokens -= tokens
-                break
-    kept = [n for n in chosen if chosen.isdisjoint(numbers[pk] for pk in covered_by.get(units[n].id, ()))]
-    return sorted(kept, key=places.__getitem__)
+        tokens = count_tokens(units[number].text)
+        covered = any(observation in chosen for observation in covered_by.get(number, ()))
+        if tokens <= max_tokens and not covered and len(chosen) != limit:
+            chosen.append(number)
+            max_tokens -= tokens
+    return chosen
 
 
 def read_details(corpus: Corpus, ids: list[str]) -> dict[str, list[Any]]:

@@ -4,8 +4,8 @@ import pytest
 
 from memory.api import recall, retain
 from memory.errors import InvalidInput
-from memory.models import CausalLink, MemoryUnit, TermCount
-from memory.testing import drain
+from memory.models import CausalLink, Embedding, MemoryUnit, TermCount
+from memory.testing import Create, Plan, drain, scripted_planner
 from memory.text.words import count_tokens
 
 pytestmark = pytest.mark.django_db
@@ -139,3 +139,20 @@ def test_the_real_model_matches_meaning_without_shared_words(real_embeddings):
     assert best("missing computer").text == "My laptop was stolen."
     assert best("missing computer").bm25 == 0
     assert len(texts("?")) == 4
+
+
+def test_an_observation_takes_the_place_of_the_fact_that_it_stands_in_for():
+    retain("b", "The zeppelin is moored at the shop.")
+    with scripted_planner(lambda batch: Plan([Create("Something is at the shop.", [batch.facts[0].pk])])):
+        drain()
+    retain("b", "The shop sells zeppelin toys.")
+    assert texts("zeppelin moored", prefer_observations=True) == [
+        "Something is at the shop.",
+        "The shop sells zeppelin toys.",
+    ]
+
+
+def test_a_unit_that_has_no_vector_yet_is_found_by_keyword():
+    retain("b", ["The zeppelin is moored.", "The gate is open."])
+    Embedding.objects.filter(unit__text__contains="zeppelin").delete()
+    assert best("zeppelin").text == "The zeppelin is moored."
