@@ -18,6 +18,8 @@ class Encoded:
     # and the word that each is part of. They let recall match a query word by word.
     signs: np.ndarray = field(default_factory=lambda: np.zeros((0, 0), np.uint8))
     words: Sequence[str] = ()
+    # The share of the text that is in a script which the model does not know, or can only spell out.
+    unread: float = 0
 
 
 class Embedder:

@@ -1,5 +1,6 @@
 """Local transformer models on ONNX Runtime."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -15,6 +16,7 @@ from memory.text.words import STOP_WORDS
 
 MAX_TOKENS = 256
 MAX_SIGNED_TOKENS = 80
+UNKNOWN = ("[UNK]", "<unk>")
 
 
 def model_file(model: str, name: str) -> Path:
@@ -95,18 +97,26 @@ class OnnxEmbedder(Embedder):
 
 
 def pooled(text: str, encoding: Encoding, vectors: np.ndarray) -> Encoded:
-    spans: dict[int, tuple[int, int]] = {}
-    word_ids = encoding.word_ids
-    for word, (start, end) in zip(word_ids, encoding.offsets, strict=True):
+    tokens, offsets = encoding.tokens, encoding.offsets
+    numbers_by_word = defaultdict(list)
+    for number, word in enumerate(encoding.word_ids):
         if word is not None:
-            spans[word] = (spans.get(word, (start,))[0], end)
-    first: dict[int, tuple[int, str]] = {}
-    for number, (word, token) in enumerate(zip(word_ids, encoding.ids, strict=True)):
-        if word is not None and token not in first and len(first) < MAX_SIGNED_TOKENS:
-            spelled = text[slice(*spans[word])].strip().lower()
-            if spelled[:1].isalnum() and spelled not in STOP_WORDS:
-                first[token] = (number, spelled)
-    signs = np.packbits(vectors[[number for number, _ in first.values()]] > 0, axis=1)
+            numbers_by_word[word].append(number)
+    first: dict[str, tuple[int, str]] = {}
+    letters = unread = 0
+    for numbers in numbers_by_word.values():
+        spelled = text[offsets[numbers[0]][0] : offsets[numbers[-1]][1]].strip().lower()
+        if not spelled[:1].isalnum() or spelled in STOP_WORDS:
+            continue
+        letters += len(spelled)
+        if not spelled.isascii() and (len(numbers) >= 0.6 * len(spelled) or tokens[numbers[0]] in UNKNOWN):
+            unread += len(spelled)
+        for number in numbers:
+            if tokens[number] not in UNKNOWN and len(first) < MAX_SIGNED_TOKENS:
+                first.setdefault(tokens[number], (number, spelled))
     return Encoded(
-        vectors[: sum(encoding.attention_mask)].mean(axis=0), signs, [word for _, word in first.values()]
+        vector=vectors[: sum(encoding.attention_mask)].mean(axis=0),
+        signs=np.packbits(vectors[[number for number, _ in first.values()]] > 0, axis=1),
+        words=[word for _, word in first.values()],
+        unread=unread / max(letters, 1),
     )

@@ -28,6 +28,9 @@ CARRY = {1: 0.9, 2: 0.8, -1: 0.8, -2: 0.7}
 PROSE = 0.4
 # What a neighbour's words alone can never give: a passage that says it itself comes first.
 SECOND_HAND = 0.85
+# What an exact match counts extra where a near one is worth nothing.
+LITERAL = 3
+IDENTIFIER = re.compile(r"(?!(?:19|20)\d\d$)[\d.]{3,}|[a-z]+\d.*")
 DAY = 86_400
 
 
@@ -38,7 +41,11 @@ def score(pool: Pool, query: Query, dimensions: int) -> dict[str, np.ndarray]:
     terms = np.array([unit.term_scores for unit in units]).reshape(len(units), len(query.terms))
     # A match on common words alone stays weak, even if it is the best there is.
     terms /= max(terms.sum(axis=1).max(), 0.5 * query.rare_weight)
+    terms *= [1 + LITERAL * literalness(term.word, query) for term in query.terms]
     words, word_weights = word_matches(units, query, similarity, dimensions)
+    # To a model, all text that it cannot read looks alike.
+    trust = 1 - 0.75 * query.encoded.unread
+    similarity, words = trust * similarity, trust * words
     wording, keywords = words @ word_weights, terms.sum(axis=1)
     own = WEIGHTS["meaning"] * similarity + WEIGHTS["wording"] * wording + WEIGHTS["keywords"] * keywords
     standing = np.clip((own - np.median(own)) / max(own.max() - np.median(own), 1), 0, 1)
@@ -73,6 +80,11 @@ def score(pool: Pool, query: Query, dimensions: int) -> dict[str, np.ndarray]:
         "proof": np.log([min(max(unit.proof_count, 1), 20) for unit in units]),
     }
     return {name: WEIGHTS[name] * values for name, values in signals.items()}
+
+
+def literalness(word: str, query: Query) -> float:
+    """A model cannot tell INV-20931 from INV-20913, nor one word from another in a script that it does not know."""
+    return bool(IDENTIFIER.fullmatch(word)) if word.isascii() else query.encoded.unread
 
 
 def word_matches(

@@ -156,3 +156,37 @@ def test_a_unit_that_has_no_vector_yet_is_found_by_keyword():
     retain("b", ["The zeppelin is moored.", "The gate is open."])
     Embedding.objects.filter(unit__text__contains="zeppelin").delete()
     assert best("zeppelin").text == "The zeppelin is moored."
+
+
+SCRIPTS = {
+    "盘点": "仓库周五盘点库存",
+    "打印机": "三楼的打印机坏了，明天有人来修",
+    "发票": "客户要求我们在月底之前重新开具发票",
+    "棚卸し": "倉庫の棚卸しは金曜日です",
+    "予算": "来年の予算について会議で話し合いました",
+    "วันศุกร์": "คลังสินค้าปิดวันศุกร์ เวลา 18:00 น. ตามประกาศ HR",
+    "กาแฟ": "ลูกค้าชอบดื่มกาแฟตอนเช้า",
+    "ประชุม": "พรุ่งนี้มีประชุมกับทีม Marketing ที่ Bangkok office",
+    "회의": "내일 오전에 회의가 있습니다",
+    "склад": "Наш новый склад закрывается в шесть часов вечера",
+    "ERR-4012": "After the long weekend, a customer in Cork wrote that checkout had stopped with ERR-4012 again.",
+    "INV-20931": "The auditors asked for a copy of INV-20931 along with the signed delivery notes from spring.",
+}
+LOOKALIKES = [
+    "ERR-4021",
+    "ERR-4013",
+    "Error 401",
+    "INV-20913",
+    "好",
+    "はい",
+    "สวัสดี",
+    "ขอบคุณ",
+    "네",
+    "Да",
+    "склон",
+]
+
+
+def test_an_exact_keyword_wins_where_the_real_model_cannot_tell_texts_apart(real_embeddings):
+    retain("b", [*SCRIPTS.values(), *LOOKALIKES])
+    assert {query: best(query).text for query in SCRIPTS} == SCRIPTS
