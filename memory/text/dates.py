@@ -163,10 +163,13 @@ def find_window(text: str, reference: datetime, *, open_ended: bool = False) -> 
         return None
     try:
         days = find_days(text, reference.date(), open_ended)
-        zone = reference.tzinfo
-        return days and (datetime.combine(days[0], time.min, zone), datetime.combine(days[1], time.max, zone))
     except (ValueError, OverflowError):
         return None
+    # Near the ends of the calendar, a change of zone or a day's slack overflows.
+    if not days or days[0].year < 100 or days[1].year > 9000:
+        return None
+    zone = reference.tzinfo
+    return datetime.combine(days[0], time.min, zone), datetime.combine(days[1], time.max, zone)
 
 
 def find_days(text: str, today: date, open_ended: bool) -> Days | None:

@@ -190,3 +190,11 @@ LOOKALIKES = [
 def test_an_exact_keyword_wins_where_the_real_model_cannot_tell_texts_apart(real_embeddings):
     retain("b", [*SCRIPTS.values(), *LOOKALIKES])
     assert {query: best(query).text for query in SCRIPTS} == SCRIPTS
+
+
+@pytest.mark.parametrize("text", ["有效期至9999年12月31日", "有效期自0001年1月1日"])
+@pytest.mark.parametrize("offset", ["Z", "+08:00"])
+def test_a_placeholder_date_at_the_end_of_the_calendar_is_no_date(text, offset):
+    retain("b", text, timestamp=f"2025-01-01T00:00{offset}")
+    found = recall("b", text)
+    assert (found.window, found.results[0].occurred_start) == (None, None)
