@@ -10,7 +10,9 @@ import unicodedata
 
 from memory.text.words import UNSPACED
 
-TOKEN = re.compile(rf"[{UNSPACED}]|[-+]?\.?\d+(?:[.,:/-]\d+)*|[^\W\d]+(?:'[a-z]+)?|[^\s\w.!;:\"“”'()。！–—-]")
+TOKEN = re.compile(
+    rf"[{UNSPACED}]|[-+]?\.?\d+(?:[.,:/-]\d+)*|[^\W\d]+(?:'[a-z]+)?|[^\s\w.!;:\"“”'()。！–—-]|!(?==)|\B!(?=[a-z])"
+)
 OPENER = re.compile(
     r"^(?:(?:reminder|note|fyi|remember|by the way|btw|again|as i said|as before)(?: that|[,:])\s+)+"
 )
@@ -41,11 +43,14 @@ CONTRACTIONS = {
     r"\b([ap])\.m\b": r"\1m",
     r"(?<=[a-z])-(?=\d)": " ",
     r"(?<=\d),(?=\d{3}\b)": "",
+    r"\B–(?=\d)": "-",
+    r"(?<![a-z])a(?=\d)|(?<=\d)a(?![a-z])": "a_",  # In "A12" and "12A" it is no article.
 }
 
 
 def gist(text: str) -> str:
     """A normal form that texts share when they say the same."""
+    text = re.sub(r"(?<=\d)(?=[⁰¹²³⁴-⁹])", "^", text)  # Or the next line would make 102 of 10².
     text = unicodedata.normalize("NFKC", text).replace("’", "'").strip()
     if not text.istitle() and not text.isupper():
         # "Gate A" and "Ann Store" are names. The mark keeps them from the articles and synonyms.

@@ -155,6 +155,13 @@ def test_rewordings_say_the_same(other):
         ("Her blood type is a.", "Her blood type is."),
         ("No, it is safe.", "No it is not safe."),
         ("The freezer is at −5.", "The freezer is at 5."),
+        ("The freezer is at –5.", "The freezer is at 5."),
+        ("Seat 12A is free.", "Seat 12 is free."),
+        ("Room A12 is free.", "Room 12 is free."),
+        ("Flat 4a is let.", "Flat a4 is let."),
+        ("It needs version != 2.", "It needs version = 2."),
+        ("Run it if !ready.", "Run it if ready."),
+        ("It holds 10² rows.", "It holds 102 rows."),
     ],
 )
 def test_a_different_number_name_or_negation_is_never_the_same(one, other):
