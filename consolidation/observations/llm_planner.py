@@ -140,31 +140,35 @@ class Review:
         reworded = {(entry.observation_id, entry.text) for entry in proposal.updates if entry.text}
         if len(reworded) > len(dict(reworded)):
             raise BadReply("An observation is reworded twice; give it one update.")
-        deletes = [entry for entry in proposal.deletes if self.may_delete(entry)]
-        self.deletes = [
-            Delete(self.shown.target(entry).pk, ids(self.shown.cited(entry))) for entry in deletes
-        ]
-        for created in proposal.creates:
-            self.create(created.text, self.shown.cited(created))
-        for updated in proposal.updates:
-            if all(entry.observation_id != updated.observation_id for entry in deletes):
-                self.update(updated)
+        deletes = proposal.deletes
+        self.write(deletes)
+        # A delete is judged by what is really written: the merge that it made way for may have been refused.
+        while (allowed := [entry for entry in deletes if self.may_delete(entry)]) != deletes:
+            self.write(deletes := allowed)
         for entry in deletes:  # Without an heir, the old belief and its history would go and nothing come.
             facts = self.shown.cited(entry)
-            writes: list[Create | Update] = [*self.creates, *self.updates]
-            if all(set(ids(facts)).isdisjoint(write.source_ids) for write in writes):
+            if not self.citing(facts):
                 self.quote(facts)
         return Plan(self.creates, self.updates, self.deletes)
 
+    def write(self, deletes: list[Deleted]) -> None:
+        self.creates, self.updates = [], []
+        self.deletes = [
+            Delete(self.shown.target(entry).pk, ids(self.shown.cited(entry))) for entry in deletes
+        ]
+        for created in self.proposal.creates:
+            self.create(created.text, self.shown.cited(created))
+        for updated in self.proposal.updates:
+            if all(entry.observation_id != updated.observation_id for entry in deletes):
+                self.update(updated)
+
+    def citing(self, facts: list[MemoryUnit]) -> list[Create | Update]:
+        writes: list[Create | Update] = [*self.creates, *self.updates]
+        return [write for write in writes if not set(ids(facts)).isdisjoint(write.source_ids)]
+
     def may_delete(self, entry: Deleted) -> bool:
         old, facts = self.shown.target(entry), self.shown.cited(entry)
-        writes: list[Created | Updated] = [*self.proposal.creates, *self.proposal.updates]
-        merged = any(
-            getattr(write, "observation_id", None) != entry.observation_id
-            and not set(write.source_fact_ids).isdisjoint(entry.source_fact_ids)
-            and keeps(write.text, old, facts)
-            for write in writes
-        )
+        merged = any(keeps(write.text or "", old, facts) for write in self.citing(facts))
         return merged or (entry.contradicts and not self.is_late(facts, old))
 
     def is_late(self, facts: list[MemoryUnit], old: MemoryUnit) -> bool:

@@ -112,6 +112,7 @@ def test_a_deleted_observation_always_has_an_heir_with_its_wording_in_history(se
     [
         {"updates": [entry("The cafe sells soup.")]},
         {"creates": [entry("The cafe sells soup.")], "deletes": [entry()]},
+        {"creates": [entry("The cafe sells tea and soup at 9 Mill Lane.")], "deletes": [entry()]},
     ],
 )
 def test_a_merely_related_fact_retires_nothing(server, reply):
