@@ -8,6 +8,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from typing import Any
 
+from django.contrib.postgres.fields import ArrayField
 from django.core.exceptions import ValidationError
 from django.db import models
 
@@ -123,6 +124,11 @@ def assign(instance: models.Model, changes: Mapping[str, Any], allowed: Collecti
         field: Any = instance._meta.get_field(name)
         if value is None and not field.null:
             value = field.get_default()
+        # `full_clean` passes over a TextField's length, and reads text in an array field as JSON.
+        if isinstance(field, models.TextField):
+            value = parse_text(value, name, limit=field.max_length, required=not field.blank)
+        elif isinstance(field, ArrayField):
+            value = parse_list(value, name)
         setattr(instance, name, parse_tags(value) if name == "tags" else clean(value, name))
     try:
         instance.full_clean(

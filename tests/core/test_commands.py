@@ -80,9 +80,17 @@ def test_bad_input_gets_one_line_that_names_the_cause(model, args, cause):
 
 @pytest.mark.parametrize(
     "options",
-    [{"refresh_cron": "daily"}, {"refresh_cron": "0 0 31 2 *"}, {"tags_match": "some"}, {"colour": 1}],
+    [
+        {"refresh_cron": "daily"},
+        {"refresh_cron": "0 0 31 2 *"},
+        {"tags_match": "some"},
+        {"colour": 1},
+        {"fact_types": "world"},
+        {"source_query": " "},
+        {"source_query": "Why? " * 2001},
+    ],
 )
 def test_a_bad_mental_model_writes_nothing(options):
     with pytest.raises(InvalidInput, match=next(iter(options))):
-        create_mental_model("new", name="Depot", source_query="Depot?", **options)
+        create_mental_model("new", **{"name": "Depot", "source_query": "Depot?", **options})
     assert not Bank.objects.exists()
