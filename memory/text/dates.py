@@ -136,7 +136,7 @@ FORMS: list[tuple[str, Callable[[Parts, date], Days]]] = [
         rf"STEP (?P<unit>weekend|week|month|quarter|year|{'|'.join(WEEKDAYS)})(?! (?:of|before|after)\b)",
         lambda p, today: stepped(p["unit"], STEPS[p["step"]], today),
     ),
-    (r"COUNT UNIT ago", lambda p, today: stepped(p["unit"], -count(p), today)),
+    (r"(?<!\d[.,])(?<!ty-)COUNT UNIT ago", lambda p, today: stepped(p["unit"], -count(p), today)),
 ]
 
 

@@ -73,6 +73,9 @@ def test_dates_are_read_on_the_callers_clock(text, days):
             "03/04/2025",
             "31 February 2025",
             "ask April",
+            "2.5 years ago",
+            "1,000 years ago",
+            "twenty-one days ago",
         ),
     ],
 )
