@@ -122,11 +122,15 @@ def assign(instance: models.Model, changes: Mapping[str, Any], allowed: Collecti
     for name, value in changes.items():
         parse_choice(name, "A field to set", allowed)
         field: Any = instance._meta.get_field(name)
+        if value == "" and field.null:
+            value = None
         if value is None and not field.null:
             value = field.get_default()
         # `full_clean` passes over a TextField's length, and reads text in an array field as JSON.
         if isinstance(field, models.TextField):
             value = parse_text(value, name, limit=field.max_length, required=not field.blank)
+        elif isinstance(field, models.CharField):
+            value = parse_text(value, name, required=False)
         elif isinstance(field, ArrayField):
             value = parse_list(value, name)
         setattr(instance, name, parse_tags(value) if name == "tags" else clean(value, name))

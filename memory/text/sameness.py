@@ -58,6 +58,9 @@ def gist(text: str) -> str:
             r"(?<=\w )[A-Z][a-z]*\b", lambda word: word[0] + "_" * (word[0].lower() in REWRITTEN), text
         )
     text = re.sub(r"(?<=\w)-(?!\S*\w)|(?<=\b[aA])(?=\W*$)", "_", text)  # So do "B-" and a final "a".
+    # And the marks that give a number its unit or sign: 5 mW, 5', 5" and (500).
+    text = re.sub(r"(?<=\d)( ?[a-z])(?=[A-Z])", r"\1_", text)
+    text = re.sub(r"""(?<=\d)['"](?!\w)|\((?=[\d.,]+\))""", lambda mark: f" mark{ord(mark[0])} ", text)
     text = OPENER.sub("", text.casefold())
     for pattern, replacement in CONTRACTIONS.items():
         text = re.sub(pattern, replacement, text)

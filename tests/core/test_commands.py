@@ -82,6 +82,7 @@ def test_bad_input_gets_one_line_that_names_the_cause(model, args, cause):
     "options",
     [
         {"refresh_cron": "daily"},
+        {"refresh_cron": []},
         {"refresh_cron": "0 0 31 2 *"},
         {"tags_match": "some"},
         {"colour": 1},
