@@ -279,3 +279,18 @@ def test_the_command():
     with pytest.raises(CommandError, match="no bank 'nope'") as caught:
         run("nope", "--document-id", "a")
     assert isinstance(caught.value.__cause__, NotFound)
+
+
+def test_the_command_does_not_pass_over_a_file_named_as_it_was_retained(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (file := tmp_path / "notes.md").write_text(SECRET)
+    call_command("hindsight_retain", "acme", "notes.md")
+    with pytest.raises(CommandError, match="full path") as caught:
+        call_command("hindsight_forget", "acme", "--document-id", "notes.md")
+    assert str(file) in str(caught.value) and texts() == [SECRET]
+
+    retain("acme", "The depot shuts at six.", document_id="notes.md")
+    call_command("hindsight_forget", "acme", "--document-id", "notes.md")
+    assert texts() == [SECRET]
+    call_command("hindsight_forget", "acme", "--document-id", str(file))
+    assert texts() == []

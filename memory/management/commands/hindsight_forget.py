@@ -1,10 +1,13 @@
 import dataclasses
+import os
 from typing import Any
 
-from django.core.management.base import CommandParser
+from django.core.management.base import CommandError, CommandParser
 
 from memory.api import forget
+from memory.inputs import clean_text
 from memory.management.base import HindsightCommand
+from memory.models import Document
 
 
 class Command(HindsightCommand):
@@ -13,7 +16,7 @@ class Command(HindsightCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("bank")
         what = parser.add_mutually_exclusive_group(required=True)
-        what.add_argument("--document-id")
+        what.add_argument("--document-id", help="for a retained file, its full path")
         what.add_argument("--tag", action="append", help="may be repeated")
         what.add_argument("--memory-id", action="append", help="a fact or an observation; may be repeated")
         parser.add_argument("--tags-match", choices=["any", "all"], default="any", help="default: any")
@@ -21,6 +24,8 @@ class Command(HindsightCommand):
         self.add_json_argument(parser)
 
     def handle(self, bank: str, **options: Any) -> None:
+        if options["document_id"]:
+            refuse_relative_path(bank, options["document_id"])
         result = forget(
             bank,
             document_id=options["document_id"],
@@ -40,3 +45,11 @@ class Command(HindsightCommand):
             if result.mental_models:
                 lines.append("A worker (hindsight_worker) will rebuild the mental models from what remains.")
         self.report(result, "\n".join(lines))
+
+
+def refuse_relative_path(bank: str, name: str) -> None:
+    """`hindsight_retain` names a file by its full path. "Nothing matches" would pass for "it is gone"."""
+    bank, name, path = map(clean_text, (bank, name, os.path.abspath(name)))
+    documents = Document.objects.filter(bank_id=bank)
+    if documents.filter(external_id=path).exists() and not documents.filter(external_id=name).exists():
+        raise CommandError(f"Nothing was forgotten. That file's document id is its full path, {path!r}.")
