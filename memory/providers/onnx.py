@@ -84,7 +84,7 @@ class OnnxModel:
 class OnnxEmbedder(Embedder):
     """A sentence encoder with mean pooling."""
 
-    batch_size = 8
+    batch_size = 4  # On a CPU, padding costs more than a larger batch saves.
 
     def __init__(self, model: str) -> None:
         self.model = OnnxModel(model)

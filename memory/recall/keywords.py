@@ -50,7 +50,8 @@ def best_matches(corpus: Corpus, query: Query, limit: int) -> list[uuid.UUID]:
             )
     sql = f"""
         SELECT unit_id FROM (
-            SELECT DISTINCT unit_id, {" + ".join(term_scores(query))} AS score FROM ({" UNION ALL ".join(sources)}) matches
+            SELECT DISTINCT unit_id, {" + ".join(term_scores(query))} AS score
+            FROM ({" UNION ALL ".join(sources)}) matches
             ORDER BY score DESC OFFSET 0
         ) ranked, {corpus.among("id = unit_id")} u ORDER BY score DESC LIMIT {limit:d}
     """

@@ -3,7 +3,9 @@
 import re
 import socket
 
+import pytest
 import requests
+from django.core.management import CommandError, call_command
 
 from tests.platform.processes import MANAGE, run, wait_for
 
@@ -55,3 +57,9 @@ def test_admin_and_its_static_files_are_served_with_debug_off(admin_client, sett
     assert not settings.DEBUG
     assert admin_client.get("/", follow=True).redirect_chain == [("/admin/hindsight_memory/overview/", 302)]
     assert admin_client.get("/static/admin/css/base.css").status_code == 200
+
+
+def test_serve_refuses_to_take_over_a_host_project(settings):
+    settings.ROOT_URLCONF = "hindsight.api.urls"
+    with pytest.raises(CommandError, match="standalone project"):
+        call_command("hindsight_serve")

@@ -18,7 +18,9 @@ class Command(HindsightCommand):
 
     def handle(self, *args: Any, action: str, **options: Any) -> None:
         if "DATA_DIR" not in settings.DATABASES["default"]:
-            raise Misconfigured("DATABASE_URL is set, so the embedded server is not in use.")
+            raise Misconfigured(
+                "The embedded server is not in use: DATABASE_URL or your own settings name a database."
+            )
         server = Server(settings.HINDSIGHT_DATA_DIR)
         if action == "start":
             server.start()

@@ -1,11 +1,13 @@
 import secrets
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.management.base import CommandError, CommandParser
 
 from hindsight.migrating import migrate, setup_lock
 from hindsight.web import WebServer, listen
+from memory.errors import Misconfigured
 from memory.management.base import HindsightCommand
 from memory.supervisor.group import Group
 from memory.supervisor.loop import Supervisor, prepare_connections
@@ -24,6 +26,10 @@ class Command(HindsightCommand):
         )
 
     def handle(self, *args: Any, host: str, port: int, workers: int | None, **options: Any) -> None:
+        if settings.ROOT_URLCONF != "hindsight.urls":  # It would migrate the host and add a superuser to it.
+            raise Misconfigured(
+                "This serves the standalone project. Use your own web server and `hindsight_worker`."
+            )
         supervisor = Supervisor(workers)
         prepare_connections()
         with listen(host, port) as listener:
