@@ -11,7 +11,7 @@ from django.db.models import F, OuterRef, Q, QuerySet, Subquery
 from memory.models import Bank, MemoryUnit, ObservationSource
 from memory.models.units import EVENT_TIME
 from memory.planning import Batch, Planner, Update
-from memory.recall.vectors import nearest_to_units
+from memory.recall.related import Related
 from memory.retain.indexing import fingerprint
 from memory.scope import Scope, observation_scopes
 
@@ -37,7 +37,12 @@ def in_scope(bank_id: str, scope: tuple[str, ...]) -> QuerySet[MemoryUnit]:
     return MemoryUnit.objects.visible(bank_id, Scope(list(scope), "exact", types=["observation"]))
 
 
-def gather(bank: Bank, scope: tuple[str, ...], facts: list[MemoryUnit], planner: Planner) -> Gathered:
+def observations_of(bank_id: str, scope: tuple[str, ...]) -> Related:
+    return Related(bank_id, Scope(list(scope), "exact", types=["observation"]))
+
+
+def gather(bank: Bank, observations: Related, facts: list[MemoryUnit], planner: Planner) -> Gathered:
+    scope = tuple(observations.scope.tags)
     groups: dict[int, list[MemoryUnit]] = defaultdict(list)
     for fact in sorted(facts, key=event_time):
         groups[fingerprint(fact)].append(fact)
@@ -45,10 +50,10 @@ def gather(bank: Bank, scope: tuple[str, ...], facts: list[MemoryUnit], planner:
     reinforcements: list[Update] = []
 
     def reinforce(found: dict[int, list[MemoryUnit]]) -> None:
-        for key, observations in found.items():
+        for key, targets in found.items():
             sources = [fact.pk for fact in groups.pop(key)]
-            reinforcements.extend(Update(o.pk, None, sources, REPEATED) for o in observations)
-            units.update((observation.pk, observation) for observation in observations)
+            reinforcements.extend(Update(o.pk, None, sources, REPEATED) for o in targets)
+            units.update((observation.pk, observation) for observation in targets)
 
     reinforce(by_fingerprint(in_scope(bank.pk, scope), list(groups)))
     earlier = earlier_repeats(bank, scope, list(groups))
@@ -59,8 +64,7 @@ def gather(bank: Bank, scope: tuple[str, ...], facts: list[MemoryUnit], planner:
     repeats = {group[-1].pk: [*earlier.get(key, ()), *group[:-1]] for key, group in groups.items()}
     related = []
     if latest and planner.related_observations:
-        exact = Scope(list(scope), "exact", types=["observation"])
-        related = nearest_to_units(bank.pk, exact, latest, planner.related_observations)
+        related = observations.to(latest, planner.related_observations)
     units.update((unit.pk, unit) for group in (related, *repeats.values()) for unit in group)
     shown = {observation.pk: copy(observation) for observation in related}  # History needs the originals.
     for update in reinforcements:  # So the planner sees when each observation was last confirmed.

@@ -5,6 +5,7 @@ import time
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 
 from django.db import connections
 from django.db.models.functions import Now
@@ -12,7 +13,7 @@ from django.db.models.functions import Now
 from consolidation.observations import chain
 from consolidation.observations.apply import Changed, apply
 from consolidation.observations.changes import changes_for
-from consolidation.observations.gather import Gathered, gather
+from consolidation.observations.gather import Gathered, gather, observations_of
 from consolidation.observations.planners import get_planner
 from memory import signals
 from memory.banks import get_bank
@@ -49,6 +50,7 @@ class Round:
         self.lease = lease
         self.bank = get_bank(lease.operation.bank_id)
         self.planner = get_planner(self.bank)
+        self.observations = lru_cache(4)(partial(observations_of, self.bank.pk))
         facts = list(
             chain.backlog_of(lease.operation).order_by("created_at")[: conf.CONSOLIDATION_ROUND_SIZE]
         )
@@ -87,7 +89,10 @@ class Round:
                 wave.append(job)
             seen.update(job.scopes)
         self.jobs = [job for job in self.jobs if not any(job is taken for taken in wave)]
-        shown = [[gather(self.bank, scope, job.facts, self.planner) for scope in job.scopes] for job in wave]
+        shown = [
+            [gather(self.bank, self.observations(scope), job.facts, self.planner) for scope in job.scopes]
+            for job in wave
+        ]
         if len(wave) == 1:
             outcomes = [self.plan(shown[0])]
         else:

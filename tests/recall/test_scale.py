@@ -8,7 +8,7 @@ from django.test.utils import CaptureQueriesContext
 from memory.api import recall, retain
 from memory.errors import Misconfigured
 from memory.models import Bank, MemoryUnit
-from memory.recall import rerank, vectors
+from memory.recall import related, rerank, vectors
 from memory.recall.corpus import Corpus, rows
 from memory.retain.indexing import vector_literal
 from memory.scope import Scope
@@ -104,3 +104,17 @@ def test_a_reranker_that_cannot_load_says_why(reranker, settings):
     settings.HINDSIGHT_RERANKER_MODEL = "python:absent.score"
     with pytest.raises(Misconfigured, match="HINDSIGHT_RERANKER_MODEL"):
         recall("b", "crate")
+
+
+@pytest.mark.parametrize("held", [100, 0], ids=["held in memory", "too large to hold"])
+def test_related_units_follow_what_is_added_and_deleted(monkeypatch, held):
+    monkeypatch.setattr(related, "MAX_HELD", held)
+    retain("b", ["red kiln", "blue boat"], tags=["asking"])
+    asking = list(MemoryUnit.objects.all())
+    finder = related.Related("b", Scope(["kept"], "exact"))
+    assert finder.to(asking, 2) == []
+    retain("b", ["green crane", "red kiln door", "old red kiln door key"], tags=["kept"])
+    retain("b", "blue boat shed", tags=["kept"], document_id="shed")
+    assert {unit.text for unit in finder.to(asking, 2)} == {"red kiln door", "blue boat shed"}
+    MemoryUnit.objects.filter(document__external_id="shed").delete()
+    assert "blue boat shed" not in {unit.text for unit in finder.to(asking, 2)}
