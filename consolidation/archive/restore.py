@@ -41,7 +41,9 @@ def import_bank(stream: IO[bytes], bank_id: str | None = None) -> ArchiveResult:
     header = read_header(lines)
     bank = bank_or_draft(header.get("bank", "") if bank_id is None else bank_id)
     if not bank._state.adding:
-        raise Conflict(f"The bank {quoted(bank.pk)} exists. Delete it first, or name another with --bank.")
+        raise Conflict(
+            f"The bank {quoted(bank.pk)} exists. Delete it in the admin, or name another with --bank."
+        )
     try:
         with transaction.atomic():
             importer = Importer(bank.pk, header)

@@ -33,7 +33,7 @@ def validate_cron(line: str) -> None:
         croniter(line, timezone.now()).get_next()  # Also refuses a day that never comes.
     except (ValueError, OverflowError):
         raise ValidationError(
-            f"{line!r} is not a cron line such as '0 3 * * *' (five fields, UTC)."
+            f"{line!r} is not a cron line such as '0 3 * * *' (five fields, UTC), or never fires."
         ) from None
 
 

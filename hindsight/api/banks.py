@@ -6,6 +6,7 @@ from typing import Any, Literal
 from django.db.models import Count, F, Max, OuterRef, Q, Subquery, Sum
 from django.http import HttpRequest
 from ninja import Query, Router
+from ninja.errors import HttpError
 from pydantic import Field
 
 from hindsight.api.gate import key_of
@@ -157,7 +158,12 @@ def update_bank(request: HttpRequest, bank_id: str, body: BankRequest) -> Any:
 
 @router.delete("", response=Done)
 def delete_bank(request: HttpRequest, bank_id: str) -> Done:
-    count = get_bank(bank_id).units.count()
+    bank = get_bank(bank_id)
+    if bank.daily_token_cap is not None:  # Created again, it would have no cap.
+        raise HttpError(
+            403, "This bank has a token cap, so only the admin can delete it. Its memories can be cleared."
+        )
+    count = bank.units.count()
     api.delete_bank(bank_id)
     return Done(message="The bank is deleted.", deleted_count=count)
 

@@ -92,6 +92,8 @@ def known_parameters_only(view: Callable[..., T]) -> Callable[..., T]:
     def checked(request: HttpRequest, **arguments: Any) -> T:
         if request.resolver_match and request.resolver_match.url_name in OPEN:  # Probes add cache busters.
             return view(request, **arguments)
+        if request.method == "DELETE" and request.body.strip() not in (b"", b"{}", b"null"):
+            raise InvalidInput("This route takes no body.")
         groups = [type(value).model_fields for value in arguments.values() if isinstance(value, Paging)]
         in_path = request.resolver_match.kwargs if request.resolver_match else {}
         if unknown := set(request.GET) - (set(arguments).union(*groups) - set(in_path)):

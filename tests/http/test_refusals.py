@@ -56,6 +56,7 @@ REFUSED = [
     ("PATCH", "config", {"updates": {"enable_text_search": False}}, "true for every bank"),
     ("PATCH", "config", {"updates": {"daily_token_cap": 10**9}}, "'daily_token_cap'"),
     ("DELETE", "memories?tags=old", None, "parameter 'tags'"),
+    ("DELETE", "memories", {"tags": ["old"]}, "no body"),
     ("DELETE", "memories?type=", None, "'world'"),
     ("GET", "memories/list?q=%00", None, "NUL"),
     ("GET", "mental-models/a%00", None, "NUL"),
@@ -198,3 +199,9 @@ def test_without_the_database_the_server_is_alive_but_not_ready(client, monkeypa
 
     monkeypatch.setattr(APIKey.objects, "exists", fail)
     assert [client.get(f"/health{end}").status_code for end in ("", "/ready", "/live?_=1")] == [503, 503, 200]
+
+
+def test_a_key_cannot_shed_a_token_cap_by_deleting_the_bank(call, acme):
+    Bank.objects.update(daily_token_cap=10)
+    assert call("DELETE", "").status_code == 403
+    assert Bank.objects.get().daily_token_cap == 10

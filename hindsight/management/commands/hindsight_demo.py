@@ -15,7 +15,7 @@ from memory.models import AsyncOperation, MemoryUnit
 
 BANK = "demo"
 MODEL = "larkspur"
-QUESTION = "Why was the bakery's flour late?"
+QUESTION = "Why did the rye flour not come?"
 
 
 class Command(HindsightCommand):
