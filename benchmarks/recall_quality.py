@@ -1,18 +1,18 @@
 """How much labelled evidence recall finds, what each signal adds, and how long it takes.
 
-python -m benchmarks.recall_quality [--locomo FILE] [--signals]
+python -m benchmarks.recall_quality [--locomo FILE]
 """
 
 import argparse
 from collections import defaultdict
+from collections.abc import Collection
 from pathlib import Path
 from statistics import fmean, median
 from typing import Any
-from unittest.mock import patch
 
 from benchmarks import harness, recall_sets
-from benchmarks.recall_sets import Labelled
-from memory.api import recall, retain
+from benchmarks.recall_sets import Labelled, Question
+from memory.api import Recalled, recall, retain
 from memory.conf import conf
 from memory.providers.embeddings import get_embedder
 from memory.recall.corpus import rows
@@ -25,36 +25,43 @@ WHERE bank_id = %(bank)s ORDER BY vector <#> %(vector)s::halfvec LIMIT 10
 """
 
 
-def scores(labelled: Labelled) -> dict[str, dict[str, float]]:
-    """By kind of question: the share of its evidence among the first k distinct items."""
-    shares: dict[str, dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for question in labelled.questions:
-        found = recall(
-            question.bank, question.text, types=["world", "experience"], query_timestamp=labelled.now
-        )
-        ranked = list(dict.fromkeys(result.metadata["label"] for result in found.results))
-        for kind in ("all", question.kind):
-            for k in (1, 5, 10, 20):
-                shares[kind][k].append(
-                    len(question.evidence.intersection(ranked[:k])) / len(question.evidence)
-                )
-    return {
-        kind: {"questions": len(by_k[1]), **{f"recall@{k}": fmean(values) for k, values in by_k.items()}}
-        for kind, by_k in shares.items()
+def ask(labelled: Labelled) -> list[tuple[Question, list[Recalled]]]:
+    options: dict[str, Any] = {
+        "types": ["world", "experience"],
+        "query_timestamp": labelled.now,
+        "max_tokens": 10**6,
     }
+    return [
+        (question, recall(question.bank, question.text, **options).results) for question in labelled.questions
+    ]
 
 
-def signals(labelled: Labelled) -> list[dict[str, Any]]:
-    """The candidates stay the same, so "only meaning" is a little better than a plain vector search."""
-    trials = {f"without {name}": {name: 0} for name in WEIGHTS if name != "proof"}
-    trials |= {
-        f"only {kept}": {name: 0 for name in WEIGHTS if name != kept} for kept in ("meaning", "keywords")
-    }
-    table = []
-    for trial, weights in trials.items():
-        with patch.dict(WEIGHTS, weights):
-            table.append({"ranking": trial, **scores(labelled)["all"]})
-    return table
+def scores(
+    answers: list[tuple[Question, list[Recalled]]], names: Collection[str] | None = None
+) -> dict[str, float]:
+    """The mean share of the evidence among the first k distinct items, if need be ranked by some signals only."""
+    shares = defaultdict(list)
+    for question, results in answers:
+        if names is not None:
+            shuffled = sorted(
+                results, key=lambda result: result.text
+            )  # So that ties keep nothing of the ranking.
+            results = sorted(shuffled, key=lambda result: -sum(result.signals.get(name, 0) for name in names))
+        ranked = list(dict.fromkeys(result.metadata["label"] for result in results))
+        for k in (1, 5, 10, 20):
+            shares[k].append(len(question.evidence.intersection(ranked[:k])) / len(question.evidence))
+    return {"questions": len(answers), **{f"recall@{k}": fmean(values) for k, values in shares.items()}}
+
+
+def by_kind(answers: list[tuple[Question, list[Recalled]]]) -> list[dict[str, Any]]:
+    kinds = ["all", *sorted({question.kind for question, _ in answers})]
+    return [{"kind": kind, **scores([a for a in answers if kind in ("all", a[0].kind)])} for kind in kinds]
+
+
+def by_signal(answers: list[tuple[Question, list[Recalled]]]) -> list[dict[str, Any]]:
+    """The same candidates, ranked with one more signal at a time."""
+    names = list(WEIGHTS)
+    return [{"adding": name, **scores(answers, names[: n + 1])} for n, name in enumerate(names)]
 
 
 def latency(labelled: Labelled) -> dict[str, float]:
@@ -90,7 +97,6 @@ def load(labelled: Labelled) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--locomo", type=Path, metavar="FILE", help="conversations in LoCoMo's format")
-    parser.add_argument("--signals", action="store_true", help="also score with each signal turned off")
     options = parser.parse_args()
     sets = {"Notes and tickets": recall_sets.notes()}
     if options.locomo:
@@ -99,10 +105,9 @@ def main() -> None:
         for name, labelled in sets.items():
             harness.report(f"{name}: retain", [load(labelled)])
             harness.analyze()
-            harness.report(name, [{"kind": kind, **row} for kind, row in scores(labelled).items()])
+            harness.report(name, by_kind(answers := ask(labelled)))
+            harness.report(f"{name}: signals", by_signal(answers))
             harness.report(f"{name}: median latency", [latency(labelled)])
-            if options.signals:
-                harness.report(f"{name}: signals", signals(labelled))
 
 
 if __name__ == "__main__":
