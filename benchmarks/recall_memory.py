@@ -23,7 +23,7 @@ def main() -> None:
     path = parser.parse_args().locomo
     labelled = recall_sets.locomo(path) if path else recall_sets.notes()
     piped: dict[str, Any] = {"stdout": subprocess.PIPE, "text": True}
-    with harness.scratch_database():
+    with harness.scratch_database(LOG_LEVEL="ERROR"):
         key = harness.manage("hindsight_key", "create", **piped).communicate()[0].split()[-1]
         server = harness.manage("hindsight_serve", "--port", "0", "--workers", "0", **piped)
         try:
