@@ -1,4 +1,4 @@
-"""Retain and recall as one bank grows, with the real embedder. At full size it takes a quarter of an hour.
+"""Retain and recall as one bank grows, with the real embedder. At full size it takes half an hour.
 
 python -m benchmarks.recall_scale --locomo FILE [--units 100000] [--plot FILE.svg]
 
