@@ -29,7 +29,7 @@ from django.db.models.functions import Now
 
 from benchmarks import harness
 from consolidation.api import create_mental_model
-from consolidation.audit import audit
+from consolidation.health.invariants import audit
 from consolidation.models import MentalModel
 from hindsight.embedded.server import Server
 from memory.api import delete_document, retain

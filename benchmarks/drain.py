@@ -16,7 +16,7 @@ from django.db import connection
 from django.db.models import Max, Min
 
 from benchmarks import harness
-from consolidation.audit import audit
+from consolidation.health.invariants import audit
 from hindsight.embedded.server import Server
 from memory.api import retain
 from memory.models import AsyncOperation, MemoryUnit

@@ -52,7 +52,7 @@ if not apps.app_configs:
 def scratch_database(**options: Any) -> Iterator[None]:
     """A migrated, empty database that is removed afterwards. `options` are `HINDSIGHT_*` settings, unprefixed."""
     from hindsight.embedded.server import Server
-    from hindsight.migrating import migrate
+    from hindsight.standalone.migrating import migrate
 
     if settings.HINDSIGHT_DATA_DIR != DATA_DIR:
         raise RuntimeError("Import benchmarks.harness before Django is set up.")

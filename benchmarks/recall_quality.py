@@ -14,10 +14,10 @@ from benchmarks import harness, recall_sets
 from benchmarks.recall_sets import Labelled, Question
 from memory.api import Recalled, recall, retain
 from memory.conf import conf
+from memory.index.indexing import vector_literal
 from memory.providers.embeddings import get_embedder
 from memory.recall.corpus import rows
 from memory.recall.ranking import WEIGHTS
-from memory.retain.indexing import vector_literal
 
 FLOOR = """
 SELECT id, text FROM hindsight_unit JOIN hindsight_embedding ON unit_id = id

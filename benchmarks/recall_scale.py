@@ -20,12 +20,12 @@ from unittest.mock import patch
 from benchmarks import harness, recall_sets
 from memory.api import recall, retain
 from memory.conf import conf
+from memory.index.indexing import vector_literal
+from memory.inputs.scope import Scope
 from memory.providers.embeddings import get_embedder
 from memory.recall import vectors
 from memory.recall.corpus import Corpus, rows
 from memory.recall.search import BUDGETS
-from memory.retain.indexing import vector_literal
-from memory.scope import Scope
 
 CALL = 500
 QUERIES = 300

@@ -4,17 +4,22 @@ from typing import Any
 
 from django.dispatch import receiver
 
-from consolidation.forget import forget_derived
+from consolidation.mental_models.forgetting import forget_derived
 from consolidation.mental_models.refresh import note_failure, run_refresh
 from consolidation.mental_models.schedule import sweep_models
 from consolidation.observations.chain import submit_if_needed, sweep_backlogs
-from consolidation.observations.rounds import forgive_facts, run_round
+from consolidation.observations.payload import merge_payloads
+from consolidation.observations.rounds import restore_facts_for_retry, run_round
 from memory import signals
 from memory.operations.kinds import KINDS, Kind
 
-KINDS["consolidation"] = Kind(run_round, on_retry=forgive_facts)
+KINDS["consolidation"] = Kind(
+    run_round, label="Consolidation", merge=merge_payloads, on_retry=restore_facts_for_retry
+)
 # Each attempt may be paid for, and the model has a back-off of its own.
-KINDS["refresh_mental_model"] = Kind(run_refresh, deadline=900, outage_attempts=3, on_failure=note_failure)
+KINDS["refresh_mental_model"] = Kind(
+    run_refresh, label="Refresh", deadline=900, outage_attempts=3, on_failure=note_failure
+)
 
 signals.facts_changed.connect(submit_if_needed)
 signals.forgetting.connect(forget_derived)

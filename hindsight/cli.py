@@ -8,7 +8,7 @@ from django.conf import settings
 from django.core.management import CommandError, execute_from_command_line, get_commands, load_command_class
 from django.db import OperationalError
 
-from hindsight.migrating import migrate
+from hindsight.standalone.migrating import migrate
 from memory.errors import Misconfigured
 
 PREFIX = "hindsight_"

@@ -9,7 +9,7 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
 
-from memory.inputs import assign
+from memory.inputs.values import assign
 from memory.models import Bank
 
 

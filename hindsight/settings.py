@@ -7,8 +7,8 @@ from typing import Any
 import environ
 import platformdirs
 
-from hindsight import datadir
 from hindsight.embedded.server import Server
+from hindsight.standalone import datadir
 from memory.conf import Conf
 from memory.errors import Misconfigured
 from memory.supervisor import defaults
@@ -91,8 +91,6 @@ MIDDLEWARE = [
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        # The wheel carries this folder inside the `memory` app.
-        "DIRS": [BASE_DIR / "templates"] if IN_CHECKOUT else [],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [

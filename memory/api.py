@@ -1,13 +1,13 @@
 """The public functions of the memory app."""
 
-from memory.banks import configure_bank, delete_bank
-from memory.edits import delete_document, delete_memories, update_document, update_memory
-from memory.forget import ForgetResult, forget
+from memory.banks.configuration import configure_bank, delete_bank
+from memory.editing.edits import delete_document, delete_memories, update_document, update_memory
+from memory.editing.forget import ForgetResult, forget
 from memory.operations.control import cancel_operation, delete_operation, retry_operation
 from memory.operations.queue import Submission
 from memory.recall.results import Recalled, RecallResult
 from memory.recall.search import recall
-from memory.retain.pipeline import RetainResult, retain
+from memory.retain.submit import RetainResult, retain
 
 __all__ = [
     "ForgetResult",

@@ -14,9 +14,10 @@ class MemoryConfig(AppConfig):
     default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
-        from memory import checks, host_keys, wiring  # noqa: F401
+        from memory import checks, wiring  # noqa: F401
+        from memory.host import foreign_keys
         from memory.operations.tick import install_schedule
 
         pre_migrate.connect(checks.create_pgvector, sender=self)
         post_migrate.connect(install_schedule, sender=self)
-        post_migrate.connect(host_keys.copy_on_delete, sender=self)
+        post_migrate.connect(foreign_keys.copy_on_delete, sender=self)

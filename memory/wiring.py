@@ -1,8 +1,8 @@
 """This app's operation types. Imported once the apps are ready."""
 
+from memory.index.reindex import run_reindex
 from memory.operations.kinds import KINDS, Kind
-from memory.retain.pipeline import forgive_passages, run_retain
-from memory.retain.reindex import run_reindex
+from memory.retain.job import clear_extraction_errors, run_retain
 
-KINDS["retain"] = Kind(run_retain, on_retry=forgive_passages)
-KINDS["reindex"] = Kind(run_reindex, deadline=600)
+KINDS["retain"] = Kind(run_retain, label="Retain", on_retry=clear_extraction_errors)
+KINDS["reindex"] = Kind(run_reindex, label="Reindex", deadline=600)

@@ -13,9 +13,9 @@ from django.utils import timezone
 from consolidation.models.mental_models import validate_cron
 from memory.admin.fields import TagsField
 from memory.errors import InvalidInput
-from memory.inputs import clean_text
+from memory.inputs.scope import Scope
+from memory.inputs.values import clean_text
 from memory.models import MemoryUnit, ScopeRevision
-from memory.scope import Scope
 
 
 class MentalModelForm(forms.ModelForm):

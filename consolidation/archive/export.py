@@ -11,7 +11,7 @@ from django.db import connection, transaction
 from django.db.models import BinaryField, Func, OuterRef, Subquery
 
 from consolidation.archive.tables import FORMAT, TABLES, VERSION, ArchiveResult, Table
-from memory.banks import get_bank
+from memory.banks.configuration import get_bank
 from memory.models import Bank, Embedding, EmbeddingSpace
 
 

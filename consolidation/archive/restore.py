@@ -18,14 +18,14 @@ from consolidation.archive.tables import FORMAT, TABLES, VERSION, ArchiveResult,
 from consolidation.mental_models import schedule
 from consolidation.models import MentalModel
 from memory import signals
-from memory.banks import bank_or_draft
+from memory.banks.configuration import bank_or_draft
 from memory.errors import Conflict, HindsightError, InvalidInput
-from memory.inputs import quoted
+from memory.index.indexing import Vectors, store_index
+from memory.index.reembed import index_bank
+from memory.inputs.values import quoted
 from memory.models import AsyncOperation, Document, MemoryUnit
 from memory.operations import queue
 from memory.providers.embeddings import Encoded
-from memory.reembed import index_bank
-from memory.retain.indexing import Vectors, store_index
 
 MAX_LINE_BYTES = 500_000_000
 BATCH_ROWS, BATCH_BYTES = 1000, 4_000_000

@@ -5,9 +5,10 @@ from typing import Any
 from consolidation.mental_models import schedule
 from consolidation.models import MentalModel, MentalModelHistory
 from consolidation.models.mental_models import QUESTION_FIELDS
-from memory.banks import bank_or_draft, ensure_saved, under_lock
+from memory.banks.configuration import bank_or_draft, ensure_saved
+from memory.banks.locking import under_lock
 from memory.errors import Conflict, NotFound
-from memory.inputs import assign
+from memory.inputs.values import assign
 from memory.models import AsyncOperation
 from memory.operations import queue
 

@@ -6,17 +6,18 @@ from django.db.models.functions import Coalesce, Now
 from consolidation.mental_models import schedule
 from consolidation.mental_models.definitions import archive
 from consolidation.mental_models.drafts import draft
+from consolidation.mental_models.schedule import payload_of
 from consolidation.models import MentalModel
 from consolidation.models.mental_models import QUESTION
 from memory import signals
+from memory.index.reindex import reindex_slice
 from memory.models import AsyncOperation, MemoryUnit
 from memory.operations import queue
 from memory.operations.leases import Lease
-from memory.retain.reindex import reindex_slice
 
 
 def run_refresh(lease: Lease) -> None:
-    bank_id, payload = lease.operation.bank_id, lease.operation.task_payload
+    bank_id, payload = lease.operation.bank_id, payload_of(lease.operation)
     row = MentalModel.objects.filter(bank_id=bank_id, pk=payload["mental_model_id"])
     # The revision is noted before any memory is read. Whatever commits later leaves the model stale.
     noted = row.with_staleness().annotate(revision=Coalesce("bank__counter__revision", 0), question=QUESTION)
@@ -75,6 +76,6 @@ def finish(operation: AsyncOperation, row: QuerySet[MentalModel], **result: str)
 
 
 def note_failure(operation: AsyncOperation) -> None:
-    MentalModel.objects.filter(pk=operation.task_payload["mental_model_id"]).update(
+    MentalModel.objects.filter(pk=payload_of(operation)["mental_model_id"]).update(
         refresh_failures=F("refresh_failures") + 1, last_refresh_failed_at=Now()
     )

@@ -3,7 +3,7 @@
 import logging
 from collections import defaultdict
 from datetime import UTC, datetime, timedelta
-from typing import Any
+from typing import Any, NotRequired, TypedDict
 
 from croniter import croniter
 from django.db.models import CharField, Exists, F, OuterRef, Q, QuerySet, Subquery, Value
@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from consolidation.models import MentalModel
 from consolidation.models.mental_models import MentalModelQuerySet, unseen_changes
-from memory.banks import short_transaction, under_lock
+from memory.banks.locking import short_transaction, under_lock
 from memory.errors import NotFound
 from memory.models import AsyncOperation, BankCounter
 from memory.operations import queue
@@ -35,6 +35,16 @@ OWN_REFRESHES = {
 }
 
 
+class RefreshPayload(TypedDict):
+    mental_model_id: str
+    full: NotRequired[bool]  # Rewrite a model in delta mode whole.
+    only_if_stale: NotRequired[bool]
+
+
+def payload_of(operation: AsyncOperation) -> RefreshPayload:
+    return operation.task_payload
+
+
 def lock_key(model: MentalModel) -> str:
     return f"refresh:{model.pk}"
 
@@ -54,12 +64,14 @@ def submit_refresh(model: MentalModel, *, skip_if_in_flight: bool = False, full:
     def locked() -> Submission:
         if not (current := MentalModel.objects.filter(pk=model.pk).first()):
             raise NotFound(f"The mental model {model.name!r} no longer exists.")
-        return submit(current, automatic=skip_if_in_flight, **({"full": True} if full else {}))
+        return submit(current, automatic=skip_if_in_flight, full=full)
 
     return under_lock(model.bank_id, locked)
 
 
-def submit(model: MentalModel, *, automatic: bool, **options: Any) -> Submission:
+def submit(
+    model: MentalModel, *, automatic: bool, full: bool = False, only_if_stale: bool = False
+) -> Submission:
     """The caller holds the bank's lock, which makes the look and the insert one step."""
     key = lock_key(model)
     fields: dict[str, Any] = {}
@@ -70,7 +82,11 @@ def submit(model: MentalModel, *, automatic: bool, **options: Any) -> Submission
         fields = {"dedupe_key": key}
         if until := parked_until(model):
             fields |= {"available_at": until, "waiting_reason": PARKED}
-    payload = {"mental_model_id": str(model.pk), **options}
+    payload: RefreshPayload = {"mental_model_id": str(model.pk)}
+    if full:
+        payload["full"] = True
+    if only_if_stale:
+        payload["only_if_stale"] = True
     return queue.submit(model.bank_id, "refresh_mental_model", payload, lock_key=key, **fields)
 
 

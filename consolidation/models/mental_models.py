@@ -13,9 +13,9 @@ from django.db.models.functions import MD5, Cast, JSONObject, Now
 from django.utils import timezone
 
 from memory.errors import InvalidInput
+from memory.inputs.scope import FACT_TYPES, TAG_MODES, Scope, parse_tag_groups
 from memory.models import Bank, ScopeRevision
 from memory.models.fields import INTERNAL, OWNED, tags_field
-from memory.scope import FACT_TYPES, TAG_MODES, Scope, parse_tag_groups
 
 # Editing any of these changes what the content is an answer to.
 QUESTION_FIELDS = ("source_query", "tags", "tags_match", "tag_groups", "fact_types", "max_tokens")

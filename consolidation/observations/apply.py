@@ -8,8 +8,8 @@ from django.db.models.functions import Now
 
 from consolidation.observations.changes import Changes, Write
 from consolidation.observations.gather import REPEATED
+from memory.index.indexing import Vectors, replace_index, store_index
 from memory.models import MemoryUnit, ObservationHistory, ObservationSource
-from memory.retain.indexing import Vectors, replace_index, store_index
 
 KEPT_REWORDINGS = 200
 KEPT_REPEATS = 50

@@ -1,13 +1,9 @@
-"""Starting consolidation, and carrying a chain of rounds to its end.
-
-A payload has `observation_scopes` (None for the whole bank). From the first committed batch on, it also has
-`pending_refresh_tags` and `chain_started_at`: the refreshes that the chain owes, and since when.
-"""
+"""Starting consolidation, and carrying a chain of rounds to its end."""
 
 import hashlib
 import json
 import operator
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import timedelta
 from functools import reduce
 from typing import Any
@@ -18,15 +14,17 @@ from django.utils import timezone
 
 from consolidation.mental_models.schedule import FLUSH_DEADLINE, flush
 from consolidation.models import MentalModel
-from memory.banks import get_bank, under_lock
+from consolidation.observations.payload import ConsolidationPayload, payload_of
+from memory.banks.configuration import get_bank
+from memory.banks.locking import under_lock
 from memory.errors import Conflict
+from memory.inputs.scope import parse_scope_list
 from memory.models import AsyncOperation, MemoryUnit
 from memory.operations import queue
 from memory.operations.queue import Submission
 from memory.operations.tick import for_each_bank, unattended
-from memory.scope import parse_scope_list
 
-HELD = "It waits for the facts of the retains that are in flight."
+PARKED = "It waits for the facts of the retains that are in flight."
 
 
 def consolidate(bank_id: str, *, observation_scopes: Sequence[Sequence[str]] | None = None) -> Submission:
@@ -55,7 +53,7 @@ def restore_set_aside(bank_id: str) -> int:
     return facts.update(consolidation_failed_at=None, consolidation_error="")
 
 
-def submit(bank_id: str, payload: dict[str, Any], **fields: Any) -> Submission:
+def submit(bank_id: str, payload: ConsolidationPayload, **fields: Any) -> Submission:
     scopes = hashlib.sha256(json.dumps(payload.get("observation_scopes")).encode()).hexdigest()[:32]
     sent = queue.submit(bank_id, "consolidation", payload, dedupe_key=f"consolidation:{scopes}", **fields)
     if sent.deduplicated:
@@ -63,12 +61,16 @@ def submit(bank_id: str, payload: dict[str, Any], **fields: Any) -> Submission:
     return sent
 
 
-def held() -> QuerySet[AsyncOperation]:
-    return AsyncOperation.objects.pending().filter(operation_type="consolidation", waiting_reason=HELD)
+def parked_consolidations() -> QuerySet[AsyncOperation]:
+    return AsyncOperation.objects.pending().filter(operation_type="consolidation", waiting_reason=PARKED)
 
 
 def resume(bank_id: str) -> None:
-    if held().filter(bank_id=bank_id).update(available_at=Now(), waiting_reason="", updated_at=Now()):
+    if (
+        parked_consolidations()
+        .filter(bank_id=bank_id)
+        .update(available_at=Now(), waiting_reason="", updated_at=Now())
+    ):
         queue.wake()
 
 
@@ -83,7 +85,7 @@ def waiting() -> QuerySet[MemoryUnit]:
 
 
 def backlog_of(operation: AsyncOperation) -> QuerySet[MemoryUnit]:
-    scopes = operation.task_payload.get("observation_scopes") or []
+    scopes = payload_of(operation).get("observation_scopes") or []
     within = reduce(operator.or_, (Q(tags__contains=scope) for scope in scopes), Q())
     return waiting().filter(within, bank_id=operation.bank_id)
 
@@ -94,23 +96,17 @@ def submit_if_needed(bank_id: str, **kwargs: Any) -> None:
 
 
 def sweep_backlogs() -> None:
-    for_each_bank(unattended(waiting(), "consolidation"), submit_if_needed)
-    for_each_bank(held().exclude(importing(OuterRef("bank"))).values_list("bank_id", flat=True), resume)
+    # A round that failed by setting facts aside has got the rest done, so the next need not wait.
+    got_nothing_done = ~Q(result__has_key="set_aside")
+    for_each_bank(unattended(waiting(), "consolidation", got_nothing_done), submit_if_needed)
+    for_each_bank(
+        parked_consolidations().exclude(importing(OuterRef("bank"))).values_list("bank_id", flat=True), resume
+    )
 
 
-def owing(operation: AsyncOperation, tags: Iterable[str]) -> dict[str, Any]:
-    """The payload once a batch has touched `tags`. It is saved with the batch, and so survives a crash."""
-    payload = operation.task_payload
-    return {
-        "chain_started_at": timezone.now().timestamp(),
-        **payload,
-        "pending_refresh_tags": sorted({*payload.get("pending_refresh_tags", ()), *tags}),
-    }
-
-
-def hand_on(operation: AsyncOperation) -> None:
-    """In a round's last commit: queue the next round, or end the chain and queue the refreshes that it owes."""
-    payload = dict(operation.task_payload)
+def queue_next_round_or_refreshes(operation: AsyncOperation) -> None:
+    """In a round's last commit: queue the next round, or end the chain and queue its refreshes."""
+    payload = payload_of(operation).copy()
     more = backlog_of(operation).exists()
     age = timezone.now().timestamp() - payload.get("chain_started_at", float("inf"))
     left = FLUSH_DEADLINE - timedelta(seconds=max(age, 0))
@@ -118,7 +114,7 @@ def hand_on(operation: AsyncOperation) -> None:
         # Catching up with an import does not end the chain, or each of its slices would pay for a refresh.
         models = MentalModel.objects.filter(bank_id=operation.bank_id, refresh_after_consolidation=True)
         if left > timedelta() and models.filter(importing(operation.bank_id)).exists():
-            submit(operation.bank_id, payload, available_at=Now() + left, waiting_reason=HELD)
+            submit(operation.bank_id, payload, available_at=Now() + left, waiting_reason=PARKED)
             return
         flush(operation.bank_id, payload.pop("pending_refresh_tags"))
         payload.pop("chain_started_at", None)

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 from consolidation.observations.gather import REPEATED, Gathered, by_fingerprint, in_scope
 from memory.errors import BadReply
-from memory.inputs import clean_text
+from memory.index.indexing import fingerprint
+from memory.inputs.values import clean_text
 from memory.models import MemoryUnit
 from memory.planning import Batch, Plan
-from memory.retain.indexing import fingerprint
 
 MAX_TEXT = 4000
 

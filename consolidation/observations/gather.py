@@ -8,12 +8,12 @@ from datetime import datetime
 
 from django.db.models import F, OuterRef, Q, QuerySet, Subquery
 
+from memory.index.indexing import fingerprint
+from memory.inputs.scope import Scope, observation_scopes
 from memory.models import Bank, MemoryUnit, ObservationSource
 from memory.models.units import EVENT_TIME
 from memory.planning import Batch, Planner, Update
 from memory.recall.related import Related
-from memory.retain.indexing import fingerprint
-from memory.scope import Scope, observation_scopes
 
 REPEATED = "Said again."
 FINGERPRINT = F("keywords__fingerprint")

@@ -14,19 +14,20 @@ from consolidation.observations import chain
 from consolidation.observations.apply import Changed, apply
 from consolidation.observations.changes import changes_for
 from consolidation.observations.gather import Gathered, gather, observations_of
-from consolidation.observations.planners import get_planner
+from consolidation.observations.payload import payload_of, payload_with_refresh_tags
+from consolidation.observations.planning import get_planner
 from memory import signals
-from memory.banks import get_bank
+from memory.banks.configuration import get_bank
 from memory.conf import conf
 from memory.errors import BadReply, ProviderError
-from memory.inputs import clean_text
+from memory.index.indexing import Vectors
+from memory.index.reindex import reindex_slice
+from memory.inputs.scope import observation_scopes
+from memory.inputs.values import clean_text
 from memory.models import AsyncOperation, MemoryUnit
 from memory.operations import queue
 from memory.operations.leases import Lease
 from memory.planning import Plan
-from memory.retain.indexing import Vectors
-from memory.retain.reindex import reindex_slice
-from memory.scope import observation_scopes
 
 ROUND_SECONDS = 60
 MAX_REPLANS = 2
@@ -165,13 +166,19 @@ class Round:
     def record(self, operation: AsyncOperation, counts: Counter[str], tags: set[str]) -> None:
         done = operation.progress_done + counts["facts"] + counts["set_aside"]
         result = Counter(operation.result) + counts
-        queue.advance(operation, done, self.total, task_payload=chain.owing(operation, tags), result=result)
+        queue.advance(
+            operation,
+            done,
+            self.total,
+            task_payload=payload_with_refresh_tags(operation, tags),
+            result=result,
+        )
 
     def finish(self, operation: AsyncOperation) -> None:
-        chain.hand_on(operation)
-        # What it owed now belongs to its successor, or is paid.
+        chain.queue_next_round_or_refreshes(operation)
+        # Clear the refresh tags: the next round has them, or the refreshes are queued.
         queue.update(
-            operation, task_payload={"observation_scopes": operation.task_payload.get("observation_scopes")}
+            operation, task_payload={"observation_scopes": payload_of(operation).get("observation_scopes")}
         )
         if count := operation.result.get("set_aside"):
             queue.fail(
@@ -185,7 +192,7 @@ class Round:
             )
 
 
-def forgive_facts(operation: AsyncOperation) -> None:
+def restore_facts_for_retry(operation: AsyncOperation) -> None:
     if operation.result.get("set_aside"):
         chain.restore_set_aside(operation.bank_id)
     queue.update(operation, result={}, progress_done=0)

@@ -6,8 +6,8 @@ from typing import Any
 
 from consolidation.models import Directive, MentalModel
 from memory.api import Recalled, recall
+from memory.inputs.scope import Scope
 from memory.models import Bank
-from memory.scope import Scope
 
 CITATION = re.compile(r"( ?)\[([mp]\d+(?:, ?[mp]\d+)*)\]")
 

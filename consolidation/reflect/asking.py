@@ -5,11 +5,11 @@ from typing import Any
 
 from consolidation.reflect.answers import Answer, Question
 from consolidation.reflect.digest import write_digest
-from memory.banks import get_bank
+from memory.banks.configuration import get_bank
 from memory.conf import conf
-from memory.inputs import parse_choice, parse_count, parse_list, parse_text
+from memory.inputs.scope import Scope
+from memory.inputs.values import parse_choice, parse_count, parse_list, parse_text
 from memory.recall.search import BUDGETS
-from memory.scope import Scope
 
 
 def reflect(

@@ -9,7 +9,7 @@ from typing import Any
 from consolidation.models import MentalModel
 from consolidation.reflect.answers import Question, Step
 from memory.api import Recalled
-from memory.inputs import clean_text
+from memory.inputs.values import clean_text
 from memory.models import MemoryUnit
 from memory.models.units import UNCONSOLIDATED
 from memory.text.words import count_tokens, keywords

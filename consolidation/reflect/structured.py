@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from memory.errors import BadReply, InvalidInput
-from memory.inputs import quoted
+from memory.inputs.values import quoted
 from memory.providers.llm.calls import LLM
 
 MAX_SCHEMA_LENGTH = 20_000

@@ -12,7 +12,7 @@ from pydantic import Field
 from hindsight.api.gate import key_of
 from hindsight.api.wire import BankRouter, Done, In, Out, Paged, Paging
 from memory import api
-from memory.banks import get_bank
+from memory.banks.configuration import get_bank
 from memory.conf import conf
 from memory.errors import InvalidInput
 from memory.models import Bank, CausalLink, Document, MemoryUnit, Mention, ScopeRevision

@@ -9,9 +9,10 @@ from ninja import Query
 
 from consolidation.models import Directive
 from hindsight.api.wire import BankRouter, Done, In, Out, Page, TaggedPaging, find
-from memory.banks import bank_or_draft, ensure_saved, get_bank, under_lock
-from memory.inputs import assign
-from memory.scope import Scope
+from memory.banks.configuration import bank_or_draft, ensure_saved, get_bank
+from memory.banks.locking import under_lock
+from memory.inputs.scope import Scope
+from memory.inputs.values import assign
 
 router = BankRouter(tags=["Directives"])
 

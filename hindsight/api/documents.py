@@ -24,11 +24,12 @@ from hindsight.api.wire import (
     TagsMatch,
     find,
 )
-from memory import api, edits
-from memory.banks import get_bank
+from memory import api
+from memory.banks.configuration import get_bank
+from memory.editing import edits
 from memory.errors import InvalidInput
+from memory.inputs.scope import Scope
 from memory.models import Document, MemoryUnit, Passage
-from memory.scope import Scope
 
 router = BankRouter(tags=["Documents"])
 root_router = Router(tags=["Documents"])

@@ -22,9 +22,9 @@ from hindsight.api.wire import (
     parse_json,
     plain_group,
 )
-from memory.banks import get_bank
+from memory.banks.configuration import get_bank
+from memory.inputs.scope import Scope
 from memory.models import MemoryUnit
-from memory.scope import Scope
 
 router = BankRouter(tags=["Entities and tags"])
 

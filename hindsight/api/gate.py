@@ -14,7 +14,7 @@ from ninja.errors import HttpError, ValidationError
 
 from hindsight.models import APIKey
 from memory import errors
-from memory.inputs import clean_text, quoted
+from memory.inputs.values import clean_text, quoted
 
 logger = logging.getLogger(__name__)
 

@@ -13,10 +13,10 @@ from consolidation import api as learning
 from hindsight.api.recall import Fact, as_fact
 from hindsight.api.wire import BankRouter, DatedPaging, Done, FactType, In, Out, Page, Paged, Paging, find
 from memory import api
-from memory.banks import get_bank
+from memory.banks.configuration import get_bank
+from memory.inputs.scope import Scope
 from memory.models import Entity, MemoryUnit
 from memory.models.units import BACKLOG, SET_ASIDE
-from memory.scope import Scope
 
 router = BankRouter(tags=["Memories"])
 

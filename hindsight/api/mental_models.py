@@ -26,11 +26,11 @@ from hindsight.api.wire import (
     TagsMatch,
     TokenUsage,
 )
-from memory.banks import get_bank
+from memory.banks.configuration import get_bank
 from memory.errors import InvalidInput, NotFound
-from memory.inputs import quoted
+from memory.inputs.scope import Scope
+from memory.inputs.values import quoted
 from memory.models import AsyncOperation, MemoryUnit
-from memory.scope import Scope
 
 router = BankRouter(tags=["Mental models"])
 

@@ -13,7 +13,7 @@ from pydantic import Field
 from consolidation.models import MentalModel
 from hindsight.api.wire import MAX_PAGE, BankRouter, Done, Paging, find
 from memory import api
-from memory.banks import get_bank
+from memory.banks.configuration import get_bank
 from memory.errors import NotFound
 from memory.models import AsyncOperation
 

@@ -11,8 +11,8 @@ from pydantic import Field
 from hindsight.api.monitoring import RECALL_SECONDS
 from hindsight.api.wire import BankRouter, Budget, Count, FactType, In, Metadata, Out, Scoped
 from memory import api
+from memory.inputs.scope import Scope
 from memory.models import MemoryUnit, Mention, ObservationSource, Passage
-from memory.scope import Scope
 from memory.text.words import count_tokens
 
 router = BankRouter(tags=["Retain, recall, reflect"])

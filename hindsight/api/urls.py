@@ -10,7 +10,6 @@ from ninja import NinjaAPI
 from ninja.errors import HttpError, ValidationError
 from ninja.security import HttpBearer
 
-from hindsight import mcp
 from hindsight.api import (
     banks,
     directives,
@@ -18,6 +17,7 @@ from hindsight.api import (
     documents,
     entities,
     files,
+    mcp,
     memories,
     mental_models,
     monitoring,

@@ -15,7 +15,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 
 from hindsight.api.gate import OPEN
 from memory.errors import InvalidInput, NotFound
-from memory.inputs import clean_text, parse_timestamp, parse_uuid, quoted
+from memory.inputs.values import clean_text, parse_timestamp, parse_uuid, quoted
 
 MAX_NESTING = 64
 MAX_VALUES = 1_000_000

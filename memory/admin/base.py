@@ -23,7 +23,7 @@ from django.views.decorators.http import require_POST
 from memory.admin.fields import ProseField, TagsField
 from memory.admin.lists import COUNT_LIMIT, BoundedPaginator, ConsoleList
 from memory.errors import HindsightError
-from memory.inputs import clean_text
+from memory.inputs.values import clean_text
 from memory.models import WorkerPulse
 from memory.templatetags.hindsight_admin import link_to, page_url, tag_list
 

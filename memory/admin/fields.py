@@ -9,7 +9,7 @@ from django.core.exceptions import ValidationError
 from django.utils.text import normalize_newlines
 
 from memory.errors import InvalidInput
-from memory.inputs import parse_tags
+from memory.inputs.values import parse_tags
 
 
 class ProseField(forms.CharField):

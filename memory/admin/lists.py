@@ -15,7 +15,7 @@ from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.functional import cached_property
 
-from memory.inputs import clean_text
+from memory.inputs.values import clean_text
 from memory.templatetags.hindsight_admin import page_url
 
 COUNT_LIMIT = 1000

@@ -15,8 +15,8 @@ from memory.admin.base import ConsoleAdmin, may
 from memory.admin.fields import ProseField, TagsField
 from memory.admin.search import may_recall
 from memory.errors import HindsightError
+from memory.inputs.scope import TAG_MODES
 from memory.models import Bank, MemoryUnit
-from memory.scope import TAG_MODES
 from memory.templatetags.hindsight_admin import link_to
 
 COLOURS = 8

@@ -12,9 +12,9 @@ from memory.admin.lists import COUNT_LIMIT
 from memory.api import recall
 from memory.conf import conf
 from memory.errors import InvalidInput
-from memory.inputs import clean_text
+from memory.inputs.scope import FACT_TYPES
+from memory.inputs.values import clean_text
 from memory.models import Bank, EmbeddingSpace, MemoryUnit
-from memory.scope import FACT_TYPES
 from memory.text.words import digest, keywords
 
 # Each bank is searched by itself.

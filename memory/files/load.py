@@ -9,13 +9,14 @@ from uuid import UUID
 from tqdm import tqdm
 
 from memory import api, signals
-from memory.banks import bank_or_draft, under_lock
+from memory.banks.configuration import bank_or_draft
+from memory.banks.locking import under_lock
 from memory.errors import InvalidInput
 from memory.files.read import EmptyFile, check_options, read_items
 from memory.files.records import Record
 from memory.files.source import Source
 from memory.files.spool import Spool
-from memory.inputs import clean_text
+from memory.inputs.values import clean_text
 from memory.models import Document
 from memory.retain.parts import PART, Parts, whole_of
 

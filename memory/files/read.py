@@ -8,7 +8,8 @@ from dataclasses import replace
 from typing import Any
 
 from memory.errors import InvalidInput
-from memory.files import dates, documents, json_rows, records, table_rows
+from memory.files import dates, records
+from memory.files.readers import documents, json_rows, table_rows
 from memory.files.records import Record, Row
 from memory.files.source import Source
 from memory.retain.items import parse_item

@@ -2,14 +2,16 @@
 
 import uuid
 from datetime import timedelta
-from typing import Self
+from typing import Any, Self
 
 from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Now
+from django.utils.functional import classproperty
 
 from memory.models.banks import Bank
 from memory.models.fields import OWNED
+from memory.operations.kinds import operation_types
 
 IN_FLIGHT = Q(status__in=["pending", "processing"])
 
@@ -33,12 +35,6 @@ class AsyncOperationQuerySet(models.QuerySet["AsyncOperation"]):
 
 
 class AsyncOperation(models.Model):
-    class Type(models.TextChoices):
-        RETAIN = "retain"
-        CONSOLIDATION = "consolidation"
-        REFRESH = "refresh_mental_model", "Refresh"
-        REINDEX = "reindex"
-
     class Status(models.TextChoices):
         PENDING = "pending"
         PROCESSING = "processing"
@@ -48,7 +44,7 @@ class AsyncOperation(models.Model):
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     bank = models.ForeignKey(Bank, related_name="operations", db_index=False, **OWNED)
-    operation_type = models.CharField("type", max_length=32, choices=Type)
+    operation_type = models.CharField("type", max_length=32, choices=operation_types)
     status = models.CharField(max_length=16, choices=Status, default=Status.PENDING)
     task_payload = models.JSONField(default=dict, blank=True)
     result = models.JSONField(default=dict, blank=True)
@@ -106,6 +102,12 @@ class AsyncOperation(models.Model):
 
     def __str__(self) -> str:
         return f"{self.get_operation_type_display()} {str(self.id)[:8]}"
+
+    @classproperty
+    def Type(cls) -> Any:
+        """The registered kinds as choices, such as `Type.RETAIN`."""
+        members = {label.upper().replace(" ", "_"): (name, label) for name, label in operation_types()}
+        return models.TextChoices("Type", members)  # type: ignore[call-overload]
 
 
 class WorkerPulseQuerySet(models.QuerySet["WorkerPulse"]):

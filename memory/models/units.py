@@ -14,10 +14,10 @@ from django.utils import timezone
 from django.utils.text import Truncator
 from psycopg.errors import ForeignKeyViolation
 
+from memory.inputs.scope import Scope
 from memory.models.banks import Bank
 from memory.models.documents import Document, Passage
 from memory.models.fields import INTERNAL, OWNED, tags_field
-from memory.scope import Scope
 
 logger = logging.getLogger(__name__)
 

@@ -4,9 +4,9 @@ import uuid
 from collections.abc import Callable
 from typing import TypeVar
 
-from memory.banks import under_lock
+from memory.banks.locking import under_lock
 from memory.errors import Conflict, NotFound
-from memory.inputs import parse_uuid
+from memory.inputs.values import parse_uuid
 from memory.models import AsyncOperation
 from memory.operations import queue
 from memory.operations.kinds import KINDS

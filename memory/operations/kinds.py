@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from memory.models import AsyncOperation
@@ -11,16 +11,29 @@ if TYPE_CHECKING:
 LONGEST_DEADLINE = 1800
 
 
+def keep_pending(pending: Any, twin: Any) -> Any:
+    return pending
+
+
 @dataclass(frozen=True)
 class Kind:
     # Ends or requeues the operation in its last write.
     run: Callable[["Lease"], None]
+    # Its name in the admin.
+    label: str = ""
     # Seconds for one attempt. Long jobs work in slices well inside it.
     deadline: int = LONGEST_DEADLINE
     # Attempts while a model service is down. Ten span about an hour.
     outage_attempts: int = 10
     on_failure: Callable[["AsyncOperation"], None] | None = None
     on_retry: Callable[["AsyncOperation"], None] | None = None
+    # Given the payload of a pending operation and that of its twin, the one that does the work of both.
+    merge: Callable[[Any, Any], Any] = keep_pending
 
 
 KINDS: dict[str, Kind] = {}
+
+
+def operation_types() -> list[tuple[str, str]]:
+    """The choices of `operation_type`. They are a function, so that a new kind needs no migration."""
+    return [(name, kind.label or name) for name, kind in KINDS.items()]

@@ -15,7 +15,7 @@ from django.db import Error, IntegrityError, connection
 from django.db.models import F
 from django.db.models.functions import Least, Now
 
-from memory.banks import short_transaction, under_lock
+from memory.banks.locking import short_transaction, under_lock
 from memory.conf import conf
 from memory.errors import NotFound
 from memory.models import AsyncOperation

@@ -4,6 +4,7 @@ Apart from `wake`, these run inside `under_lock`, on rows that the caller has lo
 """
 
 import uuid
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
@@ -15,7 +16,7 @@ from django_q.conf import Conf
 from django_q.tasks import async_task
 
 from memory import signals
-from memory.inputs import clean_text
+from memory.inputs.values import clean_text
 from memory.models import AsyncOperation
 from memory.operations.kinds import KINDS, LONGEST_DEADLINE
 
@@ -59,7 +60,7 @@ def update(operation: AsyncOperation, **fields: Any) -> None:
 
 
 def submit(
-    bank_id: str, operation_type: str, payload: dict[str, Any], *, lock_key: str = "", **fields: Any
+    bank_id: str, operation_type: str, payload: Mapping[str, Any], *, lock_key: str = "", **fields: Any
 ) -> Submission:
     """Queue an operation. Only one with a `dedupe_key` needs the bank's lock."""
     operation = AsyncOperation(
@@ -77,7 +78,7 @@ def submit(
 
 
 def merge_into_twin(operation: AsyncOperation) -> AsyncOperation | None:
-    """Fold what `operation` still owes into the pending row with its dedupe key, if there is one."""
+    """Fold the remaining work of `operation` into the pending row with its dedupe key, if there is one."""
     if not operation.dedupe_key:
         return None
     twins = AsyncOperation.objects.pending().filter(
@@ -85,13 +86,8 @@ def merge_into_twin(operation: AsyncOperation) -> AsyncOperation | None:
     )
     if not (twin := twins.exclude(pk=operation.pk).select_for_update().first()):
         return None
-    ours, payload = operation.task_payload, dict(twin.task_payload)
-    if "pending_refresh_tags" in ours:
-        payload["pending_refresh_tags"] = sorted(
-            {*ours["pending_refresh_tags"], *payload.get("pending_refresh_tags", ())}
-        )
-    if started := ours.get("chain_started_at"):
-        payload["chain_started_at"] = min(started, payload.get("chain_started_at", started))
+    kind = KINDS.get(operation.operation_type)
+    payload = kind.merge(twin.task_payload, operation.task_payload) if kind else twin.task_payload
     # The twin takes over the failures too, or steady submits would keep a deadly job alive for ever.
     if payload != twin.task_payload or operation.failures > twin.failures:
         update(twin, task_payload=payload, failures=max(twin.failures, operation.failures))

@@ -12,18 +12,20 @@ from typing import Any
 
 from django.apps import apps as installed
 from django.db import DEFAULT_DB_ALIAS
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Now
 from django_q.models import Schedule
 
 from memory import signals
-from memory.banks import short_transaction, under_lock
+from memory.banks.locking import short_transaction, under_lock
 from memory.errors import NotFound
 from memory.models import AsyncOperation, Bank, MemoryUnit, WorkerPulse
 from memory.operations import queue
 from memory.operations.leases import due
 from memory.operations.runner import wake_if_due
 
+# Schedule rows store this path, so it stays whatever this module is called.
+TICK_PATH = "memory.operations.tick.tick"
 KEEP_FINISHED = timedelta(days=14)
 # Work that failed or was cancelled is not started again by the tick for this long.
 COOL_OFF = timedelta(minutes=15)
@@ -53,7 +55,7 @@ def for_each_bank(bank_ids: Iterable[str], change: Callable[[str], Any]) -> None
             under_lock(bank_id, partial(change, bank_id), wait=False)
 
 
-def cooling_off(**alike: Any) -> Exists:
+def cooling_off(*conditions: Q, **alike: Any) -> Exists:
     """For a subquery: whether the last such operation to end failed or was cancelled, a short while ago."""
     ended = AsyncOperation.objects.filter(finished_at__gt=Now() - COOL_OFF)
     later = ended.filter(
@@ -62,20 +64,18 @@ def cooling_off(**alike: Any) -> Exists:
         lock_key=OuterRef("lock_key"),
         finished_at__gt=OuterRef("finished_at"),
     )
-    # One that was merged lives on in its twin, and one that set facts aside has got the rest done.
-    stopped = ended.filter(status__in=["failed", "cancelled"], **alike).exclude(
-        result__has_any_keys=["merged_into", "set_aside"]
-    )
+    stopped = ended.filter(*conditions, status__in=["failed", "cancelled"], **alike)
+    stopped = stopped.exclude(result__has_key="merged_into")  # It lives on in its twin.
     return Exists(stopped.exclude(Exists(later)))
 
 
-def unattended(units: QuerySet[MemoryUnit], operation_type: str) -> list[str]:
+def unattended(units: QuerySet[MemoryUnit], operation_type: str, *cools_off_if: Q) -> list[str]:
     """The banks of `units` where no operation of the type is in flight or cooling off."""
     alike = {"bank": OuterRef("pk"), "operation_type": operation_type}
     banks = Bank.objects.filter(
         Exists(units.filter(bank=OuterRef("pk"))),
         ~Exists(AsyncOperation.objects.in_flight().filter(**alike)),
-        ~cooling_off(**alike),
+        ~cooling_off(*cools_off_if, **alike),
     )
     return list(banks.values_list("pk", flat=True))
 
@@ -113,8 +113,6 @@ def install_schedule(using: str = DEFAULT_DB_ALIAS, apps: Any = installed, **kwa
     except LookupError:
         return
     if using == DEFAULT_DB_ALIAS and len(ready) == len(Schedule._meta.fields):
-        schedules = Schedule.objects.filter(func=f"{__name__}.tick")
+        schedules = Schedule.objects.filter(func=TICK_PATH)
         if not schedules.exists():
-            schedules.create(
-                func=f"{__name__}.tick", name="Hindsight tick", schedule_type=Schedule.MINUTES, minutes=1
-            )
+            schedules.create(func=TICK_PATH, name="Hindsight tick", schedule_type=Schedule.MINUTES, minutes=1)

@@ -7,11 +7,11 @@ from typing import Any
 from django.db import connection
 from django.db.models import QuerySet
 
-from memory.banks import no_such_bank
-from memory.inputs import clean_text
+from memory.banks.locking import no_such_bank
+from memory.inputs.scope import Scope
+from memory.inputs.values import clean_text
 from memory.models import MemoryUnit, ScopeRevision
 from memory.providers.spaces import active_space
-from memory.scope import Scope
 
 COUNTED_TAG_SETS = 3000
 

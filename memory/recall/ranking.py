@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 
-from memory.recall.pool import Candidate, Pool
+from memory.recall.candidates import Candidate, Pool
 from memory.recall.query import Query
 from memory.text.words import fold, speaker_term
 
@@ -32,54 +32,124 @@ SECOND_HAND = 0.85
 LITERAL = 3
 IDENTIFIER = re.compile(r"(?!(?:19|20)\d\d$)[\d.]{3,}|[a-z]+\d.*")
 DAY = 86_400
+# Keyword scores are divided by at least this share of a rare word's, so a match on common words stays weak.
+WEAK_KEYWORDS = 0.5
+# How much of its trust the model loses when it can read none of the query.
+UNREAD_DISCOUNT = 0.75
+# What a unit gets from a matching question just before it, a match two places back, and its document's best.
+AFTER_QUESTION = 0.6
+TWO_PLACES_BACK = 0.4
+SAME_DOCUMENT = 0.8
+# A turn of fewer words than this loses, and so does one that ends in a question.
+FULL_TURN_WORDS = 20
+SHORT_PENALTY = 0.6
+QUESTION_PENALTY = 0.8
+MAX_PROOF = 20
+# Without token vectors, the agreement that a cosine usually comes with stands in.
+AGREEMENT_BASE = 0.15
+AGREEMENT_PER_COSINE = 0.4
+MAX_QUERY_TOKENS = 24
+# A span this much longer than the query's window still counts in full.
+PRECISE_ENOUGH = 31 * DAY
+FADE = 7 * DAY
+
+
+class Match:
+    """How well each candidate's own text matches the query. The other signals build on it."""
+
+    def __init__(self, units: list[Candidate], query: Query, dimensions: int) -> None:
+        similarity = np.array([unit.similarity for unit in units])
+        words, self.word_weights = word_matches(units, query, similarity, dimensions)
+        # To a model, all text that it cannot read looks alike.
+        trust = 1 - UNREAD_DISCOUNT * query.encoded.unread
+        self.meaning, self.words = trust * similarity, trust * words
+        self.terms = term_matches(units, query)
+        self.wording = self.words @ self.word_weights
+        self.keywords = self.terms.sum(axis=1)
+        own = (
+            WEIGHTS["meaning"] * self.meaning
+            + WEIGHTS["wording"] * self.wording
+            + WEIGHTS["keywords"] * self.keywords
+        )
+        # From 0 for the median candidate to 1 for the best.
+        self.standing = np.clip((own - np.median(own)) / max(own.max() - np.median(own), 1), 0, 1)
 
 
 def score(pool: Pool, query: Query, dimensions: int) -> dict[str, np.ndarray]:
     """Each signal's weighted part of every candidate's score."""
     units = pool.candidates
-    similarity = np.array([unit.similarity for unit in units])
-    terms = np.array([unit.term_scores for unit in units]).reshape(len(units), len(query.terms))
-    # A match on common words alone stays weak, even if it is the best there is.
-    terms /= max(terms.sum(axis=1).max(), 0.5 * query.rare_weight)
-    terms *= [1 + LITERAL * literalness(term.word, query) for term in query.terms]
-    words, word_weights = word_matches(units, query, similarity, dimensions)
-    # To a model, all text that it cannot read looks alike.
-    trust = 1 - 0.75 * query.encoded.unread
-    similarity, words = trust * similarity, trust * words
-    wording, keywords = words @ word_weights, terms.sum(axis=1)
-    own = WEIGHTS["meaning"] * similarity + WEIGHTS["wording"] * wording + WEIGHTS["keywords"] * keywords
-    standing = np.clip((own - np.median(own)) / max(own.max() - np.median(own), 1), 0, 1)
-
-    layout = Layout(units)
-    completed = WEIGHTS["wording"] * (layout.spread(words) @ word_weights - wording)
-    completed += WEIGHTS["keywords"] * (layout.spread(terms).sum(axis=1) - keywords)
-    asked = layout.beside(standing * np.array(["?" in unit.text for unit in units]), 1)
-    context = SECOND_HAND * completed + 0.6 * asked + 0.4 * layout.beside(standing, 2)
-    turns = np.array([bool(unit.speaker) for unit in units])
-    lengths = np.array([unit.length for unit in units])
-    questions = np.array([unit.text.endswith("?") for unit in units])
-    rank = dict(zip((unit.id for unit in units), standing, strict=True))
-
+    match = Match(units, query, dimensions)
     signals = {
-        "meaning": similarity,
-        "wording": wording,
-        "keywords": keywords,
-        "neighbours": np.where(turns, 1, PROSE) * context + 0.8 * layout.document_best(standing),
+        "meaning": match.meaning,
+        "wording": match.wording,
+        "keywords": match.keywords,
+        "neighbours": neighbours(units, match),
         "time": closeness(units, query),
-        "dated": np.array([query.asks_when and unit.start is not None for unit in units]),
+        "dated": dated(units, query),
         "speaker": spoken(units, query),
-        "entities": np.array([unit.entities for unit in units]) / max(len(query.entities), 1),
-        "graph": np.array(
-            [
-                max((rank.get(seed, 0) * link for seed, link in pool.links.get(u.id, ())), default=0)
-                for u in units
-            ]
-        )
-        * (1 - standing),
-        "substance": turns * (0.6 * np.minimum(np.log((1 + lengths) / 20), 0) - 0.8 * questions),
-        "proof": np.log([min(max(unit.proof_count, 1), 20) for unit in units]),
+        "entities": named_entities(units, query),
+        "graph": linked(pool, match),
+        "substance": substance(units),
+        "proof": proof(units),
     }
     return {name: WEIGHTS[name] * values for name, values in signals.items()}
+
+
+def term_matches(units: list[Candidate], query: Query) -> np.ndarray:
+    """For each unit and query term, its BM25 score as a share of the best unit's."""
+    terms = np.array([unit.term_scores for unit in units]).reshape(len(units), len(query.terms))
+    terms /= max(terms.sum(axis=1).max(), WEAK_KEYWORDS * query.rare_weight)
+    terms *= [1 + LITERAL * literalness(term.word, query) for term in query.terms]
+    return terms
+
+
+def neighbours(units: list[Candidate], match: Match) -> np.ndarray:
+    """A reply rarely repeats what it is about, so the passages around it count too."""
+    layout = Layout(units)
+    completed = WEIGHTS["wording"] * (layout.spread(match.words) @ match.word_weights - match.wording)
+    completed += WEIGHTS["keywords"] * (layout.spread(match.terms).sum(axis=1) - match.keywords)
+    asked = layout.beside(match.standing * np.array(["?" in unit.text for unit in units]), 1)
+    context = (
+        SECOND_HAND * completed + AFTER_QUESTION * asked + TWO_PLACES_BACK * layout.beside(match.standing, 2)
+    )
+    return np.where(turns(units), 1, PROSE) * context + SAME_DOCUMENT * layout.document_best(match.standing)
+
+
+def turns(units: list[Candidate]) -> np.ndarray:
+    return np.array([bool(unit.speaker) for unit in units])
+
+
+def dated(units: list[Candidate], query: Query) -> np.ndarray:
+    """The query asks when, and the unit gives a date."""
+    return np.array([query.asks_when and unit.start is not None for unit in units])
+
+
+def named_entities(units: list[Candidate], query: Query) -> np.ndarray:
+    """The share of the query's entities that the unit mentions."""
+    return np.array([unit.entities for unit in units]) / max(len(query.entities), 1)
+
+
+def linked(pool: Pool, match: Match) -> np.ndarray:
+    """A weak match gains from the best match that leads to it."""
+    standing = dict(zip((unit.id for unit in pool.candidates), match.standing, strict=True))
+    best_link = [
+        max((standing.get(seed, 0) * link for seed, link in pool.links.get(unit.id, ())), default=0)
+        for unit in pool.candidates
+    ]
+    return np.array(best_link) * (1 - match.standing)
+
+
+def substance(units: list[Candidate]) -> np.ndarray:
+    """Turns that are very short, or only ask, seldom hold an answer."""
+    lengths = np.array([unit.length for unit in units])
+    questions = np.array([unit.text.endswith("?") for unit in units])
+    shortness = np.minimum(np.log((1 + lengths) / FULL_TURN_WORDS), 0)
+    return turns(units) * (SHORT_PENALTY * shortness - QUESTION_PENALTY * questions)
+
+
+def proof(units: list[Candidate]) -> np.ndarray:
+    """An observation with more sources is more likely to hold."""
+    return np.log([min(max(unit.proof_count, 1), MAX_PROOF) for unit in units])
 
 
 def literalness(word: str, query: Query) -> float:
@@ -92,12 +162,11 @@ def word_matches(
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each unit and query token, the best agreement of sign bits with a token of the unit; and the weights."""
     weights = np.array(query.token_weights)
-    # Without token vectors, the agreement that this cosine usually comes with stands in.
-    estimate = 0.15 + 0.4 * similarity[:, None]
+    estimate = AGREEMENT_BASE + AGREEMENT_PER_COSINE * similarity[:, None]
     signed = [number for number, unit in enumerate(units) if unit.signs]
     if not signed or not weights.any():
         return estimate, np.ones(1)
-    heaviest = np.argsort(-weights)[:24]
+    heaviest = np.argsort(-weights)[:MAX_QUERY_TOKENS]
     width = query.encoded.signs.shape[1]
     chunk = np.uint64 if width % 8 == 0 else np.uint8
     tokens = (
@@ -158,10 +227,9 @@ def closeness(units: list[Candidate], query: Query) -> np.ndarray:
     start, end = (moment.timestamp() for moment in query.window)
 
     def near(first: float, last: float) -> float:
-        vagueness = min(
-            1, (end - start + 31 * DAY) / max(last - first, 1)
-        )  # "Last year" says little of one day.
-        return vagueness * math.exp(-max(start - last, first - end, 0) / (7 * DAY))
+        # "Last year" says little of one day.
+        vagueness = min(1, (end - start + PRECISE_ENOUGH) / max(last - first, 1))
+        return vagueness * math.exp(-max(start - last, first - end, 0) / FADE)
 
     return np.array(
         [max(near(u.mentioned, u.mentioned), near(u.start, u.end) if u.start and u.end else 0) for u in units]

@@ -6,11 +6,11 @@ from datetime import UTC, datetime
 
 import numpy as np
 
+from memory.index.indexing import vector_literal
+from memory.inputs.scope import Scope
 from memory.models import MemoryUnit
 from memory.recall.corpus import Corpus, rows
 from memory.recall.vectors import nearest
-from memory.retain.indexing import vector_literal
-from memory.scope import Scope
 
 # About 30 MB with the default model. A larger scope is searched in PostgreSQL each time.
 MAX_HELD = 20_000

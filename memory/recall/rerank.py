@@ -10,7 +10,7 @@ from django.utils.module_loading import import_string
 
 from memory.conf import conf
 from memory.errors import Misconfigured
-from memory.recall.pool import Candidate
+from memory.recall.candidates import Candidate
 
 Scorer = Callable[[Sequence[tuple[str, str]]], Sequence[float]]
 

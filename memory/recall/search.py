@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 
 from memory.errors import InvalidInput
-from memory.inputs import parse_choice, parse_count, parse_list, parse_text, parse_timestamp
+from memory.inputs.scope import Scope
+from memory.inputs.values import parse_choice, parse_count, parse_list, parse_text, parse_timestamp
 from memory.recall import ranking
+from memory.recall.candidates import Candidate, gather, literal
 from memory.recall.corpus import Corpus, rows
-from memory.recall.pool import Candidate, gather, literal
 from memory.recall.query import understand
 from memory.recall.rerank import rerank
 from memory.recall.results import Recalled, RecallResult
-from memory.scope import Scope
 from memory.text.dates import Window
 from memory.text.words import count_tokens
 

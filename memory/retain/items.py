@@ -6,8 +6,16 @@ from collections.abc import Mapping
 from typing import Any, TypedDict
 
 from memory.errors import InvalidInput
-from memory.inputs import clean, parse_choice, parse_list, parse_tags, parse_text, parse_timestamp, quoted
-from memory.scope import parse_observation_scopes
+from memory.inputs.scope import parse_observation_scopes
+from memory.inputs.values import (
+    clean,
+    parse_choice,
+    parse_list,
+    parse_tags,
+    parse_text,
+    parse_timestamp,
+    quoted,
+)
 
 MAX_ITEMS = 10_000
 MAX_CHARACTERS = 10_000_000

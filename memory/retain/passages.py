@@ -6,11 +6,11 @@ from datetime import datetime, timedelta
 
 from memory.conf import conf
 from memory.errors import BadReply, ProviderError
+from memory.index.entities import link_entities
+from memory.index.indexing import Vectors, store_index
 from memory.models import Bank, CausalLink, Document, MemoryUnit, Passage
-from memory.retain.entities import link_entities
 from memory.retain.extraction import get_extractor
 from memory.retain.facts import Fact
-from memory.retain.indexing import Vectors, store_index
 from memory.retain.items import Submitted
 from memory.text.chunking import chunk
 

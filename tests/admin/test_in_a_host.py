@@ -9,6 +9,8 @@ from django.db import connection
 from memory.api import retain
 from tests.admin.sample import SHUTS
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.django_db(transaction=True)
 def test_memory_admin_works_alone_and_heeds_a_hosts_foreign_keys():

@@ -7,7 +7,7 @@ from unittest import mock
 from django.db.models import F
 from django.db.models.functions import Now
 
-from consolidation.audit import audit
+from consolidation.health.invariants import audit
 from memory.models import AsyncOperation, MemoryUnit
 from memory.retain import passages
 from memory.retain.facts import Fact

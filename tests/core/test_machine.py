@@ -28,6 +28,8 @@ from memory.operations.tick import tick
 from memory.testing import drain, run_next, scripted_planner
 from tests.core.helpers import breaches, expire_leases, facts, observe_together, operations
 
+pytestmark = pytest.mark.slow
+
 # Each model's options, and the same filter in plain Python.
 MODELS = {
     "all": ({"refresh_after_consolidation": True}, lambda tags, kind: True),

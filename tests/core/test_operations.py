@@ -10,7 +10,7 @@ from django.utils import timezone
 from django_q.exceptions import TimeoutException
 from django_q.models import OrmQ
 
-from memory import banks, signals
+from memory import signals
 from memory.api import (
     cancel_operation,
     configure_bank,
@@ -19,7 +19,8 @@ from memory.api import (
     retain,
     retry_operation,
 )
-from memory.banks import under_lock
+from memory.banks import locking
+from memory.banks.locking import under_lock
 from memory.errors import (
     Conflict,
     InvalidInput,
@@ -350,8 +351,8 @@ def test_our_transaction_gives_way_to_a_hosts_statement_that_locks_in_the_other_
 
 @committed
 def test_postgresql_takes_the_lock_from_a_process_that_freezes(monkeypatch):
-    set_local = banks.set_local
-    monkeypatch.setattr(banks, "set_local", lambda name, value: set_local(name, "300ms"))
+    set_local = locking.set_local
+    monkeypatch.setattr(locking, "set_local", lambda name, value: set_local(name, "300ms"))
     configure_bank("b")
 
     def freeze():

@@ -19,7 +19,7 @@ from memory.api import (
 from memory.errors import BadReply, InvalidInput, NotFound, ProviderError, ProviderUnavailable
 from memory.models import Bank, Document, Entity, Passage
 from memory.operations import leases, runner
-from memory.retain import pipeline
+from memory.retain import job
 from memory.testing import HashEmbedder, drain, run_next
 from tests.core.helpers import breaches, end_waits, facts, operations, scripted_extractor, texts
 from tests.threads import elsewhere, together
@@ -241,7 +241,7 @@ def test_text_that_postgresql_cannot_store_is_cleaned_on_both_paths(background):
 
 
 def test_a_sliced_retain_shows_progress_resumes_where_it_stopped_and_keeps_a_document_whole(monkeypatch):
-    monkeypatch.setattr(pipeline, "SLICE_CHARACTERS", 1)
+    monkeypatch.setattr(job, "SLICE_CHARACTERS", 1)
     lines = [f"Line {n}." for n in range(10)]
     retain(
         "b", [*({"content": line, "document_id": "log"} for line in lines), "Two.", "Three."], background=True

@@ -17,6 +17,7 @@ from consolidation.api import create_mental_model
 from consolidation.models import MentalModel
 from consolidation.observations import rounds
 from memory.api import delete_document, delete_memories, retain, update_document, update_memory
+from memory.inputs.scope import FACT_TYPES, TAG_MODES, Scope
 from memory.models import (
     Bank,
     Document,
@@ -27,7 +28,6 @@ from memory.models import (
     Passage,
     TermCount,
 )
-from memory.scope import FACT_TYPES, TAG_MODES, Scope
 from memory.testing import drain, run_next, scripted_planner
 from tests.core.helpers import breaches, facts, observations, observe_each, observe_together, texts
 from tests.threads import together

@@ -14,7 +14,7 @@ from memory.api import ForgetResult, forget, recall, retain
 from memory.errors import Conflict, InvalidInput, NotFound, ProviderError
 from memory.files import Source, retain_files
 from memory.models import AsyncOperation, Document, MemoryUnit
-from memory.retain import parts, pipeline
+from memory.retain import job, parts
 from tests.data.helpers import MARKER, SECRET, depot_model, extract_sentences, fill_bank, traces
 from tests.threads import elsewhere
 
@@ -185,7 +185,7 @@ def once(function):
 @pytest.mark.django_db(transaction=True)
 @pytest.mark.parametrize("at_slice", [1, 2])
 def test_a_running_retain_cannot_write_it_back(monkeypatch, at_slice):
-    monkeypatch.setattr(pipeline, "SLICE_CHARACTERS", 1)
+    monkeypatch.setattr(job, "SLICE_CHARACTERS", 1)
     seen, calls = [], []
 
     def during():

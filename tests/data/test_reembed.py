@@ -6,14 +6,14 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.db import connection
 
-from memory import reembed as module
 from memory import testing
 from memory.api import forget, recall, retain, update_memory
 from memory.errors import Conflict, Misconfigured, ProviderUnavailable
+from memory.index import reembed as module
+from memory.index.reembed import reembed
 from memory.models import Embedding, EmbeddingSpace, MemoryUnit
 from memory.providers import spaces
 from memory.providers.embeddings import get_embedder
-from memory.reembed import reembed
 from tests.data.helpers import SECRET, Narrow, Twin, Wide, fill_bank, model_name
 from tests.threads import elsewhere
 

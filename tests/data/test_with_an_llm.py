@@ -5,7 +5,7 @@ import io
 from consolidation.api import export_bank, import_bank, reflect
 from memory import testing
 from memory.api import forget, retain
-from memory.reembed import reembed
+from memory.index.reembed import reembed
 from tests.data.helpers import MARKER, SECRET, depot_model, traces
 from tests.llm.conftest import server  # noqa: F401
 

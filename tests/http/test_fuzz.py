@@ -15,6 +15,8 @@ from schemathesis.specs.openapi.checks import response_schema_conformance
 from hindsight.api import urls
 from hindsight.models import APIKey
 
+pytestmark = pytest.mark.slow
+
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 0))
 
 

@@ -5,8 +5,12 @@ import re
 from contextlib import closing
 from http.client import HTTPConnection
 
+import pytest
+
 from tests.platform.conftest import *  # noqa: F403
 from tests.platform.processes import MANAGE, run, wait_for
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_client_that_sends_too_much_or_in_chunks_gets_its_answer(background, server, fresh):

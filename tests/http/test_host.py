@@ -3,7 +3,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from django.db import connection
+
+pytestmark = pytest.mark.slow
 
 
 def test_one_app_and_one_include_give_a_host_project_everything(secret):

@@ -9,7 +9,7 @@ from memory import testing
 from memory.api import configure_bank, recall, retain, retry_operation
 from memory.errors import BadReply, ProviderError, ProviderUnavailable, SpendingCapReached
 from memory.models import AsyncOperation, CausalLink, Document, Entity, LLMCall, MemoryUnit, Passage
-from memory.retain import pipeline
+from memory.retain import job
 from tests.llm.server import fail, say
 
 WEDNESDAY = "2025-03-12T10:00:00Z"
@@ -165,7 +165,7 @@ def test_splitting_ends_and_only_the_bad_passage_fails(server):
 
 
 def test_a_slice_that_runs_out_of_time_keeps_all_that_its_call_paid_for(server, monkeypatch):
-    monkeypatch.setattr(pipeline, "SLICE_SECONDS", 0.05)
+    monkeypatch.setattr(job, "SLICE_SECONDS", 0.05)
     server.script(lambda request: server.closing.wait(0.06) or echo(request))
     retain("acme", "\n\n".join(f"Dock {n} is dry." for n in range(1, 25)), background=True)
     testing.drain()

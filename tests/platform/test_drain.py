@@ -17,6 +17,8 @@ from memory.api import retain
 from memory.models import AsyncOperation, MemoryUnit
 from tests.platform.processes import MANAGE, run, wait_for
 
+pytestmark = pytest.mark.slow
+
 FACT = "The depot shuts at six."
 
 

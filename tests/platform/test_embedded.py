@@ -18,6 +18,8 @@ from hindsight.embedded import binaries
 from memory.errors import Misconfigured
 from tests.platform.processes import MANAGE, ROOT, clean_env, is_alive, run, wait_for
 
+pytestmark = pytest.mark.slow
+
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
 
 

@@ -14,6 +14,8 @@ from hindsight.embedded.server import Server
 from memory import testing
 from tests.platform.processes import ROOT, clean_env, run, wait_for
 
+pytestmark = pytest.mark.slow
+
 HERE = Path(__file__).parent
 PACKAGES = ["memory", "consolidation", "hindsight"]
 # The dependencies come from this environment, so nothing is downloaded.
@@ -45,6 +47,7 @@ def source(tmp_path_factory):
     ]:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(ROOT / name, folder / name)
+    (folder / "memory/templates").symlink_to((ROOT / "memory/templates").readlink())
     return folder
 
 
@@ -121,6 +124,23 @@ def test_git_url_installs_the_same_files_as_the_wheel(source, site, tmp_path):
     run([*PIP_INSTALL, "--target", tmp_path, f"git+{source.as_uri()}"], env=clean_env())
 
     assert files_in(tmp_path, [*PACKAGES, "bin"]) == files_in(site, [*PACKAGES, "bin"])
+
+
+def test_templates_are_found_in_a_checkout_and_in_an_editable_install(source, tmp_path):
+    run([*PIP_INSTALL, "--target", tmp_path, "--editable", source], env=clean_env())
+    name = next((ROOT / "templates").rglob("*.html")).relative_to(ROOT / "templates")
+    find = f"""
+import django.conf, django.template
+django.conf.settings.configure(INSTALLED_APPS=["django_q", "memory"], SECRET_KEY="test")
+django.setup()
+loader = django.template.Engine(app_dirs=True).template_loaders[0]
+print([origin.name for origin in loader.get_template_sources("{name}") if os.path.exists(origin.name)])
+"""
+
+    for folder in [source, tmp_path]:
+        script = f"import os, site; site.addsitedir({str(folder)!r}){find}"
+        found = run([sys.executable, "-c", script], cwd=tmp_path, env=clean_env()).stdout
+        assert str(source / "memory/templates" / name) in found
 
 
 def test_console_script_runs_from_any_folder(site, new_server, tmp_path):

@@ -9,6 +9,8 @@ from django.core.management import CommandError, call_command
 
 from tests.platform.processes import MANAGE, run, wait_for
 
+pytestmark = pytest.mark.slow
+
 
 def serve(background, env):
     serving = background([*MANAGE, "hindsight_serve", "--port=0"], env=env)

@@ -10,6 +10,8 @@ from django_q.tasks import async_task
 
 from tests.platform.processes import is_alive, wait_for
 
+pytestmark = pytest.mark.slow
+
 
 def run_task(path):
     """Return the worker that ran a new task."""

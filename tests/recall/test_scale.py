@@ -7,14 +7,14 @@ from django.test.utils import CaptureQueriesContext
 
 from memory.api import recall, retain
 from memory.errors import Misconfigured
+from memory.index.indexing import vector_literal
+from memory.inputs.scope import Scope
 from memory.models import Bank, MemoryUnit
 from memory.recall import related, rerank, vectors
 from memory.recall.corpus import Corpus, rows
-from memory.retain.indexing import vector_literal
-from memory.scope import Scope
 from memory.testing import HashEmbedder
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.slow, pytest.mark.django_db]
 scored = []
 
 

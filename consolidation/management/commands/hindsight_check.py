@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 
-from consolidation.audit import Finding, audit
+from consolidation.health.invariants import Finding, audit
 from memory.management.base import HindsightCommand
 
 

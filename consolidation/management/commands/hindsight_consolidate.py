@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from consolidation.api import consolidate, retry_set_aside
-from consolidation.status import worker_hint
+from consolidation.health.status import worker_hint
 from memory.management.base import HindsightCommand
 
 

@@ -8,8 +8,8 @@ from django.core.management.base import CommandParser
 from consolidation.api import reflect
 from consolidation.reflect.answers import CITATION
 from memory.errors import BadReply, InvalidInput
+from memory.inputs.scope import TAG_MODES
 from memory.management.base import HindsightCommand
-from memory.scope import TAG_MODES
 
 
 class Command(HindsightCommand):

@@ -5,11 +5,11 @@ from django.core.management.base import CommandParser
 from django.db.models import Q
 
 from consolidation.api import preview_refresh, submit_refresh
+from consolidation.health.status import worker_hint
 from consolidation.models import MentalModel
-from consolidation.status import worker_hint
-from memory.banks import get_bank
+from memory.banks.configuration import get_bank
 from memory.errors import NotFound
-from memory.inputs import parse_text, quoted
+from memory.inputs.values import parse_text, quoted
 from memory.management.base import HindsightCommand
 
 

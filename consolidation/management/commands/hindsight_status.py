@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from consolidation.status import status
+from consolidation.health.status import status
 from memory.management.base import HindsightCommand
 
 

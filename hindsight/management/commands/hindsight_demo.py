@@ -37,7 +37,7 @@ class Command(HindsightCommand):
         self.stdout.flush()
 
     def retain_sample(self) -> None:
-        lines = (files("hindsight") / "demo.jsonl").read_text(encoding="utf-8").splitlines()
+        lines = (files("hindsight.standalone") / "demo.jsonl").read_text(encoding="utf-8").splitlines()
         self.heading(f"1. Retain {len(lines)} notes and chat turns of an imaginary food wholesaler")
         stored = retain(BANK, [json.loads(line) for line in lines])
         self.stdout.write(f"  {stored.facts_added} facts added, {stored.passages_kept} passages unchanged")

@@ -4,7 +4,7 @@ from django.core.management.base import CommandParser
 
 from hindsight.models import APIKey
 from memory.errors import InvalidInput, NotFound
-from memory.inputs import clean_text
+from memory.inputs.values import clean_text
 from memory.management.base import HindsightCommand
 
 SHOWN = ("prefix", "name", "banks", "read_only", "created_at", "last_used_at", "revoked_at")

@@ -5,8 +5,8 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.management.base import CommandError, CommandParser
 
-from hindsight.migrating import migrate, setup_lock
-from hindsight.web import WebServer, listen
+from hindsight.standalone.migrating import migrate, setup_lock
+from hindsight.standalone.web import WebServer, listen
 from memory.errors import Misconfigured
 from memory.management.base import HindsightCommand
 from memory.supervisor.group import Group

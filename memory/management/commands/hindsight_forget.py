@@ -5,7 +5,7 @@ from typing import Any
 from django.core.management.base import CommandError, CommandParser
 
 from memory.api import forget
-from memory.inputs import clean_text
+from memory.inputs.values import clean_text
 from memory.management.base import HindsightCommand
 from memory.models import Document
 

@@ -3,8 +3,8 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from memory.api import Recalled, recall
+from memory.inputs.scope import FACT_TYPES, TAG_MODES
 from memory.management.base import HindsightCommand
-from memory.scope import FACT_TYPES, TAG_MODES
 
 
 class Command(HindsightCommand):

@@ -2,8 +2,8 @@ from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 
+from memory.index.reembed import reembed
 from memory.management.base import HindsightCommand
-from memory.reembed import reembed
 
 
 class Command(HindsightCommand):

@@ -23,7 +23,7 @@ from memory.errors import (
     ProviderUnavailable,
     SpendingCapReached,
 )
-from memory.inputs import clean_text
+from memory.inputs.values import clean_text
 from memory.models import LLMCall
 from memory.operations.leases import current_operation
 from memory.providers.llm import spending

@@ -7,7 +7,7 @@ from typing import Any, Self, get_origin
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from memory.errors import BadReply, InvalidInput
-from memory.inputs import clean
+from memory.inputs.values import clean
 from memory.providers.llm.contract import NotJSON, TooLong
 
 THOUGHT_START = re.compile(r"\s*<(think|thinking|thought|reasoning)>")

@@ -1,6 +1,6 @@
 """Forgetting: the text goes, and with it all that was derived from it, in one transaction.
 
-Triggers take care of keyword statistics, vectors and the facts to consolidate again. `memory.scrub` deals
+Triggers take care of keyword statistics, vectors and the facts to consolidate again. `memory.editing.scrub` deals
 with the copies that no foreign key leads to.
 """
 
@@ -14,10 +14,13 @@ from django.db import IntegrityError, transaction
 from django.db.models import Exists, Func, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Now
 
-from memory import scrub, signals
-from memory.banks import get_bank, under_lock
+from memory import signals
+from memory.banks.configuration import get_bank
+from memory.banks.locking import under_lock
+from memory.editing import scrub
 from memory.errors import Conflict, InvalidInput
-from memory.inputs import parse_choice, parse_list, parse_tags, parse_text, parse_uuid
+from memory.inputs.scope import tag_filter
+from memory.inputs.values import parse_choice, parse_list, parse_tags, parse_text, parse_uuid
 from memory.models import (
     Document,
     Entity,
@@ -29,7 +32,6 @@ from memory.models import (
 )
 from memory.retain.items import Item
 from memory.retain.parts import PART, whole_of
-from memory.scope import tag_filter
 from memory.text.names import name_key
 
 

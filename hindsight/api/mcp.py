@@ -14,7 +14,7 @@ from hindsight.api.gate import key_of
 from hindsight.api.wire import Budget, FactType, TagsMatch, parse_json
 from memory import api
 from memory.errors import HindsightError
-from memory.inputs import clean_text
+from memory.inputs.values import clean_text
 
 server = MCPServer(
     name="django-hindsight",

@@ -9,9 +9,14 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 from memory import signals
-from memory.banks import get_bank, under_lock
+from memory.banks.configuration import get_bank
+from memory.banks.locking import under_lock
 from memory.errors import Conflict, InvalidInput, NotFound
-from memory.inputs import (
+from memory.index.entities import link_entities
+from memory.index.indexing import Vectors, replace_index
+from memory.index.reindex import relink_entities
+from memory.inputs.scope import Scope, parse_observation_scopes
+from memory.inputs.values import (
     parse_choice,
     parse_list,
     parse_tags,
@@ -21,12 +26,8 @@ from memory.inputs import (
     quoted,
 )
 from memory.models import Document, MemoryUnit, Mention
-from memory.retain.entities import link_entities
-from memory.retain.indexing import Vectors, replace_index
 from memory.retain.items import MAX_CONTEXT, parse_entities
-from memory.retain.pipeline import drop_queued
-from memory.retain.reindex import relink_entities
-from memory.scope import Scope, parse_observation_scopes
+from memory.retain.payload import drop_queued
 
 MAX_FACT_LENGTH = 20_000
 PARSERS: dict[str, Any] = {

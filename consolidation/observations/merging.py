@@ -1,10 +1,6 @@
-"""Choosing the planner, and the one that needs no LLM."""
+"""The planner that needs no LLM."""
 
-from django.utils.module_loading import import_string
-
-from memory.conf import conf
-from memory.errors import Misconfigured
-from memory.models import Bank, MemoryUnit
+from memory.models import MemoryUnit
 from memory.planning import Batch, Create, Plan, Planner
 from memory.text.words import keywords
 
@@ -29,18 +25,3 @@ def says_something(fact: MemoryUnit) -> bool:
     """Greetings, thanks and questions are repeated too, and are no beliefs."""
     turn = fact.text.removeprefix(f"{fact.speaker}:")
     return not turn.endswith("?") and len(keywords(turn)) > 1 and (not fact.speaker or len(turn.split()) != 2)
-
-
-def get_planner(bank: Bank) -> Planner:
-    if isinstance(conf.PLANNER, Planner):
-        return conf.PLANNER
-    if conf.PLANNER:
-        try:
-            return import_string(conf.PLANNER)()
-        except ImportError as error:
-            raise Misconfigured(f"HINDSIGHT_PLANNER: {error}") from error
-    if not conf.uses_llm:
-        return RepeatPlanner()
-    from consolidation.observations.llm_planner import LLMPlanner  # Without an LLM, pydantic stays unloaded.
-
-    return LLMPlanner()

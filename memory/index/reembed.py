@@ -15,12 +15,12 @@ from django.db import connection, transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from tqdm import tqdm
 
-from memory.banks import under_lock
+from memory.banks.locking import under_lock
 from memory.conf import conf
 from memory.errors import Conflict, NotFound
+from memory.index.indexing import Vectors, replace_index, store_vectors
 from memory.models import Embedding, EmbeddingSpace, MemoryUnit
 from memory.providers import spaces
-from memory.retain.indexing import Vectors, replace_index, store_vectors
 
 SLICE = 256
 REEMBED_LOCK = spaces.SPACES_LOCK + 1

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from django.db.models import QuerySet
 
+from memory.index.entities import link_entities
+from memory.index.indexing import Vectors, replace_index
 from memory.models import AsyncOperation, MemoryUnit, Mention
 from memory.operations import queue
 from memory.operations.leases import Lease
-from memory.retain.entities import link_entities
-from memory.retain.indexing import Vectors, replace_index
 from memory.text.names import find_names, name_key
 
 SLICE = 500

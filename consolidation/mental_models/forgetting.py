@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import BooleanField, Exists, Func, Q
+from django.db.models import BooleanField, Exists, Func
 
 from consolidation.mental_models import schedule
 from consolidation.models import MentalModel, MentalModelHistory
 from consolidation.models.mental_models import unseen_changes
-from memory.models import AsyncOperation, ScopeRevision
+from consolidation.observations.payload import scrub_operations
+from memory.models import AsyncOperation
 from memory.operations import queue
 
 
@@ -47,26 +48,3 @@ def rebuild(model: MentalModel) -> None:
         queue.wake()
     else:
         schedule.submit(model, automatic=False, only_if_stale=True)
-
-
-def scrub_operations(bank_id: str, asked: Sequence[str]) -> None:
-    """Drop the tags that no unit carries any more. A model that loses its flush by this is left to the tick."""
-    operations = AsyncOperation.objects.filter(bank_id=bank_id)
-    scopes = ScopeRevision.objects.filter(bank_id=bank_id).values_list(
-        Func("tags", function="unnest"), flat=True
-    )
-    emptied = {*asked, *scopes.filter(units=0)}
-    gone = emptied - set(scopes.filter(units__gt=0, tags__overlap=list(emptied)))
-    tagged = Q(task_payload__has_key="pending_refresh_tags") | Q(
-        task_payload__observation_scopes__0__isnull=False
-    )
-    for operation in operations.filter(tagged, operation_type="consolidation").iterator() if gone else ():
-        payload = dict(operation.task_payload)
-        if "pending_refresh_tags" in payload:
-            payload["pending_refresh_tags"] = [
-                tag for tag in payload["pending_refresh_tags"] if tag not in gone
-            ]
-        if any(gone.intersection(scope) for scope in payload.get("observation_scopes") or ()):
-            payload["observation_scopes"] = None
-        if payload != operation.task_payload:
-            queue.update(operation, task_payload=payload)

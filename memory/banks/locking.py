@@ -1,4 +1,4 @@
-"""Finding, configuring and locking banks."""
+"""The locking protocol: every write to a bank takes the bank's lock first, in a short transaction."""
 
 import random
 import time
@@ -11,52 +11,19 @@ from psycopg.errors import DeadlockDetected, LockNotAvailable
 
 from memory.conf import conf
 from memory.errors import NotFound
-from memory.inputs import assign, clean_text, parse_text, quoted
+from memory.inputs.values import quoted
 from memory.models import Bank
 
 T = TypeVar("T")
 
-SETTINGS = [field.name for field in Bank._meta.fields if field.editable and not field.primary_key]
 LOCK_PATIENCE_SECONDS = 60
 NESTED_PATIENCE_SECONDS = 2
+# Shorter than PostgreSQL's deadlock_timeout, so that we give way before it picks a victim.
+ROW_LOCK_TIMEOUT = "400ms"
 
 
 def no_such_bank(bank_id: Any) -> NotFound:
     return NotFound(f"There is no bank {quoted(bank_id)}. Retaining to it creates it.")
-
-
-def get_bank(bank_id: str) -> Bank:
-    if isinstance(bank_id, str) and (bank := Bank.objects.filter(pk=clean_text(bank_id)).first()):
-        return bank
-    raise no_such_bank(bank_id)
-
-
-def bank_or_draft(bank_id: str) -> Bank:
-    """The bank, or a valid unsaved one for `ensure_saved`."""
-    bank = Bank.objects.filter(pk=parse_text(bank_id, "The bank id")).first()
-    if bank is None:
-        assign(bank := Bank(), {"id": bank_id}, ["id"])
-    return bank
-
-
-def ensure_saved(bank: Bank) -> None:
-    if bank._state.adding:
-        Bank.objects.bulk_create([bank], ignore_conflicts=True)
-
-
-def configure_bank(bank_id: str, **settings: Any) -> Bank:
-    """Create the bank if need be, and set the given fields. None restores a default."""
-    bank = bank_or_draft(bank_id)
-    assign(bank, settings, SETTINGS)
-    with transaction.atomic():
-        ensure_saved(bank)
-        bank.save(update_fields=[*settings, "updated_at"])
-    return bank
-
-
-def delete_bank(bank_id: str) -> None:
-    bank = get_bank(bank_id)
-    under_lock(bank.pk, Bank.objects.filter(pk=bank.pk).delete)
 
 
 @contextmanager
@@ -82,17 +49,16 @@ def under_lock(bank_id: str, change: Callable[[], T], *, wait: bool = True) -> T
     Without `wait`, a locked bank or row raises NotFound.
     """
     nested = connection.in_atomic_block
-    lock = f"SELECT FROM hindsight_bank WHERE id = %s FOR NO KEY UPDATE {'' if wait else 'SKIP LOCKED'}"
+    locked_bank = Bank.objects.filter(pk=bank_id).select_for_update(no_key=True, skip_locked=not wait)
     retried = DeadlockDetected if nested else (DeadlockDetected, LockNotAvailable)
     first_try = None
     while True:
         try:
-            with short_transaction(), connection.cursor() as cursor:
-                cursor.execute(lock, [bank_id])
-                if not cursor.rowcount:
+            with short_transaction():
+                if not locked_bank.values_list("pk"):
                     raise no_such_bank(bank_id)
                 if not nested:
-                    set_local("lock_timeout", "400ms")
+                    set_local("lock_timeout", ROW_LOCK_TIMEOUT)
                 return change()
         except OperationalError as error:
             if not isinstance(error.__cause__, retried):

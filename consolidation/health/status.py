@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import Count, Sum
 
 from consolidation.models import MentalModel
-from memory.banks import get_bank
+from memory.banks.configuration import get_bank
 from memory.conf import conf
 from memory.models import AsyncOperation, Bank, MemoryUnit, ScopeRevision, WorkerPulse
 

@@ -12,7 +12,7 @@ from typing import Any
 from django.db.models import Q
 
 from memory.errors import InvalidInput
-from memory.inputs import parse_choice, parse_list, parse_tags, quoted
+from memory.inputs.values import parse_choice, parse_list, parse_tags, quoted
 
 TAG_MODES = ("any", "all", "any_strict", "all_strict", "exact")
 FACT_TYPES = ("world", "experience", "observation")

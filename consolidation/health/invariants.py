@@ -9,7 +9,7 @@ from django.db.models.expressions import RawSQL
 from django.db.models.functions import Coalesce
 
 from consolidation.observations.chain import waiting
-from memory.banks import get_bank
+from memory.banks.configuration import get_bank
 from memory.models import AsyncOperation, Bank, Embedding, MemoryUnit, ObservationSource, Passage
 
 EXAMPLES = 5

@@ -1,0 +1,141 @@
+"""Retain, at once or as an operation."""
+
+import uuid
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from django.db import IntegrityError, connection, transaction
+
+from memory.banks.configuration import bank_or_draft, ensure_saved
+from memory.banks.locking import under_lock
+from memory.errors import BadReply, Conflict, ProviderError
+from memory.inputs.values import parse_uuid
+from memory.models import AsyncOperation, Bank
+from memory.operations import queue
+from memory.operations.runner import settle
+from memory.retain.documents import DocumentWriter
+from memory.retain.items import Submitted, parse_documents
+from memory.retain.job import write
+from memory.retain.passages import Extraction
+from memory.retain.payload import RetainPayload
+
+
+@dataclass(frozen=True)
+class RetainResult:
+    """For a background retain the counts are 0; the operation's `result` has them once it is done."""
+
+    bank_id: str
+    items: int
+    document_ids: list[str]
+    facts_added: int = 0
+    passages_added: int = 0
+    passages_kept: int = 0
+    passages_removed: int = 0
+    operation_id: uuid.UUID | None = None
+
+
+def retain(
+    bank_id: str,
+    content: str | Mapping[str, Any] | Sequence[str | Mapping[str, Any]],
+    *,
+    document_id: str | None = None,
+    tags: Sequence[str] | None = None,
+    metadata: Mapping[str, Any] | None = None,
+    context: str | None = None,
+    timestamp: datetime | str | None = None,
+    update_mode: str | None = None,
+    observation_scopes: str | Sequence[Sequence[str]] | None = None,
+    background: bool = False,
+    operation_id: uuid.UUID | str | None = None,
+) -> RetainResult:
+    """Store text, or a list of items, creating the bank if need be. The keywords are defaults for the items.
+
+    Sending an `operation_id` again does nothing. If an LLM fails, the text is still stored, and the
+    ProviderError that is raised names the operation that will extract the rest.
+    """
+    defaults = {
+        "document_id": document_id,
+        "tags": tags,
+        "metadata": metadata,
+        "context": context,
+        "timestamp": timestamp,
+        "update_mode": update_mode,
+        "observation_scopes": observation_scopes,
+    }
+    documents = parse_documents(content, defaults)
+    bank = bank_or_draft(bank_id)
+    key = None if operation_id is None else parse_uuid(operation_id, "operation_id")
+    payload: RetainPayload = {
+        "items": sum(len(document["items"]) for document in documents),
+        "document_ids": [document["document_id"] for document in documents],
+    }
+    if key and (earlier := already_submitted(bank, key)):
+        return earlier
+    try:
+        if not background:
+            return retain_now(bank, documents, payload, key)
+        with transaction.atomic():
+            ensure_saved(bank)
+            waiting = {**payload, "documents": documents}
+            sent = queue.submit(
+                bank.pk, "retain", waiting, id=key or uuid.uuid4(), progress_total=len(documents)
+            )
+        return result_of(bank, payload, sent.operation_id)
+    except IntegrityError:
+        if key and (earlier := already_submitted(bank, key)):
+            return earlier
+        raise
+
+
+def result_of(bank: Bank, payload: RetainPayload, key: uuid.UUID | None, **counts: int) -> RetainResult:
+    return RetainResult(bank.pk, payload["items"], payload["document_ids"], operation_id=key, **counts)
+
+
+def already_submitted(bank: Bank, key: uuid.UUID) -> RetainResult | None:
+    if not (operation := AsyncOperation.objects.filter(pk=key).first()):
+        return None
+    if (operation.bank_id, operation.operation_type) != (bank.pk, "retain"):
+        raise Conflict(f"The operation_id {key} is already in use.")
+    return result_of(bank, operation.task_payload, key)
+
+
+def retain_now(
+    bank: Bank, documents: list[Submitted], payload: RetainPayload, key: uuid.UUID | None
+) -> RetainResult:
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT clock_timestamp()")  # The clock that dates queued retains too.
+        [now] = cursor.fetchone()
+    extraction = Extraction(bank)
+    writer = DocumentWriter(bank, documents, now, extraction)
+
+    def commit() -> tuple[RetainResult, ProviderError | None]:
+        counts = writer.commit()
+        bad = [outcome for outcome in extraction.outcomes.values() if isinstance(outcome, BadReply)]
+        error = extraction.interruption or (bad[0] if bad else None)
+        if not key and not error:
+            return result_of(bank, payload, None, **counts), None
+        done: dict[str, Any] = {
+            "progress_done": len(documents),
+            "progress_total": len(documents),
+            "attempts": 1,
+            "created_at": now,
+        }
+        sent = queue.submit(bank.pk, "retain", payload, id=key or uuid.uuid4(), result=counts, **done)
+        operation = AsyncOperation.objects.get(pk=sent.operation_id)
+        if error:
+            settle(operation, error)
+        else:
+            queue.complete(operation)
+        return result_of(bank, payload, operation.pk, **counts), error
+
+    def create_and_commit() -> tuple[RetainResult, ProviderError | None]:
+        ensure_saved(bank)
+        return under_lock(bank.pk, commit)
+
+    result, error = write(writer, create_and_commit)
+    if error:
+        error.args = (f"{error} The text is stored; operation {result.operation_id} holds its extraction.",)
+        raise error
+    return result
