@@ -1,0 +1,93 @@
+"""What a release stored opens whole: its database after `migrate`, and its archive after an import."""
+
+import os
+from pathlib import Path
+
+import psycopg
+import pytest
+from django.db import connection
+from psycopg.rows import dict_row
+
+from consolidation.api import import_bank
+from consolidation.health.invariants import audit
+from consolidation.models import Directive, MentalModel
+from memory.api import recall
+from memory.models import AsyncOperation, Bank, Document, MemoryUnit
+from memory.testing import drain
+from tests.platform.processes import MANAGE, ROOT, run
+
+HERE = Path(__file__).parent
+
+
+def read_everything_back():
+    drain()
+    assert Bank.objects.get(pk="harbour").mission == "Run the harbour office."
+    assert {document.external_id for document in Document.objects.all()} == {
+        "a",
+        "b",
+        "chat",
+        "fuel",
+        "queued",
+    }
+    assert Document.objects.get(external_id="fuel").text == "Diesel costs 2 euros a litre."
+    assert recall("harbour", "What does fuel cost?").results[0].text == "Diesel costs 3 euros a litre."
+    assert recall("harbour", "Which colour is the lighthouse?").results[0].document_id == "queued"
+    crane = recall("harbour", "When was the crane serviced?").results[0]
+    assert crane.text == "Bo: The crane was serviced on 3 March 2025."
+    assert (crane.metadata, crane.context) == ({"channel": "radio"}, "Morning call")
+    assert (str(crane.occurred_start.date()), str(crane.mentioned_at.date())) == ("2025-03-03", "2025-03-05")
+    observation = MemoryUnit.objects.observations().get()
+    assert (observation.text, observation.tags) == ("The ferry leaves at nine.", ["ferry"])
+    assert {fact.document.external_id for fact in observation.sources.all()} == {"a", "b"}
+    assert "The ferry leaves at nine." in MentalModel.objects.fresh().get(name="Ferry").content
+    assert Directive.objects.get().content == "Answer in one line."
+    assert not AsyncOperation.objects.exclude(status="completed").exists()
+    assert not any(finding.count for finding in audit("harbour"))
+
+
+@pytest.mark.parametrize("archive", sorted(HERE.glob("archive-*.gz")), ids=lambda path: path.stem)
+def test_released_archive_imports_whole(db, real_embeddings, archive):
+    with archive.open("rb") as stream:
+        import_bank(stream)
+
+    read_everything_back()
+
+
+@pytest.fixture
+def empty_database(transactional_db):
+    name = f"{connection.settings_dict['NAME']}_released"
+    with connection.cursor() as cursor:
+        cursor.execute(f'DROP DATABASE IF EXISTS "{name}"')
+        cursor.execute(f'CREATE DATABASE "{name}"')
+        yield name
+        cursor.execute(f'DROP DATABASE "{name}" WITH (FORCE)')
+
+
+def stored_rows(database):
+    tables = database.execute("SELECT tablename FROM pg_tables WHERE tablename LIKE 'hindsight%'").fetchall()
+    return {
+        table["tablename"]: database.execute(f"SELECT * FROM public.{table['tablename']}").fetchall()
+        for table in tables
+    }
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("dump", sorted(HERE.glob("schema-*.sql")), ids=lambda path: path.stem)
+def test_released_database_migrates_whole(empty_database, dump):
+    ours = connection.get_connection_params()
+    address = {name: ours[name] for name in ["host", "port", "user", "password"] if name in ours}
+    env = {**os.environ, "DJANGO_SETTINGS_MODULE": "tests.released.settings", "TEST_DATABASE": empty_database}
+    with psycopg.connect(**address, dbname=empty_database, autocommit=True, row_factory=dict_row) as database:
+        database.execute(dump.read_text(encoding="utf-8"))
+        before = stored_rows(database)
+
+        run([*MANAGE, "migrate"], env=env, cwd=ROOT)
+
+        after = stored_rows(database)
+    for table, rows in before.items():
+        for row in rows:
+            row.pop("indexed", None)  # A migration may ask for a unit to be indexed again.
+            if table not in ("hindsight_bank_counter", "hindsight_scope_revision"):
+                assert any(row.items() <= kept.items() for kept in after[table]), (table, row)
+    check = f"from {__name__} import read_everything_back; read_everything_back()"
+    run([*MANAGE, "shell", "--command", check], env=env, cwd=ROOT)
