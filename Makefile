@@ -1,13 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# A file's tests stay in one process, so that they share its fixtures.
+PARALLEL ?= --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: demo test serve lint pins
+.PHONY: demo test quick serve lint pins
 
 demo: .venv/.installed
 	$(BIN)/python manage.py hindsight_demo
 
 test: .venv/.installed
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest $(PARALLEL) $(ARGS)
+
+# For work in progress: leaves out the tests that start processes or take seconds.
+quick: .venv/.installed
+	$(BIN)/python -m pytest $(PARALLEL) -m "not slow" $(ARGS)
 
 serve: .venv/.installed
 	exec $(BIN)/python manage.py hindsight_serve $(if $(PORT),--port $(PORT)) $(ARGS)
