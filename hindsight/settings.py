@@ -3,6 +3,7 @@
 import typing
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import environ
 import platformdirs
@@ -35,7 +36,8 @@ def _database() -> dict[str, Any]:
         return Server(HINDSIGHT_DATA_DIR).database_settings()
     try:
         if url.startswith(("postgres://", "postgresql://")):
-            return dict(env.db_url_config(url))
+            config = dict(env.db_url_config(url))
+            return {**config, "HOST": unquote(config["HOST"])}  # A socket's folder is written with %2F.
     except ValueError:
         pass
     raise Misconfigured("DATABASE_URL must look like postgres://USER:PASSWORD@HOST:5432/NAME.")

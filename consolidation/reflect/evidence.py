@@ -100,6 +100,15 @@ class Evidence:
                 self.left -= tokens
                 added += 1
 
+    def shrink(self) -> bool:
+        """For a small context window: drop the worst third of each kind. Says whether anything went."""
+        before = len(self.memories) + len(self.models)
+        observations = [memory for memory in self.memories if memory.fact_type == "observation"]
+        facts = [memory for memory in self.memories if memory.fact_type != "observation"]
+        self.memories = [*better_part(observations), *better_part(facts)] or self.memories[:1]
+        self.models = better_part(self.models)
+        return 0 < len(self.memories) + len(self.models) < before
+
     @cached_property
     def observations_lag(self) -> bool:
         scope = replace(self.question.scope, types=[])
@@ -114,6 +123,10 @@ class Evidence:
         observations = [{**e, "stale": self.observations_lag} for e in entries if e["type"] == "observation"]
         facts = [entry for entry in entries if entry["type"] != "observation"]
         return {"mental_models": models, "observations": observations, "facts": facts}
+
+
+def better_part(best_first: list[Any]) -> list[Any]:
+    return best_first[: len(best_first) * 2 // 3]
 
 
 def cost(memory: Recalled) -> int:

@@ -12,6 +12,7 @@ from consolidation.reflect.evidence import Evidence
 from consolidation.reflect.voice import directives_for, voice
 from memory.errors import BadReply
 from memory.providers.llm.calls import LLM
+from memory.providers.llm.contract import PromptTooLong
 
 SEARCH_ROUNDS = {"low": 1, "mid": 3, "high": 6}
 SEARCHES_PER_ROUND = 3
@@ -65,7 +66,13 @@ def converse(llm: LLM, evidence: Evidence, manner: str, tokens: int) -> str:
     while True:
         tools = evidence.tools() if rounds else []
         instructions = "\n".join([*task, *([MAY_SEARCH] if tools else []), manner]).strip()
-        reply = llm.ask_text(instructions, prompt(evidence), answer_tokens=tokens, tools=tools)
+        try:
+            reply = llm.ask_text(instructions, prompt(evidence), answer_tokens=tokens, tools=tools)
+        except PromptTooLong:
+            if not evidence.shrink():
+                raise
+            rounds = 0
+            continue
         if not reply.tool_calls:
             break
         calls = reply.tool_calls[:SEARCHES_PER_ROUND]

@@ -60,6 +60,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = Seen(json.loads(self.rfile.read(int(self.headers["content-length"]))))
         request.headers = {name.lower(): value for name, value in self.headers.items()}
+        request.path = self.path
         response = self.server.respond(request)
         if response.hang_up:
             return

@@ -122,14 +122,17 @@ class LLM:
         **extras: Any,
     ) -> T:
         provider, budget, correction = get_provider(), Budget(), ""
+        step = provider.format_step
         while True:
             messages = [
                 {"role": "system", "content": f"{instructions}\n\n{DATA_RULE}\n{correction}{shape}".strip()},
                 {"role": "user", "content": as_data(data)},
             ]
-            request = Request(messages, provider.allowance(answer_tokens), budget.seconds, **extras)
+            request = Request(
+                messages, provider.allowance(answer_tokens), budget.seconds, format_step=step, **extras
+            )
             try:
-                return self._send(provider, request, budget, check)
+                result = self._send(provider, request, budget, check)
             except ProviderUnavailable as error:
                 budget.pause(error)
             except (TooLong, Declined):
@@ -137,10 +140,14 @@ class LLM:
             except BadReply as error:
                 if isinstance(error, NotJSON):
                     provider.schema_ignored(request)
+                    step = max(step, provider.format_step) + 1
                 tries -= 1
                 if not tries or budget.spent:
                     raise
                 correction = f"Your last attempt was rejected. {error}\n"
+            else:
+                provider.format_step = max(provider.format_step, step)
+                return result
 
     def _send(self, provider: Provider, request: Request, budget: Budget, check: Callable[[Reply], T]) -> T:
         call = LLMCall(

@@ -8,13 +8,14 @@ from typing import Any
 from memory.conf import conf
 from memory.errors import Misconfigured, ProviderError, ProviderUnavailable
 from memory.providers.llm import transport
-from memory.providers.llm.contract import Declined, Provider, Reply, Request, ToolCall, TooLong
+from memory.providers.llm.contract import Declined, PromptTooLong, Provider, Reply, Request, ToolCall
 
 # `max_tokens` goes first: a server that dislikes it says so, while Ollama does not list the other name.
 LIMIT_NAMES = ("max_tokens", "max_completion_tokens")
 FORMATS = ("json_schema", "json_object", None)
 SMALLEST_LIMIT = 1024
 TOO_LARGE = re.compile(r"too (large|big|high)|at most|less than|exceed|maximum|range|<=")
+OUTPUT_LIMIT = re.compile(r"in the completion|output tokens")
 OVERFLOW = re.compile(r"context.(length|size|window)|prompt is too long|too many tokens|input token count")
 FILTERED = re.compile(r"content.(filter|policy|management)|invalid_prompt")
 
@@ -31,14 +32,10 @@ class CompatibleProvider(Provider):
         if named and not (isinstance(self.fixed_limit, int) and self.fixed_limit > 0):
             raise Misconfigured(f"{self.limit_name} in HINDSIGHT_LLM_OPTIONS must be a positive integer.")
         self.ceiling = 2**31
-        self.format = 0
         self.client = transport.client()
 
     def allowance(self, answer_tokens: int) -> int:
         return min(self.fixed_limit or super().allowance(answer_tokens), self.ceiling)
-
-    def schema_ignored(self, request: Request) -> None:
-        self.format = min(self.format + 1, len(FORMATS) - 1)
 
     def complete(self, request: Request) -> Reply:
         deadline = time.monotonic() + request.timeout
@@ -60,7 +57,8 @@ class CompatibleProvider(Provider):
     def body(self, request: Request) -> dict[str, Any]:
         body: dict[str, Any] = {self.limit_name: request.max_tokens}
         if request.schema:
-            body["response_format"] = response_format(FORMATS[self.format], request.schema)
+            step = min(max(self.format_step, request.format_step), len(FORMATS) - 1)
+            body["response_format"] = response_format(FORMATS[step], request.schema)
         if request.tools:
             body["tools"] = [{"type": "function", "function": tool} for tool in request.tools]
         return {name: value for name, value in (body | self.options).items() if value is not None}
@@ -71,7 +69,7 @@ class CompatibleProvider(Provider):
             return False
         said = complaint(refusal.detail)
         name = next(name for name in LIMIT_NAMES if name in body)
-        if (name in said or "in the completion" in said) and TOO_LARGE.search(said):
+        if (name in said or OUTPUT_LIMIT.search(said)) and TOO_LARGE.search(said):
             if body[name] <= SMALLEST_LIMIT:
                 return False
             body[name] = max(body[name] // 2, SMALLEST_LIMIT)
@@ -93,8 +91,15 @@ class CompatibleProvider(Provider):
     def remember(self, request: Request, accepted: dict[str, Any]) -> None:
         """Keep only changes that led to an answer, so that a misread refusal costs nothing later."""
         self.limit_name = next(name for name in LIMIT_NAMES if name in accepted)
-        if request.schema and "response_format" not in self.options and is_strict(request.schema):
-            self.format = max(self.format, FORMATS.index(accepted.get("response_format", {}).get("type")))
+        on_trial = request.format_step > self.format_step  # After prose. Only a valid reply proves it.
+        if (
+            request.schema
+            and is_strict(request.schema)
+            and not on_trial
+            and "response_format" not in self.options
+        ):
+            step = FORMATS.index(accepted.get("response_format", {}).get("type"))
+            self.format_step = max(self.format_step, step)
         dropped = {*self.options, *(["tools"] if request.tools else [])} - set(accepted)
         self.options = self.options | dict.fromkeys(dropped)
 
@@ -123,7 +128,7 @@ def complaint(detail: str) -> str:
 def explain(refusal: transport.Rejected) -> ProviderError:
     refusal.log()
     if refusal.status == 413 or OVERFLOW.search(complaint(refusal.detail)):
-        return TooLong("The prompt is longer than the model's context window.")
+        return PromptTooLong("The prompt is longer than the model's context window.")
     if FILTERED.search(complaint(refusal.detail)):
         return Declined("The model service's content filter declined the text.")
     return refusal

@@ -16,6 +16,7 @@ class Request:
     timeout: float
     schema: dict[str, Any] | None = None
     tools: list[dict[str, Any]] = field(default_factory=list)
+    format_step: int = 0  # How many of the ways to ask for JSON to pass over, the strictest first.
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,8 @@ class Reply:
 class Provider:
     """One instance serves every thread of a process."""
 
+    format_step = 0  # Raised only once a later step has drawn a valid reply.
+
     def complete(self, request: Request) -> Reply:
         """Ask once. Raise `ProviderUnavailable` if asking again may help, otherwise `ProviderError`."""
         raise NotImplementedError
@@ -55,6 +58,10 @@ class Unanswered(ProviderUnavailable):
 
 class TooLong(BadReply):
     """The prompt or the reply did not fit. Less input may help; the same request will not."""
+
+
+class PromptTooLong(TooLong):
+    pass
 
 
 class Declined(BadReply):

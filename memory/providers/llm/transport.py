@@ -14,7 +14,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from email.utils import parsedate_to_datetime
 from typing import TYPE_CHECKING, Any, TypeVar
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from django.db import connections
 
@@ -54,6 +54,10 @@ class Rejected(ProviderError):
         # A refusal of the key often quotes a part of it, which `redact` cannot recognise.
         if self.status not in (401, 403):
             logger.warning("The model service answered HTTP %s: %.500r", self.status, self.detail)
+
+
+class ServerError(ProviderUnavailable):
+    """HTTP 500, which some servers also answer to input that they cannot take."""
 
 
 class Budget:
@@ -143,8 +147,16 @@ def _client(base_url: str, key: str, pid: int) -> "openai.OpenAI":
     """`pid` keeps a forked worker off its parent's sockets."""
     import openai  # Takes most of a second, which a process that calls no model should not pay.
 
-    # Given no key, the SDK would send the environment's OPENAI_API_KEY to whatever server this is.
-    return openai.OpenAI(base_url=base_url, api_key=key or "none", max_retries=0)
+    url = urlsplit(base_url)
+    query = dict(parse_qsl(url.query))  # Left in the URL, it would come before the SDK's `/chat/completions`.
+    return openai.OpenAI(
+        base_url=url._replace(query="").geturl(),
+        # Given no key, the SDK would send the environment's OPENAI_API_KEY to whatever server this is.
+        api_key=key or "none",
+        default_query=query,
+        default_headers={"api-key": key} if key and "api-version" in query else None,  # Azure's header.
+        max_retries=0,
+    )
 
 
 def post(create: Callable[..., Any], timeout: float, **body: Any) -> dict[str, Any]:
@@ -193,7 +205,8 @@ def _status_error(status: int, detail: str, headers: Any) -> ProviderError:
     if status in (408, 409, 429) or status >= 500:
         state = "is rate limiting" if status == 429 else "is unavailable"
         Rejected(status, redact(detail)).log()
-        return ProviderUnavailable(f"The model service {state} (HTTP {status}).", _retry_after(headers))
+        kind = ServerError if status == 500 else ProviderUnavailable
+        return kind(f"The model service {state} (HTTP {status}).", _retry_after(headers))
     return Rejected(status, redact(detail))
 
 
