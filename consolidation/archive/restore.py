@@ -18,6 +18,7 @@ from consolidation.archive.tables import FORMAT, TABLES, VERSION, ArchiveResult,
 from consolidation.mental_models import schedule
 from consolidation.models import MentalModel
 from memory import signals
+from memory.banks.aliases import add_alias
 from memory.banks.configuration import bank_or_draft
 from memory.errors import Conflict, HindsightError, InvalidInput
 from memory.index.indexing import Vectors, store_index
@@ -29,6 +30,7 @@ from memory.providers.embeddings import Encoded
 
 MAX_LINE_BYTES = 500_000_000
 BATCH_ROWS, BATCH_BYTES = 1000, 4_000_000
+TREE = "knowledge_node"  # A folder may come after its pages, so this table is stored in one statement.
 UNCHANGED = "Nothing was imported."
 BAD_VALUE = (ValueError, TypeError, LookupError, ArithmeticError, ValidationError)
 BAD_ROW = (*BAD_VALUE, DataError, IntegrityError, ProgrammingError, psycopg.DataError)
@@ -100,7 +102,8 @@ class Importer:
         current, size = "", 0
         for row, length in lines:
             name = row.pop("table")
-            if batch and (name != current or len(batch) >= BATCH_ROWS or size > BATCH_BYTES):
+            full = name != TREE and (len(batch) >= BATCH_ROWS or size > BATCH_BYTES)
+            if batch and (name != current or full):
                 self.store(tables[current], batch)
                 batch, size = [], 0
             if name == "end":
@@ -119,7 +122,11 @@ class Importer:
         fields = table.fields
         values = [{name: self.value(fields[name], value) for name, value in row.items()} for row in rows]
         for name, field in fields.items():
-            if field.is_relation:
+            if table.name == TREE and name == "parent":
+                folders = {None: None} | {row["id"]: row["id"] for row in values}
+                for row in values:
+                    row["parent_id"] = folders[row.pop(name, None)]
+            elif field.is_relation:
                 self.resolve(values, name, field.related_model)
         owner = {"pk": {"id": self.bank_id}, "bank": {"bank_id": self.bank_id}}.get(table.bank, {})
         objects = [table.model(**row, **owner) for row in values]
@@ -132,6 +139,10 @@ class Importer:
             table.model.objects.bulk_create(
                 objects, update_conflicts=True, unique_fields=unique, update_fields=list(fields)
             )
+        elif table.name == "alias":
+            if not self.renamed:  # An alias leads to one bank, so a copy gets none.
+                for instance in objects:
+                    add_alias(self.bank_id, instance.alias, primary=instance.primary)
         elif table.name == "unit":
             self.store_units(objects, packed)
         else:

@@ -10,11 +10,12 @@ from typing import Any
 from django.db import models
 from django.db.models import Q
 
-from consolidation.models import Directive, MentalModel, MentalModelHistory
+from consolidation.models import Directive, KnowledgeNode, MentalModel, MentalModelHistory
 from memory import models as memory
+from memory.models.banks import BankAlias
 
 FORMAT = "django-hindsight-bank"
-VERSION = 1
+VERSION = 2
 
 
 @dataclass
@@ -50,8 +51,11 @@ TABLES = [
         memory.Bank,
         "pk",
         "name mission retain_mission observations_mission extraction_mode enable_observations "
-        "skepticism literalism empathy daily_token_cap created_at updated_at",
+        "skepticism literalism empathy daily_token_cap created_at updated_at retain_custom_instructions "
+        "retain_chunk_size retain_strategies retain_default_strategy entity_labels entities_allow_free_form "
+        "consolidation_strategies http_options",
     ),
+    Table("alias", BankAlias, "bank", "alias primary"),
     Table("document", memory.Document, "bank", "external_id tags replaced_at created_at updated_at"),
     Table(
         "passage",
@@ -66,7 +70,8 @@ TABLES = [
         "bank",
         "id document passage position fact_type text speaker context tags metadata mentioned_at "
         "occurred_start occurred_end observation_scopes proof_count consolidated_at consolidation_failed_at "
-        "consolidation_error invalidated_at invalidation_reason indexed edited_at created_at updated_at",
+        "consolidation_error invalidated_at invalidation_reason indexed edited_at created_at updated_at "
+        "label_tags",
     ),
     Table("observation_source", memory.ObservationSource, "observation__bank", "observation fact"),
     Table(
@@ -76,7 +81,7 @@ TABLES = [
         "observation text proof_count mentioned_at occurred_start occurred_end added_sources reason changed_at",
     ),
     Table("entity", memory.Entity, "bank", "id name key kind created_at"),
-    Table("mention", memory.Mention, "entity__bank", "unit entity"),
+    Table("mention", memory.Mention, "entity__bank", "unit entity named_as"),
     Table("causal_link", memory.CausalLink, "cause__bank", "cause effect"),
     Table(
         "mental_model",
@@ -92,6 +97,7 @@ TABLES = [
         "mental_model__bank",
         "mental_model content evidence changed_at",
     ),
+    Table("knowledge_node", KnowledgeNode, "bank", "id parent name mental_model created_at"),
     Table("directive", Directive, "bank", "id name content priority is_active tags created_at updated_at"),
     Table(
         "unfinished_retain",

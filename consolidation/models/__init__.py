@@ -1,5 +1,6 @@
 from consolidation.models.console import StaleMentalModel
 from consolidation.models.directives import Directive
 from consolidation.models.mental_models import MentalModel, MentalModelHistory
+from consolidation.models.pages import KnowledgeNode
 
-__all__ = ["Directive", "MentalModel", "MentalModelHistory", "StaleMentalModel"]
+__all__ = ["Directive", "KnowledgeNode", "MentalModel", "MentalModelHistory", "StaleMentalModel"]

@@ -14,6 +14,7 @@ from ninja.errors import HttpError, ValidationError
 
 from hindsight.models import APIKey
 from memory import errors
+from memory.banks.aliases import resolve_alias
 from memory.inputs.values import clean_text, quoted
 
 logger = logging.getLogger(__name__)
@@ -26,6 +27,8 @@ MAX_DISCARDED_BYTES = 500_000_000
 OPEN = {"health", "ready", "live", "version"}
 OPEN_TO_STAFF = {"docs", "docs_file", "openapi-json"}
 READING_POSTS = {"recall", "reflect", "dry_run_refresh", "mcp"}  # MCP checks each tool.
+READING_POSTS |= {"dry_run_extract", "preview_prompt", "preview_strategies", "check_llm"}
+UPLOADS = {"retain_files", "import_transfer"}
 
 STATUSES: dict[type[Exception], int] = {  # The first match counts.
     errors.NotFound: 404,
@@ -46,8 +49,10 @@ def gated(view: Callable[..., Any], name: str) -> Callable[..., HttpResponse]:
             request.method = "GET"
         try:
             if name not in OPEN and not (name in OPEN_TO_STAFF and is_staff(request)):
-                admit(request, name, arguments.get("bank_id"))
-                read_body(request, MAX_UPLOAD_BYTES if name == "retain_files" else MAX_BODY_BYTES)
+                admit(request, name)
+                if "bank_id" in arguments:
+                    arguments["bank_id"] = open_bank(request, arguments["bank_id"])
+                read_body(request, MAX_UPLOAD_BYTES if name in UPLOADS else MAX_BODY_BYTES)
             if any(clean_text(value) != value for value in arguments.values()):
                 raise errors.InvalidInput("The path holds a NUL character.")
             response = view(request, **arguments)
@@ -69,8 +74,7 @@ def is_staff(request: HttpRequest) -> bool:
     return getattr(user, "is_active", False) and getattr(user, "is_staff", False)
 
 
-def admit(request: HttpRequest, name: str, bank_id: str | None) -> None:
-    """It never looks the bank up, so a refusal cannot show whether one exists."""
+def admit(request: HttpRequest, name: str) -> None:
     scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
     if scheme.lower() != "bearer":
         other_way = ", or sign in to the admin" if name in OPEN_TO_STAFF else ""
@@ -79,11 +83,18 @@ def admit(request: HttpRequest, name: str, bank_id: str | None) -> None:
         )
     if not (key := APIKey.objects.authenticate(secret.strip())):
         raise HttpError(401, "The API key is unknown or revoked.")
-    if bank_id is not None and not key.opens(bank_id):
-        raise HttpError(403, "The API key is not for this bank.")
     if key.read_only and request.method != "GET" and name not in READING_POSTS:
         raise HttpError(403, "The API key is read-only.")
     request.hindsight_key = key  # type: ignore[attr-defined]
+
+
+def open_bank(request: HttpRequest, name: str) -> str:
+    """The id of the bank that an id or alias leads to. A refusal does not show whether either exists."""
+    if clean_text(name) != name:
+        raise errors.InvalidInput("The bank's id holds a NUL character.")
+    if not key_of(request).opens(bank_id := resolve_alias(name)):
+        raise HttpError(403, "The API key is not for this bank.")
+    return bank_id
 
 
 def key_of(request: HttpRequest) -> APIKey:

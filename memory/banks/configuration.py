@@ -5,8 +5,9 @@ from typing import Any
 from django.db import transaction
 
 from memory.banks.locking import no_such_bank, under_lock
-from memory.inputs.values import assign, clean_text, parse_text
-from memory.models import Bank
+from memory.errors import Conflict
+from memory.inputs.values import assign, clean_text, parse_text, quoted
+from memory.models.banks import Bank, BankAlias
 
 SETTINGS = [field.name for field in Bank._meta.fields if field.editable and not field.primary_key]
 
@@ -22,6 +23,8 @@ def bank_or_draft(bank_id: str) -> Bank:
     bank = Bank.objects.filter(pk=parse_text(bank_id, "The bank id")).first()
     if bank is None:
         assign(bank := Bank(), {"id": bank_id}, ["id"])
+        if BankAlias.objects.filter(alias=bank.pk).exists():
+            raise Conflict(f"{quoted(bank.pk)} is an alias of another bank. Use that bank's own id.")
     return bank
 
 

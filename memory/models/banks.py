@@ -7,6 +7,10 @@ from django.db import models
 from memory.models.fields import INTERNAL, tags_field
 
 TRAIT = [MinValueValidator(1), MaxValueValidator(5)]
+BANK_ID = RegexValidator(
+    r"\A(?!\s)[^/\x00-\x1f\x7f\ud800-\udfff]+(?<!\s)\Z",
+    "A bank id holds no slash or control character, and no space at either end.",
+)
 
 
 class Bank(models.Model):
@@ -14,23 +18,52 @@ class Bank(models.Model):
 
     class Extraction(models.TextChoices):
         FACTS = "facts", "Extract facts when an LLM is set"
+        VERBOSE = "verbose", "Extract facts with their details and reasons"
+        CUSTOM = "custom", "Extract facts as the custom instructions say"
         VERBATIM = "verbatim", "Keep passages verbatim"
 
-    id = models.CharField(
-        primary_key=True,
-        max_length=256,
-        validators=[
-            RegexValidator(
-                r"\A(?!\s)[^/\x00-\x1f\x7f\ud800-\udfff]+(?<!\s)\Z",
-                "A bank id holds no slash or control character, and no space at either end.",
-            )
-        ],
-    )
+    id = models.CharField(primary_key=True, max_length=256, validators=[BANK_ID])
     name = models.CharField(max_length=256, blank=True)
     mission = models.TextField(blank=True, help_text="What answers from this bank are for.")
     retain_mission = models.TextField(blank=True, help_text="What an LLM should extract.")
     observations_mission = models.TextField(blank=True, help_text="What an LLM should keep observations on.")
     extraction_mode = models.CharField(max_length=16, choices=Extraction, default=Extraction.FACTS)
+    retain_custom_instructions = models.TextField(
+        blank=True, default="", db_default="", help_text="What an LLM follows in the custom mode."
+    )
+    retain_chunk_size = models.PositiveIntegerField(
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1)],
+        help_text="Characters that an LLM reads in one call. Empty means about 4,000.",
+    )
+    retain_strategies = models.JSONField(
+        default=dict,
+        db_default={},
+        blank=True,
+        help_text="Named sets of these settings, which an item may choose.",
+    )
+    retain_default_strategy = models.CharField(
+        max_length=100, blank=True, default="", db_default="", help_text="For items that name none."
+    )
+    entity_labels = models.JSONField(
+        default=list, db_default=[], blank=True, help_text="Groups of labels that an LLM gives to facts."
+    )
+    entities_allow_free_form = models.BooleanField(
+        default=True, db_default=True, help_text="Keep the names that an LLM finds, beside its labels."
+    )
+    consolidation_strategies = models.JSONField(
+        default=list,
+        db_default=[],
+        blank=True,
+        help_text="Observation missions for scopes that match a pattern.",
+    )
+    http_options = models.JSONField(
+        default=dict,
+        db_default={},
+        blank=True,
+        help_text="Settings that only HTTP and MCP clients set and see.",
+    )
     enable_observations = models.BooleanField(default=True, help_text="Consolidate facts into observations.")
     skepticism = models.PositiveSmallIntegerField(
         default=3, validators=TRAIT, help_text="1 trusts, 5 doubts."
@@ -52,6 +85,23 @@ class Bank(models.Model):
 
     def __str__(self) -> str:
         return self.id
+
+
+class BankAlias(models.Model):
+    """Another id for a bank, over HTTP and MCP."""
+
+    alias = models.CharField(max_length=256, unique=True, validators=[BANK_ID])
+    bank = models.ForeignKey(Bank, related_name="aliases", **INTERNAL)
+    primary = models.BooleanField(default=False, help_text="Clients show it in place of the bank's id.")
+
+    class Meta:
+        db_table = "hindsight_bank_alias"
+        default_permissions = ()
+        constraints = [
+            models.UniqueConstraint(
+                fields=["bank"], condition=models.Q(primary=True), name="hindsight_one_primary_alias"
+            )
+        ]
 
 
 class BankCounter(models.Model):

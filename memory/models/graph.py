@@ -33,10 +33,21 @@ class Entity(models.Model):
 class Mention(models.Model):
     unit = models.ForeignKey(MemoryUnit, related_name="mentions", db_index=False, **INTERNAL)
     entity = models.ForeignKey(Entity, related_name="mentions", **INTERNAL)
+    named_as = models.CharField(
+        max_length=200,
+        default="",
+        db_default="",
+        help_text="After a merge, the key of the name that the unit uses.",
+    )
 
     class Meta:
         db_table = "hindsight_mention"
         default_permissions = ()
+        indexes = [
+            models.Index(
+                fields=["named_as"], condition=~models.Q(named_as=""), name="hindsight_mention_merged"
+            )
+        ]
         constraints = [models.UniqueConstraint(fields=["unit", "entity"], name="hindsight_mention_once")]
 
 

@@ -65,6 +65,9 @@ class MemoryUnit(models.Model):
     speaker = models.CharField(max_length=64, blank=True)
     context = models.TextField(blank=True)
     tags = tags_field(help_text="For an observation, its scope.")
+    label_tags = tags_field(
+        db_default=[], editable=False, help_text="Those of its tags that an LLM gave it, and not its passage."
+    )
     metadata = models.JSONField(default=dict, blank=True)
     mentioned_at = models.DateTimeField(default=timezone.now)
     occurred_start = models.DateTimeField(null=True, blank=True)

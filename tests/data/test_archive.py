@@ -2,6 +2,7 @@ import gzip
 import io
 import json
 import stat
+import uuid
 from pathlib import Path
 
 import pytest
@@ -11,9 +12,10 @@ from django.core.management import CommandError, call_command
 from consolidation.api import export_bank, import_bank
 from consolidation.archive import export, restore
 from consolidation.archive.tables import TABLES
-from consolidation.models import Directive, MentalModel
+from consolidation.models import Directive, KnowledgeNode, MentalModel
 from memory import testing
 from memory.api import configure_bank, delete_bank, forget, recall, retain, update_memory
+from memory.banks.aliases import add_alias
 from memory.errors import Conflict, InvalidInput
 from memory.models import AsyncOperation, Bank, Embedding, MemoryUnit, TermCount, UnitTerms
 from tests.data.helpers import (
@@ -39,7 +41,12 @@ def bank(monkeypatch):
     fill_bank()
     configure_bank("acme", name="Acme", mission="Run the depot.", skepticism=5)
     Directive.objects.create(bank_id="acme", name="Tone", content="Be brief.")
-    depot_model(refresh_after_consolidation=False, tags=["yard"])
+    yard = depot_model(refresh_after_consolidation=False, tags=["yard"])
+    folder = KnowledgeNode.objects.create(bank_id="acme", name="Site", id=uuid.UUID(int=2))
+    KnowledgeNode.objects.create(
+        bank_id="acme", name="Yard", id=uuid.UUID(int=1), parent=folder, mental_model=yard
+    )
+    add_alias("acme", "acme-old", primary=True)
     testing.drain()
     with monkeypatch.context() as patch:
         extract_sentences(patch)

@@ -1,0 +1,53 @@
+"""Other ids for a bank. Banks and aliases share one set of names."""
+
+from django.db import IntegrityError, transaction
+from django.db.models import Exists
+
+from memory.banks.locking import under_lock
+from memory.errors import Conflict, NotFound
+from memory.inputs.values import assign, clean_text, quoted
+from memory.models.banks import Bank, BankAlias
+
+
+def resolve_alias(name: str) -> str:
+    """The id of the bank that `name` leads to. Should a race give a bank and an alias one name, the bank wins."""
+    name = clean_text(name)
+    aliases = BankAlias.objects.filter(alias=name).exclude(Exists(Bank.objects.filter(pk=name)))
+    return aliases.values_list("bank", flat=True).first() or name
+
+
+def add_alias(bank_id: str, alias: str, *, primary: bool = False) -> None:
+    assign(row := BankAlias(bank_id=bank_id), {"alias": alias}, ["alias"])
+    taken = Conflict(f"The name {quoted(row.alias)} belongs to a bank or to another alias.")
+
+    def change() -> None:
+        if Bank.objects.filter(pk=row.alias).exists():
+            raise taken
+        try:
+            with transaction.atomic():
+                row.save(force_insert=True)
+        except IntegrityError:
+            raise taken from None
+        set_primary_alias(bank_id, row.alias, primary)
+
+    under_lock(bank_id, change)
+
+
+def set_primary_alias(bank_id: str, alias: str, primary: bool) -> None:
+    def change() -> None:
+        row = _get_alias(bank_id, alias)
+        if primary:
+            BankAlias.objects.filter(bank=bank_id).update(primary=False)
+        BankAlias.objects.filter(pk=row.pk).update(primary=primary)
+
+    under_lock(bank_id, change)
+
+
+def delete_alias(bank_id: str, alias: str) -> None:
+    _get_alias(bank_id, alias).delete()
+
+
+def _get_alias(bank_id: str, alias: str) -> BankAlias:
+    if row := BankAlias.objects.filter(bank=bank_id, alias=alias).first():
+        return row
+    raise NotFound(f"Bank {quoted(bank_id)} has no alias {quoted(alias)}.")
