@@ -14,7 +14,7 @@ failed = Signal()  # also operation
 
 # These let the consolidation app take part without being imported here. They are not public.
 facts_changed = Signal()  # bank_id; inside the transaction, under the bank's lock
-forgetting = Signal()  # bank_id, tags, counts; likewise, once the units are gone
+forgetting = Signal()  # bank_id, tags, counts, only_citing; likewise, once the units are gone
 ticked = Signal()
 
 

@@ -1,10 +1,11 @@
 """This app's share of `forget`. It runs in that transaction, once the units are gone."""
 
+import uuid
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import BooleanField, Exists, Func
+from django.db.models import BooleanField, Exists, Func, Q
 
 from consolidation.mental_models import schedule
 from consolidation.models import MentalModel, MentalModelHistory
@@ -22,14 +23,23 @@ class LostEvidence(Func):
     output_field = BooleanField()
 
 
-def forget_derived(bank_id: str, counts: Counter[str], tags: Sequence[str], **kwargs: Any) -> None:
+def forget_derived(
+    bank_id: str,
+    counts: Counter[str],
+    tags: Sequence[str],
+    only_citing: Sequence[uuid.UUID] | None,
+    **kwargs: Any,
+) -> None:
     """Any version that rests on a missing unit goes, not only on those forgotten just now: a document
     that was replaced last week left its old wording in the same places, under ids that nobody can name.
     """
-    history = MentalModelHistory.objects.filter(LostEvidence("evidence"), mental_model__bank=bank_id)
-    counts["mental_model_history"] = history._raw_delete(history.db)
+    lost = Q(LostEvidence("evidence"))
+    if only_citing is not None:
+        lost &= Q(evidence__overlap=only_citing) if only_citing else Q(pk__in=[])
+    history = MentalModelHistory.objects.filter(lost, mental_model__bank=bank_id)
+    counts["mental_model_history"] = history._raw_delete(history.db) or 0
     models = MentalModel.objects.filter(bank_id=bank_id)
-    erased = list(models.filter(LostEvidence("evidence")).defer("content", "evidence"))
+    erased = list(models.filter(lost).defer("content", "evidence"))
     counts["mental_models"] = models.filter(pk__in=[model.pk for model in erased]).update(
         content="", evidence=[], note="", seen_revision=None, refresh_failures=0
     )

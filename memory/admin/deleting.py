@@ -1,10 +1,11 @@
 """Deleting after a confirmation that gives counts. Django's own would load, and list, every row that goes."""
 
+import json
 from typing import Any
 
 from django.contrib import admin
 from django.contrib.admin.models import DELETION
-from django.core.exceptions import PermissionDenied
+from django.core.exceptions import BadRequest, PermissionDenied, ValidationError
 from django.db.models import CASCADE, Model, QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.response import TemplateResponse
@@ -71,15 +72,27 @@ class DeletingAdmin(ConsoleAdmin):
         ours = model._meta.app_label.startswith("hindsight_")
         return not ours or isinstance(self.admin_site.get_model_admin(model), DeletingAdmin)
 
-    def confirm(self, request: HttpRequest, rows: list[Any], verb: str, **context: Any) -> TemplateResponse:
-        """A page that sends the same request again, confirmed."""
+    def selected(self, request: HttpRequest, queryset: QuerySet) -> list[Any]:
+        """Once confirmed, the rows that were shown: "select all" would take in those that arrived since."""
+        if confirmed(request) and "previewed" in request.POST:
+            try:
+                queryset = self.get_queryset(request).filter(pk__in=json.loads(request.POST["previewed"]))
+            except (ValueError, TypeError, ValidationError):
+                raise BadRequest("The list of confirmed rows is damaged.") from None
+        return super().selected(request, queryset)
+
+    def confirm(
+        self, request: HttpRequest, rows: list[Any], verb: str, seen: Any = None, **context: Any
+    ) -> TemplateResponse:
+        """A page that sends the same request again, confirmed, with its rows and what was `seen` of them."""
         one = len(rows) == 1
         resend = [
             (name, value)
             for name, values in request.POST.lists()
             for value in values
-            if name not in ("csrfmiddlewaretoken", "post")
+            if name not in ("csrfmiddlewaretoken", "post", "previewed", "seen")
         ]
+        resend += [("previewed", json.dumps([str(row.pk) for row in rows])), ("seen", json.dumps(seen))]
         what = f"this {self.opts.verbose_name}" if one else f"{len(rows):,} {self.opts.verbose_name_plural}"
         label = self.opts.label_lower
         back = page_url(label, "change", rows[0].pk) if one else request.get_full_path()

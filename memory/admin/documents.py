@@ -67,8 +67,8 @@ class DocumentAdmin(Forgetting):
     def remove(self, row: Document) -> None:
         api.delete_document(row.bank_id, row.external_id)
 
-    def selections(self, rows: list[Any]) -> list[tuple[dict[str, Any], list[Any]]]:
-        return [({"bank_id": row.bank_id, "document_id": row.external_id}, [row]) for row in rows]
+    def selection(self, rows: list[Any]) -> dict[str, Any]:
+        return {"document_ids": [document.external_id for document in rows]}
 
     def contents(self, rows: list[Any]) -> list[QuerySet]:
         return [Passage.objects.filter(document__in=rows), MemoryUnit.objects.filter(document__in=rows)]

@@ -1,18 +1,22 @@
 """The Forget actions: a dry run's counts, and then `forget` itself."""
 
-from collections import Counter
-from typing import Any
+import json
+from collections import defaultdict
+from typing import Any, NamedTuple
 
 from django import forms
 from django.contrib import admin, messages
 from django.contrib.admin.models import DELETION
+from django.core.exceptions import BadRequest
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
 from memory import api
-from memory.admin.base import attempt, may
+from memory.admin.base import may
 from memory.admin.deleting import Counts, DeletingAdmin, confirmed
 from memory.admin.fields import TagsField
+from memory.editing.forget import LISTED_FACTS, PreviewOutdated
+from memory.errors import HindsightError
 from memory.models import Document, MemoryUnit
 
 LABELS = {
@@ -28,6 +32,27 @@ LABELS = {
     "queued_items": "Queued items erased",
 }
 NOTE = "Backups, and logs outside this database, are not reached."
+OUTDATED = "Nothing was forgotten from {}: what matches has changed since the preview. Check it again."
+
+
+class Choice(NamedTuple):
+    """One call of `forget`, and the selected rows that it covers."""
+
+    bank_id: str
+    arguments: dict[str, Any]
+    rows: list[Any]
+
+
+def totals(results: list[api.ForgetResult]) -> Counts:
+    sums = {label: sum(getattr(result, name) for result in results) for name, label in LABELS.items()}
+    return [(label, count) for label, count in sums.items() if count]
+
+
+def previewed_fingerprints(request: HttpRequest) -> dict[str, str]:
+    try:
+        return dict(json.loads(request.POST.get("seen", "{}")))
+    except (ValueError, TypeError):
+        raise BadRequest("The confirmation is damaged.") from None
 
 
 class TagsForm(forms.Form):
@@ -42,40 +67,54 @@ class Forgetting(DeletingAdmin):
     def has_forget_permission(self, request: HttpRequest) -> bool:
         return may(request, "delete", Document) and may(request, "delete", MemoryUnit)
 
-    def selections(self, rows: list[Any]) -> list[tuple[dict[str, Any], list[Any]]]:
-        """The arguments of each call of `forget`, with the rows that it covers."""
+    def selection(self, rows: list[Any]) -> dict[str, Any]:
+        """The arguments of `forget` for these rows of one bank."""
         raise NotImplementedError
 
     @admin.action(description="Forget selected %(verbose_name_plural)s completely", permissions=["forget"])
     def forget(self, request: HttpRequest, queryset: QuerySet) -> HttpResponse | None:
-        rows = self.selected(request, queryset)
-        return self.run_forget(request, rows, self.selections(rows)) if rows else None
+        banks = defaultdict(list)
+        for row in self.selected(request, queryset):
+            banks[row.bank_id].append(row)
+        choices = [Choice(pk, self.selection(rows), rows) for pk, rows in banks.items()]
+        return self.run_forget(request, choices) if choices else None
 
-    def run_forget(
-        self, request: HttpRequest, rows: list[Any], selections: list[Any], **context: Any
-    ) -> HttpResponse | None:
-        dry_run = not confirmed(request)
-        totals: Counter[str] = Counter()
+    def run_forget(self, request: HttpRequest, choices: list[Choice], **context: Any) -> HttpResponse | None:
+        try:
+            if confirmed(request):
+                choices = self.erase(request, choices)
+            return self.preview(request, choices, **context) if choices else None
+        except HindsightError as error:
+            self.message_user(request, str(error), messages.ERROR)
+            return None
 
-        def call(arguments: dict[str, Any]) -> None:
-            result = api.forget(**arguments, dry_run=dry_run)
-            totals.update({name: getattr(result, name) for name in LABELS})
+    def preview(self, request: HttpRequest, choices: list[Choice], **context: Any) -> HttpResponse:
+        results = [api.forget(choice.bank_id, **choice.arguments, dry_run=True) for choice in choices]
+        shown = [pk for result in results for pk in result.first_fact_ids][:LISTED_FACTS]
+        if may(request, "view", MemoryUnit):
+            context["facts"] = MemoryUnit.objects.filter(pk__in=shown).order_by("created_at", "pk")
+            context["more_facts"] = sum(result.facts for result in results) - len(shown)
+        rows = [row for choice in choices for row in choice.rows]
+        seen = {result.bank_id: result.fingerprint for result in results}
+        return self.confirm(request, rows, "Forget", seen, counts=totals(results), note=NOTE, **context)
 
-        refusal = ""
-        for arguments, covered in selections:
-            if refusal := attempt(call, arguments):
-                self.message_user(request, refusal, messages.ERROR)
-                break
-            if not dry_run:
-                self.log_forgotten(request, covered)
-        counts: Counts = [(label, totals[name]) for name, label in LABELS.items() if totals[name]]
-        if dry_run and not refusal:
-            shared = " What several of them share is counted for each." * (len(selections) > 1)
-            return self.confirm(request, rows, "Forget", counts=counts, note=NOTE + shared, **context)
-        if not dry_run and (counts or not refusal):
-            summary = " ".join(f"{label}: {count:,}." for label, count in counts)
-            self.message_user(request, summary or "Nothing matched.", messages.SUCCESS)
-        return None
+    def erase(self, request: HttpRequest, choices: list[Choice]) -> list[Choice]:
+        """Returns the choices that no longer match what was previewed."""
+        seen, results, outdated = previewed_fingerprints(request), [], []
+        try:
+            for choice in choices:
+                try:
+                    fingerprint = seen.get(choice.bank_id)
+                    results.append(api.forget(choice.bank_id, **choice.arguments, if_unchanged=fingerprint))
+                    self.log_forgotten(request, choice.rows)
+                except PreviewOutdated:
+                    outdated.append(choice)
+                    self.message_user(request, OUTDATED.format(choice.bank_id), messages.WARNING)
+        finally:
+            if results:
+                summary = " ".join(f"{label}: {count:,}." for label, count in totals(results))
+                self.message_user(request, summary or "Nothing matched.", messages.SUCCESS)
+        return outdated
 
     def log_forgotten(self, request: HttpRequest, rows: list[Any]) -> None:
         for row in rows:  # Even a document's id may be what had to go.
@@ -98,8 +137,8 @@ class ForgettingTags(Forgetting):
         joined = (" or " if form.cleaned_data["tags_match"] == "any" else " and ").join(
             form.cleaned_data["tags"]
         )
-        selections = [({"bank_id": bank.pk, **form.cleaned_data}, [bank])]
-        return self.run_forget(request, [bank], selections, title=f"Forget all that is tagged {joined}?")
+        choice = Choice(bank.pk, form.cleaned_data, [bank])
+        return self.run_forget(request, [choice], title=f"Forget all that is tagged {joined}?")
 
     def log_forgotten(self, request: HttpRequest, rows: list[Any]) -> None:
         self.log(request, rows[0], "Forgot by tag")

@@ -1,6 +1,5 @@
 """Memory units: finding them, correcting facts, and what each rests on or supports."""
 
-from collections import defaultdict
 from typing import Any
 
 from django import forms
@@ -183,11 +182,8 @@ class MemoryUnitAdmin(Forgetting):
         units = MemoryUnit.objects.filter(pk__in=[row.pk for row in rows])
         return self.unit_effects(units, {row.bank_id for row in rows})
 
-    def selections(self, rows: list[Any]) -> list[tuple[dict[str, Any], list[Any]]]:
-        banks = defaultdict(list)
-        for unit in rows:
-            banks[unit.bank_id].append(unit)
-        return [({"bank_id": pk, "memory_ids": [u.pk for u in units]}, units) for pk, units in banks.items()]
+    def selection(self, rows: list[Any]) -> dict[str, Any]:
+        return {"memory_ids": [unit.pk for unit in rows]}
 
     def log_name(self, row: MemoryUnit) -> str:
         return f"{'Observation' if row.fact_type == 'observation' else 'Fact'} {str(row.pk)[:8]}"

@@ -11,6 +11,8 @@ from django.utils import timezone
 from memory import signals
 from memory.banks.configuration import get_bank
 from memory.banks.locking import under_lock
+from memory.editing.deleting import delete_rows
+from memory.editing.selection import parse_document_ids
 from memory.errors import Conflict, InvalidInput, NotFound
 from memory.index.entities import link_entities
 from memory.index.indexing import Vectors, replace_index
@@ -25,7 +27,7 @@ from memory.inputs.values import (
     parse_uuid,
     quoted,
 )
-from memory.models import Document, MemoryUnit, Mention
+from memory.models import Bank, Document, MemoryUnit, Mention
 from memory.retain.items import MAX_CONTEXT, parse_entities
 from memory.retain.payload import drop_queued
 
@@ -94,9 +96,14 @@ def update_memory(bank_id: str, memory_id: uuid.UUID | str, **changes: Any) -> M
 def delete_memories(
     bank_id: str, *, memory_ids: Sequence[uuid.UUID | str] | None = None, types: Sequence[str] | None = None
 ) -> int:
-    """Delete the given units, or with no `memory_ids` all of them. A deleted observation is derived again."""
+    """Delete the given units, or with neither argument all of them. An empty list selects none.
+
+    A deleted observation is derived again.
+    """
     bank = get_bank(bank_id)
-    units = MemoryUnit.objects.filter(Scope.parse(types=types).units(), bank=bank)
+    units = MemoryUnit.objects.filter(bank=bank)
+    if types is not None:
+        units = units.filter(fact_type__in=Scope.parse(types=types).types)
     if memory_ids is not None:
         units = units.filter(
             pk__in=[parse_uuid(pk, "A memory id") for pk in parse_list(memory_ids, "memory_ids")]
@@ -104,9 +111,9 @@ def delete_memories(
 
     def change() -> int:
         count = units.count()
-        units.delete()
-        if memory_ids is None and not types:
-            bank.documents.all().delete()  # Or retaining them again would find nothing new to extract.
+        delete_rows(units)
+        if memory_ids is None and types is None:
+            delete_rows(bank.documents.all())  # Or retaining them again would find nothing new to extract.
             drop_queued(bank.pk)
         signals.facts_changed.send(None, bank_id=bank.pk)
         return count
@@ -145,12 +152,27 @@ def delete_document(bank_id: str, document_id: str) -> int:
     bank, name = get_bank(bank_id), parse_text(document_id, "document_id")
 
     def change() -> int:
-        if drop_queued(bank.pk, name) and not bank.documents.filter(external_id=name).exists():
+        if drop_queued(bank.pk, {name}) and not bank.documents.filter(external_id=name).exists():
             return 0
-        document = get_document(bank.pk, name)
-        facts = document.units.count()
-        document.delete()
-        signals.facts_changed.send(None, bank_id=bank.pk)
-        return facts
+        return delete_stored(bank, {get_document(bank.pk, name).external_id})
 
     return under_lock(bank.pk, change)
+
+
+def delete_documents(bank_id: str, document_ids: Sequence[str]) -> int:
+    """As `delete_document`, in a fixed number of queries. Ids that name nothing are passed over."""
+    bank, names = get_bank(bank_id), parse_document_ids(document_ids)
+
+    def change() -> int:
+        drop_queued(bank.pk, names)
+        return delete_stored(bank, names)
+
+    return under_lock(bank.pk, change) if names else 0
+
+
+def delete_stored(bank: Bank, names: set[str]) -> int:
+    documents = bank.documents.filter(external_id__in=names)
+    facts = MemoryUnit.objects.filter(document__in=documents).count()
+    delete_rows(documents)
+    signals.facts_changed.send(None, bank_id=bank.pk)
+    return facts

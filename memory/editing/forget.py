@@ -5,23 +5,25 @@ with the copies that no foreign key leads to.
 """
 
 import uuid
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from django.db import IntegrityError, transaction
-from django.db.models import Exists, Func, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Exists, Func, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Now
 
 from memory import signals
 from memory.banks.configuration import get_bank
 from memory.banks.locking import under_lock
 from memory.editing import scrub
-from memory.errors import Conflict, InvalidInput
-from memory.inputs.scope import tag_filter
-from memory.inputs.values import parse_choice, parse_list, parse_tags, parse_text, parse_uuid
+from memory.editing.deleting import delete_rows
+from memory.editing.selection import Chosen, Selection, ids
+from memory.errors import Conflict
 from memory.models import (
+    Bank,
+    DeletedDocument,
     Document,
     Entity,
     MemoryUnit,
@@ -29,10 +31,12 @@ from memory.models import (
     ObservationHistory,
     ObservationSource,
     Passage,
+    ScopeRevision,
 )
 from memory.retain.items import Item
-from memory.retain.parts import PART, whole_of
 from memory.text.names import name_key
+
+LISTED_FACTS = 100
 
 
 @dataclass(frozen=True)
@@ -49,64 +53,47 @@ class ForgetResult:
     mental_models: int = 0
     mental_model_history: int = 0
     queued_items: int = 0
+    first_fact_ids: tuple[uuid.UUID, ...] = ()
+    # Of what matched, for `if_unchanged`. Empty if nothing did.
+    fingerprint: str = ""
 
 
-@dataclass
-class Selection:
-    """Exactly one of `document_id`, `tags` and `memory_ids` is set."""
-
-    document_id: str
-    tags: list[str]
-    tags_match: str
-    memory_ids: list[uuid.UUID]
-    # By document id, the (old, new) texts of the passages that a choice by memory id removes or rewrites.
-    edits: dict[str, list[tuple[str, str]]] = field(default_factory=dict)
-
-    def names(self, document_id: str) -> bool:
-        return bool(self.document_id) and self.document_id in (document_id, whole_of(document_id))
-
-    def remainder(self, document_id: str, item: Item) -> str:
-        """What may stay of the content of an item that waits to be retained."""
-        matches = any if self.tags_match == "any" else all
-        if self.names(document_id) or (self.tags and matches(tag in item["tags"] for tag in self.tags)):
-            return ""
-        content = item["content"]
-        for old, new in self.edits.get(document_id, ()):
-            content = content.replace(old, new)
-        return content
+class PreviewOutdated(Conflict):
+    pass
 
 
 def forget(
     bank_id: str,
     *,
     document_id: str | None = None,
+    document_ids: Sequence[str] | None = None,
     tags: Sequence[str] | None = None,
     tags_match: str = "any",
     memory_ids: Sequence[uuid.UUID | str] | None = None,
     dry_run: bool = False,
+    if_unchanged: str | None = None,
 ) -> ForgetResult:
-    """Erase a document, all that carries `any` (or `all`) of the tags, or the given memories.
+    """Erase documents, all that carries `any` (or `all`) of the tags, or the given memories.
 
-    An observation is forgotten with its source facts, which would otherwise bring it back. Matching
-    nothing is no error, and still clears what earlier deletions and edits left in mental models.
+    An observation is forgotten with its source facts, which would otherwise bring it back. Matching nothing
+    is no error, and changes nothing. Given a dry run's `fingerprint` as `if_unchanged`, it erases what that
+    run matched or raises Conflict.
     """
-    if sum(choice is not None for choice in (document_id, tags, memory_ids)) != 1:
-        raise InvalidInput("Give exactly one of document_id, tags and memory_ids.")
-    selection = Selection(
-        "" if document_id is None else parse_text(document_id, "document_id"),
-        parse_tags(tags),
-        parse_choice(tags_match, "tags_match", ("any", "all")),
-        [parse_uuid(pk, "A memory id") for pk in parse_list(memory_ids, "memory_ids")],
+    selection = Selection.parse(
+        document_id=document_id,
+        document_ids=document_ids,
+        tags=tags,
+        tags_match=tags_match,
+        memory_ids=memory_ids,
     )
-    if not (selection.document_id or selection.tags or selection.memory_ids):
-        raise InvalidInput("The list of what to forget is empty.")
     bank = get_bank(bank_id)
 
     def change() -> ForgetResult:
-        counts = Eraser(bank.pk, selection, dry_run).run()
-        if dry_run:  # It does the work and takes it back, so its counts cannot drift from the real ones.
+        result = Eraser(bank, selection, dry_run).run(if_unchanged)
+        # A dry run does the work and takes it back, so its counts cannot drift from the real ones.
+        if dry_run or not result.fingerprint:
             transaction.set_rollback(True)
-        return ForgetResult(bank.pk, dry_run, **counts)
+        return result
 
     try:
         return under_lock(bank.pk, change)
@@ -115,57 +102,77 @@ def forget(
         raise Conflict(f"Nothing was forgotten, because another table still points at it: {cause}") from error
 
 
-def ids(rows: QuerySet[Any], column: str = "pk") -> list[Any]:
-    return [value for value in rows.values_list(column, flat=True).distinct() if value is not None]
-
-
 class Eraser:
-    """The caller holds the bank's lock."""
+    """The caller holds the bank's lock, and rolls back if nothing matched."""
 
-    def __init__(self, bank_id: str, selection: Selection, dry_run: bool) -> None:
-        self.bank_id, self.selection, self.dry_run = bank_id, selection, dry_run
-        self.units = MemoryUnit.objects.filter(bank_id=bank_id)
-        self.passages = Passage.objects.filter(bank_id=bank_id)
-        self.documents = Document.objects.filter(bank_id=bank_id)
+    def __init__(self, bank: Bank, selection: Selection, dry_run: bool) -> None:
+        self.bank, self.selection, self.dry_run = bank, selection, dry_run
+        self.units = MemoryUnit.objects.filter(bank=bank)
+        self.passages = Passage.objects.filter(bank=bank)
+        self.documents = Document.objects.filter(bank=bank)
         self.counts: Counter[str] = Counter()
+        # By document id, what a choice by memory id made of its passages, for the copies that are queued.
+        self.edits: dict[str, dict[str, str]] = defaultdict(dict)
 
-    def run(self) -> Counter[str]:
-        scrub.fence_operations(self.bank_id)
-        units, passages, documents = self.choose()
-        # A passage that keeps other facts is rewritten from them; the rest go whole.
-        touched = self.passages.filter(pk__in=ids(self.units.filter(pk__in=units), "passage"))
-        passages += ids(touched)
-        self.erase_units(units)
-        shared = list(touched.exclude(units=None).exclude(self.tagged()).select_related("document"))
-        for passage in shared:
-            self.rewrite(passage)
-        documents += ids(self.passages.filter(pk__in=passages), "document")
-        self.erase_passages(self.passages.filter(pk__in={*passages} - {passage.pk for passage in shared}))
-        gone = self.erase_empty(self.documents.filter(pk__in=documents))
+    def run(self, if_unchanged: str | None) -> ForgetResult:
+        bank_id = self.bank.pk
+        scrub.fence_operations(bank_id)
+        chosen = self.selection.choose(bank_id)
+        if if_unchanged is not None:  # Before a host's delete signals are sent, which no rollback undoes.
+            self.check_preview(if_unchanged)
+        gone = self.erase(chosen)
+        self.counts["queued_items"], dropped = scrub.queued_text(bank_id, self.remainder)
+        gone |= dropped - set(ids(self.documents.filter(external_id__in=dropped), "external_id"))
+        traces = scrub.document_ids(bank_id, lambda name: name in gone or self.selection.names(name))
+        traces += self.erase_traces(gone)
 
-        self.counts["queued_items"] = scrub.retain_payloads(self.bank_id, self.selection.remainder, gone)
-        signals.forgetting.send(None, bank_id=self.bank_id, counts=self.counts, tags=self.selection.tags)
-        scrub.leftovers(self.bank_id)
+        matched = bool(chosen or traces or self.counts["queued_items"])
+        signals.forgetting.send(
+            None,
+            bank_id=bank_id,
+            counts=self.counts,
+            tags=self.selection.tags,
+            # If nothing else is left of them, a mental model may still quote memories that were deleted.
+            only_citing=None if matched else self.selection.memory_ids,
+        )
+        if not (matched or self.counts.total()):
+            return ForgetResult(bank_id, self.dry_run)
+        scrub.leftovers(bank_id)
         if not self.dry_run:  # The admin's log may live in a database that our rollback does not reach.
             scrub.admin_log()
-        signals.facts_changed.send(None, bank_id=self.bank_id)
-        return self.counts
+        signals.facts_changed.send(None, bank_id=bank_id)
+        return ForgetResult(
+            bank_id,
+            self.dry_run,
+            **self.counts,
+            first_fact_ids=tuple(chosen.facts[:LISTED_FACTS]),
+            fingerprint=chosen.fingerprint(self.counts["queued_items"]),
+        )
 
-    def tagged(self) -> Q:
-        tags, match = self.selection.tags, self.selection.tags_match
-        return tag_filter(tags, f"{match}_strict") if tags else Q(pk__in=[])
+    def check_preview(self, fingerprint: str) -> None:
+        with transaction.atomic():
+            current = Eraser(self.bank, self.selection, dry_run=True).run(None).fingerprint
+            transaction.set_rollback(True)
+        if current != fingerprint:
+            raise PreviewOutdated(
+                "Nothing was forgotten, because what matches has changed since the preview."
+            )
 
-    def choose(self) -> tuple[list[uuid.UUID], list[uuid.UUID], list[int]]:
-        documents = []
-        if name := self.selection.document_id:
-            alike = self.documents.filter(external_id__startswith=name)
-            parts = alike.filter(Q(external_id=name) | Q(external_id__regex=PART))
-            documents = [document.pk for document in parts if self.selection.names(document.external_id)]
-        passages = ids(self.passages.filter(self.tagged() | Q(document__in=documents)))
-        chosen = Q(pk__in=self.selection.memory_ids) | Q(passage__in=passages) | Q(document__in=documents)
-        units = ids(self.units.filter(chosen | self.tagged()))
-        sources = ids(ObservationSource.objects.filter(observation__in=units), "fact")
-        return [*units, *sources], passages, documents
+    def remainder(self, document_id: str, item: Item) -> str:
+        return self.selection.remainder(self.bank, document_id, item, self.edits.get(document_id, {}))
+
+    def erase(self, chosen: Chosen) -> set[str]:
+        """Returns the ids of the documents that went."""
+        passages = {*chosen.passages, *ids(self.units.filter(pk__in=chosen.facts), "passage")}
+        documents = [*chosen.documents, *ids(self.passages.filter(pk__in=passages), "document")]
+        self.erase_units([*chosen.facts, *chosen.observations])
+        # A passage that keeps other facts is rewritten from them; the rest go whole.
+        shared = self.passages.filter(pk__in=passages).exclude(units=None).select_related("document")
+        for passage in shared:
+            self.rewrite(passage)
+            passages.remove(passage.pk)
+        self.erase_passages(self.passages.filter(pk__in=passages))
+        return self.erase_empty(self.documents.filter(pk__in=documents))
 
     def erase_units(self, chosen: list[uuid.UUID]) -> None:
         """Triggers would find the observations and entities too, but past a host's `on_delete`."""
@@ -182,22 +189,25 @@ class Eraser:
         self.delete(units)
 
     def rewrite(self, passage: Passage) -> None:
-        text = " ".join(passage.units.order_by("created_at").values_list("text", flat=True))
-        self.note_edit(passage.document.external_id, passage.text, text)
+        facts = list(passage.units.order_by("created_at"))
+        text = " ".join(fact.text for fact in facts)
+        self.note_edit(passage, text)
+        self.counts["passages_rewritten"] += text != passage.text.strip()
         known = ids(Entity.objects.filter(mentions__unit__passage=passage), "key")
         passage.entities = [pair for pair in passage.entities if name_key(pair[0]) in known]
         passage.text = text + passage.text[len(passage.text.rstrip()) :]
-        passage.save(update_fields=["text", "entities"])
-        self.counts["passages_rewritten"] += 1
+        if self.selection.tags:
+            passage.tags = sorted({tag for fact in facts for tag in fact.tags})
+        passage.save(update_fields=["text", "entities", "tags"])
 
-    def note_edit(self, document_id: str, old: str, new: str) -> None:
-        if self.selection.memory_ids and old.strip():
-            self.selection.edits.setdefault(document_id, []).append((old.strip(), new))
+    def note_edit(self, passage: Passage, text: str) -> None:
+        if self.selection.memory_ids:
+            self.edits[passage.document.external_id][passage.spoken_text] = text
 
     def erase_passages(self, passages: QuerySet[Passage]) -> None:
         if self.selection.memory_ids:
-            for document_id, text in passages.values_list("document__external_id", "text"):
-                self.note_edit(document_id, text, "")
+            for passage in passages.select_related("document"):
+                self.note_edit(passage, "")
         # Or the rest of an item would be joined to the item before it.
         before = passages.filter(document=OuterRef("document"), position=OuterRef("position") - 1)
         neighbours = self.passages.filter(document__in=ids(passages, "document"), starts_item=False)
@@ -213,10 +223,16 @@ class Eraser:
         documents.update(tags=tags, updated_at=Now())
         return names
 
+    def erase_traces(self, gone: set[str]) -> int:
+        """Counts the signs that a chosen document or tag was once here: its wording may outlive it."""
+        deleted = DeletedDocument.objects.named(self.bank.pk, gone | self.selection.document_ids)
+        scopes = ScopeRevision.objects.filter(self.selection.tagged(), bank=self.bank)
+        return deleted.delete()[0] + scopes.count()
+
     def delete(self, rows: QuerySet[Any], counted_as: str = "") -> None:
         if counted_as:
             self.counts[counted_as] = rows.count()
         if self.dry_run:  # A host's delete signals may do things that no rollback undoes.
             rows._raw_delete(rows.db)
         else:
-            rows.delete()
+            delete_rows(rows)

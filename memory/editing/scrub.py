@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from django.apps import apps
-from django.db.models import CharField
+from django.db.models import CharField, F, Func
 from django.db.models.functions import Cast
 
 from memory.models import (
@@ -18,6 +18,7 @@ from memory.models import (
 )
 from memory.operations import queue
 from memory.retain.items import Item
+from memory.retain.payload import edit_payloads, payload_of, retains
 
 ERASED = "(erased by forget)"
 
@@ -34,16 +35,17 @@ def fence_operations(bank_id: str) -> None:
         queue.wake()
 
 
-def retain_payloads(bank_id: str, remainder: Callable[[str, Item], str], gone: set[str]) -> int:
-    """Cut what is forgotten out of retains in any state. Returns how many waiting items that touched."""
-    retains = AsyncOperation.objects.filter(bank_id=bank_id, operation_type="retain")
-    touched = 0
-    for pk in list(retains.filter(task_payload__has_key="documents").values_list("pk", flat=True)):
-        # One at a time: a payload may hold ten million characters.
-        if not (operation := retains.filter(pk=pk).select_for_update().first()):
-            continue
-        documents, changed = operation.task_payload["documents"], False
-        for number, document in enumerate(documents):
+def queued_text(bank_id: str, remainder: Callable[[str, Item], str]) -> tuple[int, set[str]]:
+    """Cut what is forgotten out of retains in any state.
+
+    Returns how many waiting items that touched, and the ids of the documents that it left none.
+    """
+    touched, dropped = 0, set()
+
+    def cut_out(operation: AsyncOperation) -> bool:
+        nonlocal touched
+        changed = False
+        for number, document in enumerate(payload_of(operation)["documents"]):
             before = document["items"]
             # `progress_done` counts places in this list, so an entry is emptied and never taken out.
             waiting = before if number >= operation.progress_done else []
@@ -51,19 +53,34 @@ def retain_payloads(bank_id: str, remainder: Callable[[str, Item], str], gone: s
             touched += sum(old != new for old, new in zip(waiting, items, strict=True))
             document["items"] = [item for item in items if item["content"].strip()]
             changed |= document["items"] != before
-            if before and not document["items"]:
-                if waiting and not Document.objects.filter(bank=bank_id, external_id=document["document_id"]):
-                    gone.add(document["document_id"])
-                document["document_id"] = ""
-        if changed:
-            queue.update(operation, task_payload=operation.task_payload)
-    if gone:
-        for operation in retains.filter(task_payload__document_ids__has_any_keys=list(gone)).iterator(10):
-            payload = operation.task_payload
-            queued = {document["document_id"] for document in payload.get("documents", ())}
-            kept = [name for name in payload["document_ids"] if name not in gone or name in queued]
-            queue.update(operation, task_payload=payload | {"document_ids": kept})
-    return touched
+            if waiting and not document["items"]:
+                dropped.add(document["document_id"])
+        return changed
+
+    edit_payloads(retains(bank_id).filter(task_payload__has_key="documents"), cut_out)
+    return touched, dropped
+
+
+def document_ids(bank_id: str, is_gone: Callable[[str], bool]) -> int:
+    """Take the ids of forgotten documents out of the records of retains. Returns how many named one."""
+    listed = retains(bank_id).values_list(
+        Func(F("task_payload__document_ids"), function="jsonb_array_elements_text", output_field=CharField()),
+        flat=True,
+    )
+    gone = set(filter(is_gone, listed.distinct()))
+
+    def drop(operation: AsyncOperation) -> bool:
+        payload = payload_of(operation)
+        queued = {entry["document_id"] for entry in payload.get("documents", ()) if entry["items"]}
+        unnamed = gone.intersection(payload["document_ids"]) - queued
+        for entry in payload.get("documents", ()):
+            if entry["document_id"] in unnamed:
+                entry["document_id"] = ""
+        payload["document_ids"] = [name for name in payload["document_ids"] if name not in unnamed]
+        return True
+
+    naming = retains(bank_id).filter(task_payload__document_ids__has_any_keys=list(gone))
+    return edit_payloads(naming, drop) if gone else 0
 
 
 def leftovers(bank_id: str) -> None:

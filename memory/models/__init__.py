@@ -1,6 +1,6 @@
 from memory.models.banks import Bank, BankCounter, ScopeRevision
 from memory.models.console import InFlightOperation, Overview
-from memory.models.documents import Document, Passage
+from memory.models.documents import DeletedDocument, Document, Passage
 from memory.models.graph import CausalLink, Entity, Mention
 from memory.models.ledger import LLMCall
 from memory.models.operations import AsyncOperation, WorkerPulse
@@ -12,6 +12,7 @@ __all__ = [
     "Bank",
     "BankCounter",
     "CausalLink",
+    "DeletedDocument",
     "Document",
     "Embedding",
     "EmbeddingSpace",

@@ -1,13 +1,16 @@
 """What was handed in: documents, kept whole as a run of passages."""
 
+import hashlib
 import uuid
+from collections.abc import Iterable
 from datetime import datetime, timedelta, timezone
+from typing import Self
 
 from django.db import models
 from django.db.models.functions import Now
 
 from memory.models.banks import Bank
-from memory.models.fields import OWNED, tags_field
+from memory.models.fields import INTERNAL, OWNED, tags_field
 
 
 class Document(models.Model):
@@ -81,3 +84,23 @@ class Passage(models.Model):
     def local_time(self) -> datetime:
         """When it was said, on the clock of whoever said it."""
         return (self.timestamp or self.created_at).astimezone(timezone(timedelta(seconds=self.utc_offset)))
+
+
+class DeletedDocumentQuerySet(models.QuerySet["DeletedDocument"]):
+    def named(self, bank_id: str, document_ids: Iterable[str]) -> Self:
+        digests = [uuid.UUID(bytes=hashlib.sha256(name.encode()).digest()[:16]) for name in document_ids]
+        return self.filter(bank_id=bank_id, digest__in=digests)
+
+
+class DeletedDocument(models.Model):
+    """A trigger's note that a document was here, so that `forget` can tell its id from a mistyped one."""
+
+    bank = models.ForeignKey(Bank, related_name="+", db_index=False, **INTERNAL)
+    digest = models.UUIDField(help_text="Of the document id.")
+
+    objects = DeletedDocumentQuerySet.as_manager()
+
+    class Meta:
+        db_table = "hindsight_deleted_document"
+        default_permissions = ()
+        constraints = [models.UniqueConstraint(fields=["bank", "digest"], name="hindsight_deleted_once")]

@@ -1,10 +1,24 @@
 """What a retain operation carries, and how a deletion reaches the text that waits in it."""
 
+import json
+import uuid
+from collections.abc import Callable, Collection
 from typing import NotRequired, TypedDict
+
+from django.db import connection
+from django.db.models import QuerySet
 
 from memory.models import AsyncOperation
 from memory.operations import queue
 from memory.retain.items import Submitted
+
+# A payload may hold ten million characters.
+PAYLOADS_AT_ONCE = 10
+UNSAVED_CHARACTERS = 5_000_000
+SAVE_PAYLOADS = """
+UPDATE hindsight_operation SET task_payload = edited.payload::jsonb, updated_at = statement_timestamp()
+FROM unnest(%s::uuid[], %s::text[]) AS edited (id, payload) WHERE hindsight_operation.id = edited.id
+"""
 
 
 class RetainPayload(TypedDict):
@@ -18,21 +32,49 @@ def payload_of(operation: AsyncOperation) -> RetainPayload:
     return operation.task_payload
 
 
-def drop_queued(bank_id: str, document_id: str | None = None) -> int:
+def retains(bank_id: str) -> QuerySet[AsyncOperation]:
+    return AsyncOperation.objects.filter(bank_id=bank_id, operation_type="retain")
+
+
+def edit_payloads(operations: QuerySet[AsyncOperation], edit: Callable[[AsyncOperation], bool]) -> int:
+    """Save, in few statements, the payloads that `edit` says it changed. Returns their number."""
+    unsaved: dict[uuid.UUID, str] = {}
+
+    def save() -> None:
+        with connection.cursor() as cursor:
+            cursor.execute(SAVE_PAYLOADS, [list(unsaved), list(unsaved.values())])
+        unsaved.clear()
+
+    count = characters = 0
+    for operation in operations.select_for_update().iterator(PAYLOADS_AT_ONCE):
+        if edit(operation):
+            unsaved[operation.pk] = json.dumps(operation.task_payload)
+            count, characters = count + 1, characters + len(unsaved[operation.pk])
+        if characters > UNSAVED_CHARACTERS:
+            save()
+            characters = 0
+    if unsaved:
+        save()
+    return count
+
+
+def drop_queued(bank_id: str, document_ids: Collection[str] | None = None) -> int:
     """A deletion overrules the writes submitted before it, which would bring the text back. Needs the bank's lock."""
-    queued = AsyncOperation.objects.filter(
-        bank_id=bank_id, operation_type="retain", task_payload__has_key="documents"
-    ).filter(status__in=["pending", "processing", "failed", "cancelled"])
-    if document_id is not None:
-        queued = queued.filter(task_payload__document_ids__has_key=document_id)
+    queued = retains(bank_id).filter(task_payload__has_key="documents").exclude(status="completed")
+    if document_ids is not None:
+        queued = queued.filter(task_payload__document_ids__has_any_keys=list(document_ids))
     count = 0
-    for operation in queued.select_for_update().iterator(10):
+
+    def drop(operation: AsyncOperation) -> bool:
+        nonlocal count
         for document in payload_of(operation)["documents"]:
-            if document_id in (None, document["document_id"]):
+            if document_ids is None or document["document_id"] in document_ids:
                 count += len(document["items"])
                 document["items"] = []
-        queue.update(operation, task_payload=operation.task_payload)
         if operation.status == "processing":  # Its worker holds a copy.
             queue.requeue(operation)
             queue.wake()
+        return True
+
+    edit_payloads(queued, drop)
     return count

@@ -224,6 +224,7 @@ LEFT_OUT = {
     "EmbeddingSpace": "id model dimensions active",
     "UnitTerms": "unit terms fingerprint",
     "TermCount": "term units",
+    "DeletedDocument": "digest",
     "BankCounter": "indexed_units indexed_terms",
     "Bank": "id",  # In the header.
     "AsyncOperation": "operation_type dedupe_key lock_key available_at waiting_reason attempts failures token "

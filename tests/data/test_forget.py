@@ -1,19 +1,23 @@
 import io
 import json
+import uuid
 
 import pytest
 from django.contrib.admin.models import CHANGE, LogEntry
 from django.core.management import CommandError, call_command
 from django.db import connection
 from django.db.models.signals import pre_delete
+from django.test.utils import CaptureQueriesContext
 
 from consolidation.api import consolidate, submit_refresh
 from consolidation.mental_models import refresh
 from memory import testing
-from memory.api import ForgetResult, forget, recall, retain
+from memory.api import ForgetResult, delete_memories, forget, recall, retain, update_memory
+from memory.editing.edits import delete_documents
 from memory.errors import Conflict, InvalidInput, NotFound, ProviderError
 from memory.files import Source, retain_files
 from memory.models import AsyncOperation, Document, MemoryUnit
+from memory.operations.leases import claim
 from memory.retain import job, parts
 from tests.data.helpers import MARKER, SECRET, depot_model, extract_sentences, fill_bank, traces
 from tests.threads import elsewhere
@@ -253,6 +257,8 @@ def test_a_row_that_is_still_referred_to_stops_all_of_it():
         {},
         {"tags": []},
         {"memory_ids": []},
+        {"document_ids": []},
+        {"document_ids": "a"},
         {"document_id": " "},
         {"tags": "a"},
         {"memory_ids": ["x"]},
@@ -294,3 +300,115 @@ def test_the_command_does_not_pass_over_a_file_named_as_it_was_retained(tmp_path
     assert texts() == [SECRET]
     call_command("hindsight_forget", "acme", "--document-id", str(file))
     assert texts() == []
+
+
+@pytest.mark.parametrize(
+    ("queued", "stored"),
+    [
+        ("Ann: okay, ship it on Friday", "Ann: okay, ship it on Friday"),
+        ("Bob: I read 'Ann: ok' there", "Bob: I read 'Ann: ok' there"),
+        ("Bob: hi\nAnn: ok\nBob: ok then", "Bob: hi\nBob: ok then"),
+        ("Bob: hi\nAnn: ok\n\nShip it.", "Bob: hi\nAnn: Ship it."),
+    ],
+)
+def test_queued_text_loses_only_whole_passages(queued, stored):
+    retain("acme", "Ann: ok", document_id="chat")
+    retain("acme", queued, document_id="chat", update_mode="append", background=True)
+    forget("acme", memory_ids=[MemoryUnit.objects.get().pk])
+    testing.drain()
+    assert Document.objects.get().text == stored
+
+
+def test_a_retagged_fact_goes_by_its_own_tags():
+    retain("acme", "Prefers email.\n\nLives in Oslo.", document_id="note", tags=["customer:carol"])
+    update_memory("acme", MemoryUnit.objects.get(text="Prefers email.").pk, tags=["customer:dave"])
+    testing.drain()
+    assert forget("acme", tags=["customer:carol"]).facts == 1
+    assert (texts(), traces("carol"), traces("Oslo")) == (["Prefers email."], set(), set())
+    assert forget("acme", tags=["customer:dave"]).documents == 1
+
+
+def all_rows():
+    with connection.cursor() as cursor:
+        tables = connection.introspection.table_names()
+        cursor.execute(" UNION ALL ".join(f'SELECT t::text FROM "{name}" t' for name in tables))
+        return sorted(cursor.fetchall())
+
+
+@pytest.mark.parametrize(
+    "nothing",
+    [
+        lambda: forget("acme", tags=["privat"]) == ForgetResult("acme"),
+        lambda: forget("acme", tags=["private", "other"], tags_match="all") == ForgetResult("acme"),
+        lambda: forget("acme", document_ids=["secre", "x"]) == ForgetResult("acme"),
+        lambda: forget("acme", memory_ids=[uuid.uuid4()]) == ForgetResult("acme"),
+        lambda: delete_memories("acme", types=[]) == 0,
+        lambda: delete_memories("acme", memory_ids=[]) == 0,
+        lambda: delete_documents("acme", []) == 0,
+        lambda: delete_documents("acme", ["x"]) == 0,
+    ],
+)
+def test_a_choice_that_matches_nothing_changes_nothing(nothing):
+    fill_bank()
+    retain("acme", "Nothing to see.", document_id="secret")
+    testing.drain()
+    retain("acme", "Waiting.", background=True)
+    AsyncOperation.objects.update(error_message="The model is down.")
+    claim()
+    before = all_rows()
+    assert nothing()
+    assert all_rows() == before
+
+
+@pytest.mark.parametrize("choice", [{"document_id": MARKER}, {"tags": ["private"]}])
+@pytest.mark.parametrize("background", [False, True])
+def test_what_was_deleted_can_still_be_forgotten(choice, background):
+    retain("acme", SECRET, document_id=MARKER, tags=["private"], background=background)
+    depot_model()
+    testing.drain()
+    Document.objects.all().delete()
+    testing.drain()
+    assert "hindsight_mental_model_history.content" in traces()
+    forget("acme", **choice)
+    # Nothing ties the id in a finished operation to a tag.
+    assert traces() == ({"hindsight_operation.task_payload"} if background and "tags" in choice else set())
+    assert forget("acme", **choice) == ForgetResult("acme")
+
+
+def test_a_deleted_fact_that_a_model_quotes_can_be_forgotten_by_id():
+    retain("acme", SECRET)
+    model = depot_model()
+    testing.drain()
+    delete_memories("acme", memory_ids=(chosen := [MemoryUnit.objects.get().pk]))
+    assert forget("acme", memory_ids=chosen).mental_models == 1
+    model.refresh_from_db()
+    assert model.content == ""
+
+
+@pytest.mark.parametrize("remove", [lambda bank, names: forget(bank, document_ids=names), delete_documents])
+def test_the_queries_do_not_grow_with_the_documents(remove):
+    counts = []
+    for size in (2, 120):
+        bank, names = f"bank-{size}", [f"message-{n}" for n in range(size)]
+        retain(bank, [{"content": f"Ann: parcel {n} is late.", "document_id": n} for n in [*names, "kept"]])
+        for name in names:
+            retain(bank, "Edited.", document_id=name, background=True)
+        with CaptureQueriesContext(connection) as queries:
+            remove(bank, names)
+        counts.append(len(queries))
+    testing.drain()
+    assert counts[0] == counts[1]
+    assert texts() == ["Ann: parcel kept is late."] * 2
+
+
+@pytest.mark.parametrize("background", [False, True])
+def test_only_what_was_previewed_is_erased(background):
+    retain("acme", SECRET, tags=["private"])
+    preview = forget("acme", tags=["private"], dry_run=True)
+    assert preview.first_fact_ids == (MemoryUnit.objects.get().pk,)
+    retain("acme", "Said later.", tags=["private"], background=background)
+    with pytest.raises(Conflict, match="since the preview"):
+        forget("acme", tags=["private"], if_unchanged=preview.fingerprint)
+    testing.drain()
+    preview = forget("acme", tags=["private"], dry_run=True)
+    assert forget("acme", tags=["private"], if_unchanged=preview.fingerprint).facts == 2

@@ -4,10 +4,10 @@ from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 
-from memory.api import forget
+from memory.api import ForgetResult, forget
 from memory.inputs.values import clean_text
 from memory.management.base import HindsightCommand
-from memory.models import Document
+from memory.models import Document, MemoryUnit
 
 
 class Command(HindsightCommand):
@@ -16,7 +16,9 @@ class Command(HindsightCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("bank")
         what = parser.add_mutually_exclusive_group(required=True)
-        what.add_argument("--document-id", help="for a retained file, its full path")
+        what.add_argument(
+            "--document-id", action="append", help="for a retained file, its full path; may be repeated"
+        )
         what.add_argument("--tag", action="append", help="may be repeated")
         what.add_argument("--memory-id", action="append", help="a fact or an observation; may be repeated")
         parser.add_argument("--tags-match", choices=["any", "all"], default="any", help="default: any")
@@ -24,11 +26,13 @@ class Command(HindsightCommand):
         self.add_json_argument(parser)
 
     def handle(self, bank: str, **options: Any) -> None:
-        if options["document_id"]:
-            refuse_relative_path(bank, options["document_id"])
+        given = options["document_id"]
+        names = [given] if isinstance(given, str) else given  # `call_command` passes on a keyword as it is.
+        for name in names or ():
+            refuse_relative_path(bank, name)
         result = forget(
             bank,
-            document_id=options["document_id"],
+            document_ids=names,
             tags=options["tag"],
             tags_match=options["tags_match"],
             memory_ids=options["memory_id"],
@@ -40,11 +44,20 @@ class Command(HindsightCommand):
             lines = [f"Nothing in bank {bank} matches."]
         elif result.dry_run:
             lines.insert(0, f"Dry run; nothing was changed. From bank {bank} this would erase:")
+            lines += list_facts(result)
         else:
             lines.insert(0, f"Erased from bank {bank}:")
             if result.mental_models:
                 lines.append("A worker (hindsight_worker) will rebuild the mental models from what remains.")
         self.report(result, "\n".join(lines))
+
+
+def list_facts(result: ForgetResult) -> list[str]:
+    facts = MemoryUnit.objects.filter(pk__in=result.first_fact_ids).order_by("created_at", "pk")
+    lines = [f"  {fact.pk}  {' '.join(str(fact).split())}" for fact in facts]
+    if more := result.facts - len(lines):
+        lines.append(f"  and {more:,} more")
+    return ["The facts:", *lines] if lines else []
 
 
 def refuse_relative_path(bank: str, name: str) -> None:
