@@ -9,6 +9,7 @@ from django.core import checks
 from django.core.checks import CheckMessage, Error, Warning
 from django.core.management.base import CommandError
 from django.db import DEFAULT_DB_ALIAS, DatabaseError, connection, router, transaction
+from django.utils.module_loading import import_string
 
 from memory.conf import conf
 
@@ -19,7 +20,8 @@ OUR_APPS = {"hindsight_memory", "hindsight_consolidation"}
 
 @checks.register("hindsight")
 def check_settings(**kwargs: Any) -> list[CheckMessage]:
-    return [*_project(), *_database_settings(), *(_cluster() if apps.is_installed("django_q") else [])]
+    uses_cluster = apps.is_installed("django_q") and not conf.WAKE
+    return [*_project(), *_database_settings(), *_wake_function(), *(_cluster() if uses_cluster else [])]
 
 
 @checks.register(checks.Tags.database)
@@ -61,6 +63,18 @@ def _project() -> Iterator[CheckMessage]:
         value = getattr(conf, name)
         if not isinstance(value, int | float) or value <= 0:
             yield Error(f"HINDSIGHT_{name} is {value!r}.", "Set it to a number above 0.", id="hindsight.E003")
+
+
+def _wake_function() -> Iterator[CheckMessage]:
+    try:
+        if conf.WAKE and not callable(import_string(conf.WAKE)):
+            raise ImportError(f"{conf.WAKE} is not a function")
+    except (ImportError, AttributeError) as error:
+        yield Error(
+            f"HINDSIGHT_WAKE cannot be called: {error}.",
+            "Set it to the dotted path of a function that takes no arguments.",
+            id="hindsight.E013",
+        )
 
 
 def _database_settings() -> Iterator[CheckMessage]:

@@ -20,6 +20,7 @@ class Conf:
     PLANNER: Any = ""
     CONSOLIDATION_ROUND_SIZE: int = 100
     LEASE_SECONDS: int = 60
+    WAKE: str = ""
 
     def __getattribute__(self, name: str) -> Any:
         default = super().__getattribute__(name)

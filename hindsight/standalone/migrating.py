@@ -8,19 +8,20 @@ from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
+from memory.operations.exclusive import try_lock
+
 LOCK = 0x48494E44
 
 
 @contextlib.contextmanager
 def setup_lock() -> Iterator[None]:
     """Poll for the lock: a query that blocked on it would stall a migration's CREATE INDEX CONCURRENTLY."""
-    with connection.cursor() as cursor:
-        while not cursor.execute("SELECT pg_try_advisory_lock(%s)", [LOCK]).fetchone()[0]:
-            time.sleep(0.1)
-    try:
-        yield
-    finally:
-        connection.close()
+    while True:
+        with try_lock(LOCK) as held:
+            if held:
+                yield
+                return
+        time.sleep(0.1)
 
 
 def migrate() -> None:

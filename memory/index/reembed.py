@@ -6,12 +6,11 @@ spaces, and the old vectors are deleted. The rows are the only state, so a rerun
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from itertools import groupby, islice
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from tqdm import tqdm
 
@@ -20,6 +19,8 @@ from memory.conf import conf
 from memory.errors import Conflict, NotFound
 from memory.index.indexing import Vectors, replace_index, store_vectors
 from memory.models import Embedding, EmbeddingSpace, MemoryUnit
+from memory.models.batches import in_batches
+from memory.operations.exclusive import try_lock
 from memory.providers import spaces
 
 SLICE = 256
@@ -40,7 +41,9 @@ def reembed(*, force: bool = False, progress: bool = False) -> ReembedResult:
     """Bring every bank's vectors to HINDSIGHT_EMBEDDING_MODEL. `force` is for a model that kept its name."""
     model = conf.EMBEDDING_MODEL
     dimensions = spaces.dimensions_of(model)  # A model that does not load changes nothing.
-    with only_one():
+    with try_lock(REEMBED_LOCK) as alone:
+        if not alone:
+            raise Conflict("Another hindsight_reembed is running.")
         previous = EmbeddingSpace.objects.filter(active=True).first()
         namesake = EmbeddingSpace.objects.filter(model=model).first()
         if namesake and (namesake.dimensions != dimensions or (force and namesake.active)):
@@ -61,19 +64,6 @@ def reembed(*, force: bool = False, progress: bool = False) -> ReembedResult:
     return ReembedResult(model, dimensions, previous.model if previous else None, embedded)
 
 
-@contextmanager
-def only_one() -> Iterator[None]:
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_try_advisory_lock(%s)", [REEMBED_LOCK])
-        if cursor.fetchone() != (True,):
-            raise Conflict("Another hindsight_reembed is running.")
-        try:
-            yield
-        finally:
-            with suppress(Exception):  # A lost connection has released it, and has an error of its own.
-                cursor.execute("SELECT pg_advisory_unlock(%s)", [REEMBED_LOCK])
-
-
 def lacking(space: EmbeddingSpace) -> QuerySet[MemoryUnit]:
     """An unindexed unit is left to the reindex operation, which gives it its keywords too."""
     present = Embedding.objects.filter(unit=OuterRef("pk"), space=space)
@@ -82,9 +72,8 @@ def lacking(space: EmbeddingSpace) -> QuerySet[MemoryUnit]:
 
 def slices(units: QuerySet[MemoryUnit]) -> Iterator[QuerySet[MemoryUnit]]:
     """`units`, a few of one bank at a time."""
-    keys = units.order_by("bank_id").values_list("bank_id", "pk").iterator(2000)
-    for _, of_bank in groupby(keys, lambda key: key[0]):
-        while some := [pk for _, pk in islice(of_bank, SLICE)]:
+    for bank_id in list(units.order_by("bank_id").values_list("bank_id", flat=True).distinct()):
+        for some in in_batches(units.filter(bank_id=bank_id), SLICE):
             yield units.filter(pk__in=some)
 
 
@@ -139,8 +128,7 @@ def switch_to(target: EmbeddingSpace) -> None:
 def drop(space: EmbeddingSpace) -> None:
     """In slices, so that a writer never waits long for a row."""
     old = Embedding.objects.filter(space=space)
-    keys = old.values_list("unit_id", flat=True).iterator(5000)
-    while some := list(islice(keys, 5000)):
+    for some in in_batches(old, 5000, "unit_id"):
         old.filter(unit_id__in=some).delete()
     spaces.drop_index(space)
     space.delete()

@@ -11,11 +11,13 @@ from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, transaction
 from django.db.models.functions import Now
+from django.utils.module_loading import import_string
 from django_q.brokers import get_broker
 from django_q.conf import Conf
 from django_q.tasks import async_task
 
 from memory import signals
+from memory.conf import conf
 from memory.inputs.values import clean_text
 from memory.models import AsyncOperation
 from memory.operations.kinds import KINDS, LONGEST_DEADLINE
@@ -39,13 +41,22 @@ def wake() -> None:
         with transaction.atomic():
             async_task("memory.operations.runner.work", timeout=LONGEST_DEADLINE + 30, save=False, sync=False)
 
-    if Conf.ORM == DEFAULT_DB_ALIAS:
+    if conf.WAKE:
+        transaction.on_commit(wake_hosts_queue, robust=True)
+    elif Conf.ORM == DEFAULT_DB_ALIAS:
         enqueue()
     else:
         transaction.on_commit(enqueue, robust=True)
 
 
+def wake_hosts_queue() -> None:
+    import_string(conf.WAKE)()
+
+
 def waiting_tasks() -> int:
+    """In django-q2's queue. A host's own cannot be counted."""
+    if conf.WAKE:
+        return 0
     with transaction.atomic():  # As in `wake`.
         return get_broker().queue_size() or 0
 

@@ -1,6 +1,7 @@
 """The django-q2 task: claim what is due, run it, and turn each kind of error into its next state."""
 
 import logging
+import math
 import time
 from contextlib import suppress
 
@@ -34,6 +35,22 @@ def work() -> None:
     wake_if_due()
 
 
+def run_due(seconds: float | None = None) -> int:
+    """Run operations until none is due, and return how many ran. Safe in any number of processes.
+
+    After `seconds` it starts no other, and sends a wake-up for what is left.
+    """
+    stop_at = time.monotonic() + (math.inf if seconds is None else seconds)
+    count = 0
+    while lease := claim():
+        run(lease)
+        count += 1
+        if time.monotonic() > stop_at:
+            wake_if_due()
+            break
+    return count
+
+
 def wake_if_due() -> None:
     if due() and queue.waiting_tasks() < CROWDED_QUEUE:
         queue.wake()
@@ -50,7 +67,7 @@ def run(lease: Lease) -> None:
                 logger.exception("%s failed.", lease.operation)
             if isinstance(error, OperationalError | InterfaceError) and not connection.in_atomic_block:
                 connection.close()
-            cause = error
+            cause = lease.error = error
             lease.write(lambda operation: settle(operation, cause))
             if isinstance(error, TimeoutException):
                 raise

@@ -12,7 +12,7 @@ from django.db.models.functions import Now
 from django_q.conf import Conf
 
 from memory.conf import conf
-from memory.errors import InvalidInput
+from memory.errors import InvalidInput, Misconfigured
 from memory.models import AsyncOperation
 from memory.operations.tick import is_idle, tick
 from memory.supervisor.cluster import Cluster
@@ -32,6 +32,10 @@ class Supervisor:
         self.workers: int = Conf.WORKERS if workers is None else workers
         if self.workers < 0:
             raise InvalidInput(f"The number of workers cannot be {workers}.")
+        if self.workers and conf.WAKE:
+            raise Misconfigured(
+                "HINDSIGHT_WAKE hands the work to your own queue, so these workers would get none."
+            )
         self.clusters: list[Cluster] = []
         self.stop_signals = 0
         self.next_tick = self.next_start = self.last_signal = 0.0
