@@ -15,9 +15,11 @@ class MemoryConfig(AppConfig):
 
     def ready(self) -> None:
         from memory import checks, wiring  # noqa: F401
-        from memory.host import foreign_keys
+        from memory.host import foreign_keys, triggers, unmigrated
         from memory.operations.tick import install_schedule
 
         pre_migrate.connect(checks.create_pgvector, sender=self)
+        pre_migrate.connect(unmigrated.migrate_anyway, sender=self)
         post_migrate.connect(install_schedule, sender=self)
+        post_migrate.connect(triggers.install_after_migrate, sender=self)
         post_migrate.connect(foreign_keys.copy_on_delete, sender=self)

@@ -16,6 +16,7 @@ failed = Signal()  # also operation
 facts_changed = Signal()  # bank_id; inside the transaction, under the bank's lock
 forgetting = Signal()  # bank_id, tags, counts, only_citing; likewise, once the units are gone
 ticked = Signal()
+claiming = Signal()  # a worker is about to look for an operation
 
 
 def announce(signal: Signal, sender: type, **details: Any) -> None:

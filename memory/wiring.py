@@ -1,8 +1,17 @@
-"""This app's operation types. Imported once the apps are ready."""
+"""This app's operation types and receivers. Imported once the apps are ready."""
 
+from django.db.models.signals import post_save
+
+from memory import signals
+from memory.host import following
+from memory.host.erasing import ERASE, run_erase
 from memory.index.reindex import run_reindex
 from memory.operations.kinds import KINDS, Kind
 from memory.retain.job import clear_extraction_errors, run_retain
 
 KINDS["retain"] = Kind(run_retain, label="Retain", on_retry=clear_extraction_errors)
 KINDS["reindex"] = Kind(run_reindex, label="Reindex", deadline=600)
+KINDS[ERASE] = Kind(run_erase, label="Erase rows")
+
+post_save.connect(following.row_saved)
+signals.claiming.connect(following.queue_until_work_is_due)

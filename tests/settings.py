@@ -7,6 +7,8 @@ from memory.conf import Conf
 for _name in Conf.__annotations__:
     globals().pop(f"HINDSIGHT_{_name}", None)
 
+INSTALLED_APPS = [*INSTALLED_APPS, "tests.host.desk"]  # noqa: F405
+
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 
 # Otherwise every test client would index all static files before its first request.

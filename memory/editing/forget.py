@@ -26,6 +26,7 @@ from memory.models import (
     DeletedDocument,
     Document,
     Entity,
+    FollowedRow,
     MemoryUnit,
     Mention,
     ObservationHistory,
@@ -125,6 +126,7 @@ class Eraser:
         gone |= dropped - set(ids(self.documents.filter(external_id__in=dropped), "external_id"))
         traces = scrub.document_ids(bank_id, lambda name: name in gone or self.selection.names(name))
         traces += self.erase_traces(gone)
+        FollowedRow.objects.of_documents(bank_id, gone).update(forgotten=True)
 
         matched = bool(chosen or traces or self.counts["queued_items"])
         signals.forgetting.send(

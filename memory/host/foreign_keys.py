@@ -1,7 +1,8 @@
 """Making a host's foreign keys follow the deletes that PostgreSQL does by itself.
 
-Triggers withdraw an observation whose source is gone, and drop an entity that nothing mentions. Django does
-not see those deletes, so a host's row that pointed at one would make the whole transaction fail at commit.
+Triggers withdraw an observation whose source is gone, drop an entity that nothing mentions, and delete the
+document of a followed row. Django does not see those deletes, so a host's row that pointed at one would make
+the whole transaction fail at commit.
 """
 
 import re
@@ -11,7 +12,7 @@ from typing import Any
 from django.db import DEFAULT_DB_ALIAS, connection, models
 
 from memory.checks import OUR_APPS
-from memory.models import Entity, MemoryUnit
+from memory.models import Document, Entity, MemoryUnit
 
 ACTIONS: dict[Any, str] = {
     models.CASCADE: " ON DELETE CASCADE",
@@ -46,8 +47,8 @@ def copy_on_delete(using: str = DEFAULT_DB_ALIAS, **kwargs: Any) -> None:
 
 
 def exposed_keys() -> Iterator[Any]:
-    """The constrained keys to units and entities, and to whatever is deleted along with those."""
-    doomed: list[Any] = [MemoryUnit, Entity]
+    """The constrained keys to documents, units and entities, and to whatever is deleted along with those."""
+    doomed: list[Any] = [Document, MemoryUnit, Entity]
     for model in doomed:
         for relation in model._meta.get_fields(include_hidden=True):
             if not isinstance(relation, models.ManyToOneRel):

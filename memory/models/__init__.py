@@ -1,6 +1,7 @@
 from memory.models.banks import Bank, BankCounter, ScopeRevision
 from memory.models.console import InFlightOperation, Overview
 from memory.models.documents import DeletedDocument, Document, Passage
+from memory.models.following import FollowedRow
 from memory.models.graph import CausalLink, Entity, Mention
 from memory.models.ledger import LLMCall
 from memory.models.operations import AsyncOperation, WorkerPulse
@@ -17,6 +18,7 @@ __all__ = [
     "Embedding",
     "EmbeddingSpace",
     "Entity",
+    "FollowedRow",
     "InFlightOperation",
     "LLMCall",
     "MemoryUnit",

@@ -5,7 +5,7 @@ import os
 import socket
 import threading
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import timedelta
@@ -15,6 +15,7 @@ from django.db import Error, IntegrityError, connection
 from django.db.models import F
 from django.db.models.functions import Least, Now
 
+from memory import signals
 from memory.banks.locking import short_transaction, under_lock
 from memory.conf import conf
 from memory.errors import NotFound
@@ -65,15 +66,16 @@ class LeaseLost(Exception):
     """The operation was cancelled, deleted or given to another worker."""
 
 
-def due(limit: int = 1) -> list[uuid.UUID]:
+def due(limit: int = 1, kinds: Iterable[str] = KINDS) -> list[uuid.UUID]:
     """The operations that a worker could claim now, fairest first."""
     with connection.cursor() as cursor:
-        cursor.execute(DUE, [list(KINDS), limit])
+        cursor.execute(DUE, [list(kinds), limit])
         return [row[0] for row in cursor.fetchall()]
 
 
-def claim() -> "Lease | None":
-    for operation_id in due(32):
+def claim(kinds: Iterable[str] = KINDS) -> "Lease | None":
+    signals.claiming.send(None)
+    for operation_id in due(32, kinds):
         row = AsyncOperation.objects.pending().filter(pk=operation_id, available_at__lte=Now())
         try:
             with short_transaction():
@@ -98,6 +100,7 @@ def claim() -> "Lease | None":
 class Lease:
     def __init__(self, operation: AsyncOperation) -> None:
         self.operation = operation
+        self.error: BaseException | None = None  # What the attempt raised.
         self.held = AsyncOperation.objects.processing().filter(pk=operation.pk, token=operation.token)
 
     def write(self, change: Callable[[AsyncOperation], T]) -> T:

@@ -18,7 +18,9 @@ from django_q.models import Schedule
 
 from memory import signals
 from memory.banks.locking import short_transaction, under_lock
+from memory.conf import conf
 from memory.errors import NotFound
+from memory.host import following
 from memory.models import AsyncOperation, Bank, MemoryUnit, WorkerPulse
 from memory.operations import queue
 from memory.operations.leases import due
@@ -32,21 +34,23 @@ COOL_OFF = timedelta(minutes=15)
 
 
 def tick() -> None:
+    """Recover the work of dead workers, queue what is overdue, and send a wake-up if anything is due."""
     WorkerPulse.objects.bulk_create(
         [WorkerPulse(host=socket.gethostname(), seen_at=Now())],
         update_conflicts=True,
         unique_fields=["host"],
         update_fields=["seen_at"],
     )
-    for_each_bank(AsyncOperation.objects.abandoned().values_list("bank_id", flat=True), recover)
+    recover_abandoned()
     for_each_bank(unattended(MemoryUnit.objects.filter(indexed=False), "reindex"), submit_reindex)
     wake_if_due()  # What the sweeps below submit brings its own wake-up.
+    following.sweep()
     prune()
     signals.ticked.send(None)
 
 
 def is_idle() -> bool:
-    return not AsyncOperation.objects.processing().exists() and not due()
+    return not AsyncOperation.objects.processing().exists() and not due() and not following.has_changes()
 
 
 def for_each_bank(bank_ids: Iterable[str], change: Callable[[str], Any]) -> None:
@@ -80,6 +84,10 @@ def unattended(units: QuerySet[MemoryUnit], operation_type: str, *cools_off_if: 
     return list(banks.values_list("pk", flat=True))
 
 
+def recover_abandoned() -> None:
+    for_each_bank(AsyncOperation.objects.abandoned().values_list("bank_id", flat=True), recover)
+
+
 def recover(bank_id: str) -> None:
     for operation in AsyncOperation.objects.abandoned().filter(bank_id=bank_id).select_for_update():
         if operation.deadline_at and operation.lease_expires_at == operation.deadline_at:
@@ -106,7 +114,7 @@ def prune() -> None:
 
 
 def install_schedule(using: str = DEFAULT_DB_ALIAS, apps: Any = installed, **kwargs: Any) -> None:
-    """After `migrate`, so that a plain `qcluster` ticks too."""
+    """After `migrate`, so that a plain `qcluster` ticks too. A host with another queue ticks by itself."""
     try:
         ready = apps.get_model("django_q", "Schedule")._meta.fields
         apps.get_model("hindsight_memory", "WorkerPulse")
@@ -114,5 +122,7 @@ def install_schedule(using: str = DEFAULT_DB_ALIAS, apps: Any = installed, **kwa
         return
     if using == DEFAULT_DB_ALIAS and len(ready) == len(Schedule._meta.fields):
         schedules = Schedule.objects.filter(func=TICK_PATH)
-        if not schedules.exists():
+        if conf.WAKE:
+            schedules.delete()
+        elif not schedules.exists():
             schedules.create(func=TICK_PATH, name="Hindsight tick", schedule_type=Schedule.MINUTES, minutes=1)

@@ -86,7 +86,7 @@ def test_eight_workers_claim_one_operation_once(job):
 
 def test_a_stale_look_at_the_queue_cannot_start_two_operations_with_one_lock_key(job, monkeypatch):
     first, second = job().get(), job().get()
-    monkeypatch.setattr(leases, "due", lambda limit: [first.pk, second.pk])
+    monkeypatch.setattr(leases, "due", lambda *arguments: [first.pk, second.pk])
     assert leases.claim().operation == first
     assert leases.claim() is None
 
