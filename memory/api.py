@@ -3,6 +3,7 @@
 from memory.banks.configuration import configure_bank, delete_bank
 from memory.editing.edits import delete_document, delete_memories, update_document, update_memory
 from memory.editing.forget import ForgetResult, forget
+from memory.editing.superseding import supersede, undo_supersession
 from memory.operations.control import cancel_operation, delete_operation, retry_operation
 from memory.operations.queue import Submission
 from memory.recall.results import Recalled, RecallResult
@@ -25,6 +26,8 @@ __all__ = [
     "recall",
     "retain",
     "retry_operation",
+    "supersede",
+    "undo_supersession",
     "update_document",
     "update_memory",
 ]

@@ -24,7 +24,7 @@ from memory.errors import Conflict, HindsightError, InvalidInput
 from memory.index.indexing import Vectors, store_index
 from memory.index.reembed import index_bank
 from memory.inputs.values import quoted
-from memory.models import AsyncOperation, Document, MemoryUnit
+from memory.models import AsyncOperation, Document, MemoryUnit, Supersession
 from memory.operations import queue
 from memory.providers.embeddings import Encoded
 
@@ -143,6 +143,8 @@ class Importer:
             if not self.renamed:  # An alias leads to one bank, so a copy gets none.
                 for instance in objects:
                     add_alias(self.bank_id, instance.alias, primary=instance.primary)
+        elif table.name == "supersession":
+            self.store_links(objects)
         elif table.name == "unit":
             self.store_units(objects, packed)
         else:
@@ -192,6 +194,15 @@ class Importer:
                 self.vectors.by_text[unit.text] = Encoded(halves.reshape(dimensions), bits)
         MemoryUnit.objects.bulk_create(units)
         store_index([unit for unit in units if unit.indexed], self.vectors)
+
+    def store_links(self, links: list[Supersession]) -> None:
+        """Over the links that keys have made during the import, where a person had decided otherwise."""
+        Supersession.objects.bulk_create(
+            links,
+            update_conflicts=True,
+            unique_fields=["old", "new"],
+            update_fields=["decided_by", "created_at", "undone_at"],
+        )
 
     def resume_work(self) -> None:
         """Queue what the bank was still owed when it was exported."""

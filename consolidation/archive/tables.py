@@ -69,9 +69,17 @@ TABLES = [
         memory.MemoryUnit,
         "bank",
         "id document passage position fact_type text speaker context tags metadata mentioned_at "
-        "occurred_start occurred_end observation_scopes proof_count consolidated_at consolidation_failed_at "
+        "key occurred_start occurred_end observation_scopes proof_count consolidated_at consolidation_failed_at "
         "consolidation_error invalidated_at invalidation_reason indexed edited_at created_at updated_at "
         "label_tags",
+    ),
+    # Before the observations' sources, which a change to a link would withdraw. Keys make their links again.
+    Table(
+        "supersession",
+        memory.Supersession,
+        "old__bank",
+        "old new decided_by created_at undone_at",
+        only=~Q(decided_by="key", undone_at=None),
     ),
     Table("observation_source", memory.ObservationSource, "observation__bank", "observation fact"),
     Table(

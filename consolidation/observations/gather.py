@@ -75,13 +75,13 @@ def gather(bank: Bank, observations: Related, facts: list[MemoryUnit], planner: 
 
 def by_fingerprint(units: QuerySet[MemoryUnit], keys: list[int]) -> dict[int, list[MemoryUnit]]:
     found: dict[int, list[MemoryUnit]] = defaultdict(list)
-    matches = list(units.filter(keywords__fingerprint__in=keys).annotate(key=FINGERPRINT)[:MAX_REPEATS])
+    matches = list(units.filter(keywords__fingerprint__in=keys).annotate(mark=FINGERPRINT)[:MAX_REPEATS])
     if len(matches) == MAX_REPEATS and (half := len(keys) // 2):
         # Or a greeting that was said a thousand times would crowd out the others.
         return by_fingerprint(units, keys[:half]) | by_fingerprint(units, keys[half:])
     for unit in matches:
-        if fingerprint(unit) == unit.key:  # The stored one lags behind a raw edit.
-            found[unit.key].append(unit)
+        if fingerprint(unit) == unit.mark:  # The stored one lags behind a raw edit.
+            found[unit.mark].append(unit)
     return found
 
 
@@ -109,8 +109,8 @@ def last_told_by(
     links = ObservationSource.objects.filter(fact__in=[unit for units in earlier.values() for unit in units])
     found: dict[int, list[MemoryUnit]] = defaultdict(list)
     for unit in (
-        in_scope(bank.pk, scope).filter(pk__in=links.values("observation")).annotate(key=Subquery(latest))
+        in_scope(bank.pk, scope).filter(pk__in=links.values("observation")).annotate(mark=Subquery(latest))
     ):
-        if unit.key in earlier:
-            found[unit.key].append(unit)
+        if unit.mark in earlier:
+            found[unit.mark].append(unit)
     return found

@@ -6,6 +6,7 @@ from memory.models.graph import CausalLink, Entity, Mention
 from memory.models.ledger import LLMCall
 from memory.models.operations import AsyncOperation, WorkerPulse
 from memory.models.search import Embedding, EmbeddingSpace, TermCount, UnitTerms
+from memory.models.supersession import Supersession
 from memory.models.units import MemoryUnit, ObservationHistory, ObservationSource
 
 __all__ = [
@@ -28,6 +29,7 @@ __all__ = [
     "Overview",
     "Passage",
     "ScopeRevision",
+    "Supersession",
     "TermCount",
     "UnitTerms",
     "WorkerPulse",

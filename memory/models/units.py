@@ -69,6 +69,13 @@ class MemoryUnit(models.Model):
         db_default=[], editable=False, help_text="Those of its tags that an LLM gave it, and not its passage."
     )
     metadata = models.JSONField(default=dict, blank=True)
+    key = models.CharField(
+        max_length=256,
+        blank=True,
+        db_default="",
+        default="",
+        help_text="A later fact with this key and these tags replaces it.",
+    )
     mentioned_at = models.DateTimeField(default=timezone.now)
     occurred_start = models.DateTimeField(null=True, blank=True)
     occurred_end = models.DateTimeField(null=True, blank=True)
@@ -110,6 +117,9 @@ class MemoryUnit(models.Model):
             models.Index(EVENT_TIME, name="hindsight_unit_when"),
             models.Index(
                 fields=["created_at"], condition=Q(fact_type="experience"), name="hindsight_unit_experience"
+            ),
+            models.Index(
+                fields=["bank", "key", "mentioned_at"], condition=~Q(key=""), name="hindsight_unit_key"
             ),
             GinIndex(fields=["tags"], name="hindsight_unit_tags", fastupdate=False),
             models.Index(fields=["bank", "created_at"], condition=BACKLOG, name="hindsight_unit_backlog"),

@@ -14,7 +14,7 @@ from consolidation.archive import export, restore
 from consolidation.archive.tables import TABLES
 from consolidation.models import Directive, KnowledgeNode, MentalModel
 from memory import testing
-from memory.api import configure_bank, delete_bank, forget, recall, retain, update_memory
+from memory.api import configure_bank, delete_bank, forget, recall, retain, supersede, update_memory
 from memory.banks.aliases import add_alias
 from memory.errors import Conflict, InvalidInput
 from memory.models import AsyncOperation, Bank, Embedding, MemoryUnit, TermCount, UnitTerms
@@ -57,6 +57,9 @@ def bank(monkeypatch):
             timestamp="2025-03-01T23:30:00.000123-08:00",
         )
     update_memory("acme", MemoryUnit.objects.get(text="It froze.").pk, invalidated=True)
+    retain("acme", ["Ann has the van.", "Bo has the van."], tags=["yard"])
+    ann, bo = MemoryUnit.objects.filter(text__endswith="the van.").order_by("text")
+    supersede("acme", ann.pk, by=bo.pk)
     testing.drain()
     retain("acme", "The gate is green.", document_id="gate", background=True)
 

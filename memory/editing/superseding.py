@@ -1,0 +1,103 @@
+"""Saying that one fact replaces another, and taking that back."""
+
+import uuid
+from collections.abc import Iterable
+from datetime import datetime
+
+from django.db import connection
+from django.db.models import Q
+from django.db.models.functions import Now
+
+from memory import signals
+from memory.banks.configuration import get_bank
+from memory.banks.locking import under_lock
+from memory.errors import InvalidInput, NotFound
+from memory.inputs.values import parse_uuid, quoted
+from memory.models import MemoryUnit, Supersession
+
+# Each old fact, and the earlier copies of it that nothing has replaced, gets its successor. A person who undid
+# a link has spoken for the copies of both facts too, and for all else that was stored by then.
+LINK = """
+    INSERT INTO hindsight_supersession (old_id, new_id, decided_by)
+    SELECT DISTINCT ON (old.id) old.id, new.id, %(decider)s
+    FROM unnest(%(olds)s::uuid[], %(news)s::uuid[]) AS pair (old_id, new_id),
+        LATERAL (SELECT * FROM hindsight_unit WHERE id = pair.new_id OFFSET 0) new,
+        LATERAL (SELECT ARRAY({old_copies}) AS olds, ARRAY({new_copies}) AS news OFFSET 0) copies,
+        LATERAL (SELECT * FROM hindsight_unit WHERE id = ANY(copies.olds) OFFSET 0) old
+    WHERE old.bank_id = new.bank_id AND old.tags @> new.tags AND old.tags <@ new.tags
+        AND 'observation' NOT IN (old.fact_type, new.fact_type)
+        AND old.invalidated_at IS NULL AND new.invalidated_at IS NULL
+        AND (old.mentioned_at, old.created_at) < (new.mentioned_at, new.created_at)
+        AND NOT EXISTS (SELECT FROM hindsight_supersession WHERE old_id = old.id AND undone_at IS NULL
+            AND (old.id <> pair.old_id OR decided_by IN ('key', 'person')) OFFSET 0)
+        AND NOT EXISTS (SELECT FROM hindsight_supersession
+            WHERE old_id = ANY(copies.olds) AND undone_at IS NOT NULL AND %(decider)s <> 'person'
+                AND (new_id = ANY(copies.news) OR undone_at > new.created_at) OFFSET 0)
+    ORDER BY old.id, new.mentioned_at, new.created_at
+    ON CONFLICT DO NOTHING
+"""
+COPIES = """
+    SELECT {id} UNION SELECT unit_id FROM hindsight_unit_terms
+    WHERE fingerprint = (SELECT fingerprint FROM hindsight_unit_terms WHERE unit_id = {id})
+"""
+
+
+def said_order(fact: MemoryUnit) -> tuple[datetime, datetime]:
+    """Links run forward in this order, so they never form a circle."""
+    return fact.mentioned_at, fact.created_at
+
+
+def link(pairs: Iterable[tuple[uuid.UUID, uuid.UUID]], decider: str) -> int:
+    """Store those (old, new) pairs that the rules allow, and return how many. The caller holds the bank's lock."""
+    if not (pairs := list(pairs)):
+        return 0
+    olds, news = map(list, zip(*pairs, strict=True))
+    sql = LINK.format(old_copies=COPIES.format(id="pair.old_id"), new_copies=COPIES.format(id="pair.new_id"))
+    with connection.cursor() as cursor:
+        cursor.execute(sql, {"olds": olds, "news": news, "decider": str(decider)})
+        return cursor.rowcount
+
+
+def supersede(bank_id: str, memory_id: uuid.UUID | str, *, by: uuid.UUID | str) -> None:
+    """Record that the later fact `by` replaces this one. It overrules what a key or a model decided."""
+    bank = get_bank(bank_id)
+
+    def change() -> None:
+        old, new = get_fact(bank.pk, memory_id), get_fact(bank.pk, by)
+        if set(old.tags) != set(new.tags):
+            raise InvalidInput("A fact can be replaced only by one with the same tags.")
+        if said_order(old) >= said_order(new):
+            raise InvalidInput("A fact can be replaced only by a later one. Correct their dates first.")
+        old.successor_links.filter(Q(undone_at=None) | Q(new=new)).delete()
+        link([(old.pk, new.pk)], Supersession.Decider.PERSON)
+        # So that an observation of the old fact moves on.
+        MemoryUnit.objects.filter(pk=new.pk).update(consolidated_at=None)
+        signals.facts_changed.send(None, bank_id=bank.pk)
+
+    under_lock(bank.pk, change)
+
+
+def undo_supersession(bank_id: str, memory_id: uuid.UUID | str) -> int:
+    """Make a replaced fact, and its copies, current again for good. Returns how many links were undone."""
+    bank = get_bank(bank_id)
+
+    def change() -> int:
+        fact = get_fact(bank.pk, memory_id)
+        links = Supersession.objects.in_force()
+        successors = list(links.filter(old=fact).values_list("new", flat=True))
+        fingerprint = MemoryUnit.objects.filter(pk=fact.pk).values("keywords__fingerprint")
+        copies = Q(old=fact) | Q(old__keywords__fingerprint__in=fingerprint)
+        count = links.filter(copies, new__in=successors).update(undone_at=Now())
+        signals.facts_changed.send(None, bank_id=bank.pk)
+        return count
+
+    return under_lock(bank.pk, change)
+
+
+def get_fact(bank_id: str, memory_id: uuid.UUID | str) -> MemoryUnit:
+    fact = MemoryUnit.objects.visible(bank_id).filter(pk=parse_uuid(memory_id, "The memory id")).first()
+    if not fact:
+        raise NotFound(f"Bank {quoted(bank_id)} has no valid memory {memory_id}.")
+    if fact.fact_type == "observation":
+        raise InvalidInput("An observation follows its source facts: name one of those.")
+    return fact

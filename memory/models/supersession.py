@@ -1,0 +1,45 @@
+"""Which fact took the place of which. Both stay."""
+
+from typing import Self
+
+from django.db import models
+from django.db.models import F, Q
+from django.db.models.functions import Now
+
+from memory.models.fields import INTERNAL
+from memory.models.units import MemoryUnit
+
+
+class SupersessionQuerySet(models.QuerySet["Supersession"]):
+    def in_force(self) -> Self:
+        return self.filter(undone_at=None)
+
+
+class Supersession(models.Model):
+    """`new` was said later than `old`, has the same tags, and replaces it.
+
+    Triggers make the links of keys, and remove a link when either fact is edited. A link that a person
+    has undone is kept, so that nothing makes it again.
+    """
+
+    class Decider(models.TextChoices):
+        KEY = "key", "a key"
+        PERSON = "person", "a person"
+        LLM = "llm", "the LLM"
+        MODEL = "model", "the local model"
+
+    old = models.ForeignKey(MemoryUnit, related_name="successor_links", db_index=False, **INTERNAL)
+    new = models.ForeignKey(MemoryUnit, related_name="predecessor_links", **INTERNAL)
+    decided_by = models.CharField(max_length=8, choices=Decider)
+    created_at = models.DateTimeField(db_default=Now())
+    undone_at = models.DateTimeField(null=True, blank=True)
+
+    objects = SupersessionQuerySet.as_manager()
+
+    class Meta:
+        db_table = "hindsight_supersession"
+        default_permissions = ()
+        constraints = [
+            models.UniqueConstraint(fields=["old", "new"], name="hindsight_supersession_once"),
+            models.CheckConstraint(condition=~Q(old=F("new")), name="hindsight_supersession_of_another"),
+        ]
