@@ -110,6 +110,19 @@ def parse_timestamp(value: Any, name: str = "timestamp") -> datetime | None:
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
+def parse_as_of(value: Any) -> datetime | None:
+    """A date without a time means the end of that day."""
+    moment = parse_timestamp(value, "as_of")
+    whole_day = len(value.strip()) <= len("2025-03-01") if isinstance(value, str) else type(value) is date
+    return datetime.combine(moment, time.max, UTC) if moment and whole_day else moment
+
+
+def parse_fraction(value: Any, name: str) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value <= 1:
+        raise InvalidInput(f"{name} must be a number from 0 to 1; got {quoted(value)}.")
+    return value
+
+
 def parse_uuid(value: Any, name: str) -> uuid.UUID:
     try:
         return uuid.UUID(str(value))

@@ -7,6 +7,7 @@ from datetime import timedelta
 from typing import Any, NamedTuple
 
 from memory.index.indexing import vector_literal
+from memory.recall.copies import Search, distinct
 from memory.recall.corpus import Corpus, rows
 from memory.recall.keywords import best_matches, term_scores
 from memory.recall.query import Query
@@ -20,6 +21,7 @@ HOP_SEEDS = 3
 WINDOW_SLACK = timedelta(days=3)
 SCANNED_PER_RESULT = 15
 MAX_ENTITIES = 8
+MAX_SHARE_OF_COPIES = 0.25
 
 # The latest visible units of the query's dates.
 UNITS_IN_WINDOW = """
@@ -62,10 +64,33 @@ FOUND_AND_NEIGHBOURS = f"""
 ENTITY_COUNT = """
     (SELECT count(*) FROM hindsight_mention WHERE unit_id = u.id AND (entity_id = ANY(%(entities)s)) IS TRUE)
 """
+# The fact that had replaced the unit `u` by a given time. A person's word comes first.
+SUCCESSOR = """
+    SELECT n.id, n.mentioned_at FROM hindsight_supersession s,
+        LATERAL (SELECT id, mentioned_at FROM hindsight_unit WHERE id = s.new_id OFFSET 0) n
+    WHERE s.old_id = {old} AND s.undone_at IS NULL AND n.mentioned_at <= %(as_of)s::timestamptz
+    ORDER BY s.decided_by <> 'person', n.mentioned_at LIMIT 1
+"""
+# An observation is replaced when the fact that last said it is.
+FACT_OR_LATEST_SOURCE = """
+    CASE WHEN u.fact_type <> 'observation' THEN u.id ELSE (
+        SELECT f.id FROM hindsight_observation_source,
+            LATERAL (SELECT id, mentioned_at FROM hindsight_unit WHERE id = fact_id OFFSET 0) f
+        WHERE observation_id = u.id ORDER BY f.mentioned_at DESC LIMIT 1
+    ) END
+"""
+# Everything that follows from the given facts, however long the chain.
+LATER_FACTS = """
+    WITH RECURSIVE later (id) AS (
+        SELECT unnest(%(ids)s::uuid[])
+        UNION SELECT successor.id FROM later, LATERAL ({successor}) successor
+    ) SELECT id::text FROM later
+"""
 # One row for each visible candidate.
 CANDIDATES = """
     SELECT {columns} FROM ({ids}) ids, {units} u LEFT JOIN {vectors} e ON true,
-        LATERAL (SELECT terms FROM hindsight_unit_terms WHERE unit_id = u.id OFFSET 0) t
+        LATERAL (SELECT terms, fingerprint FROM hindsight_unit_terms WHERE unit_id = u.id OFFSET 0) t
+        LEFT JOIN LATERAL ({successor}) successor ON true
 """
 
 
@@ -84,6 +109,11 @@ class Candidate(NamedTuple):
     signs: bytes
     term_scores: list[float]
     entities: int  # How many of the query's it mentions.
+    fingerprint: int | None
+    created: float
+    is_observation: bool
+    successor: str | None
+    superseded: float | None
 
 
 @dataclass
@@ -95,9 +125,39 @@ class Pool:
 
 def gather(corpus: Corpus, query: Query, depth: int) -> Pool:
     vector = vector_literal(query.encoded.vector)
-    arms = [nearest(corpus, vector, depth), best_matches(corpus, query, depth)]
+    searches: list[Search] = [
+        lambda within, limit: nearest(within, vector, limit),
+        lambda within, limit: best_matches(within, query, limit),
+    ]
+    arms = [search(corpus, depth) for search in searches]
+    pool = pool_around(corpus, query, vector, arms, depth)
+    if any(crowded(arm, pool, depth) for arm in arms):
+        pool = pool_around(corpus, query, vector, [distinct(s, corpus, depth) for s in searches], depth)
+    add_successors(corpus, query, vector, pool.candidates)
+    return pool
+
+
+def crowded(arm: list[uuid.UUID], pool: Pool, depth: int) -> bool:
+    """Whether copies took so many of a search's places that it may have missed something."""
+    if len(arm) < depth:
+        return False
+    ids = set(map(str, arm))
+    marks = [unit.fingerprint for unit in pool.candidates if unit.id in ids and not unit.is_observation]
+    return len(marks) - len(set(marks)) > depth * MAX_SHARE_OF_COPIES
+
+
+def add_successors(corpus: Corpus, query: Query, vector: str, units: list[Candidate]) -> None:
+    """What replaced a candidate is one too, in whatever words it was said."""
+    known = {unit.id for unit in units}
+    if missing := {unit.successor for unit in units if unit.successor} - known:
+        sql = LATER_FACTS.format(successor=SUCCESSOR.format(old="later.id"))
+        later = {row[0] for row in rows(sql, {"ids": literal(missing), "as_of": corpus.as_of or "infinity"})}
+        units += describe(corpus, query, vector, later - known, set())
+
+
+def pool_around(corpus: Corpus, query: Query, vector: str, arms: list[list[uuid.UUID]], depth: int) -> Pool:
     seeds = [pk for arm in arms for pk in arm[:HOP_SEEDS]]
-    arms.append(in_window_or_named(corpus, query, vector, depth // 3))
+    arms = [*arms, in_window_or_named(corpus, query, vector, depth // 3)]
     links = hop(seeds)
     found = {*(str(pk) for arm in arms for pk in arm), *links}
     centres = {str(pk) for arm in arms for pk in arm[: depth // 3]}
@@ -146,18 +206,25 @@ def describe(
         "signs": "coalesce(e.signs, '')",
         "term_scores": f"ARRAY[{', '.join(term_scores(query))}]::float4[]",
         "entities": ENTITY_COUNT if query.entities else "0",
+        "fingerprint": "t.fingerprint",
+        "created": "date_part('epoch', u.created_at)",
+        "is_observation": "u.fact_type = 'observation'",
+        "successor": "successor.id::text",
+        "superseded": "date_part('epoch', successor.mentioned_at)",
     }
     sql = CANDIDATES.format(
         columns=", ".join(columns[name] for name in Candidate._fields),
         ids=FOUND_AND_NEIGHBOURS,
         units=corpus.among("id = wanted"),
         vectors=corpus.with_vector("u.id"),
+        successor=SUCCESSOR.format(old=FACT_OR_LATEST_SOURCE),
     )
     params = {
         "vector": vector,
         "found": literal(found),
         "centres": literal(centres),
         "entities": query.entities,
+        "as_of": corpus.as_of or "infinity",
     }
     return list(map(Candidate._make, rows(sql, params)))
 

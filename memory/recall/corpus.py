@@ -1,6 +1,7 @@
 """The units that one recall may see, as SQL, and how many they are."""
 
 import uuid
+from datetime import datetime
 from functools import cached_property
 from typing import Any
 
@@ -29,7 +30,7 @@ def where(queryset: QuerySet[Any]) -> str:
 
 
 class Corpus:
-    def __init__(self, bank_id: str, scope: Scope) -> None:
+    def __init__(self, bank_id: str, scope: Scope, as_of: datetime | None = None) -> None:
         self.bank_id, self.scope = clean_text(str(bank_id)), scope
         found = rows(
             "SELECT coalesce(indexed_units, 0), coalesce(indexed_terms, 0) FROM hindsight_bank"
@@ -40,8 +41,10 @@ class Corpus:
             raise no_such_bank(bank_id)
         self.bank_units, self.bank_terms = found[0]
         self.space = active_space()
+        self.as_of = as_of
+        units = MemoryUnit.objects.visible(self.bank_id, scope)
         # Every statement of recall reads units through this condition.
-        self.visible = where(MemoryUnit.objects.visible(self.bank_id, scope))
+        self.visible = where(units.filter(mentioned_at__lte=as_of) if as_of else units)
 
     def among(self, condition: str) -> str:
         """A FROM item: the visible units that meet `condition`, found by the index that suits it.

@@ -21,6 +21,13 @@ FREQUENT_SPEAKER = 0.05
 ASKS_WHEN = re.compile(
     r"^\W*when\b|\bhow long\b|\b(?:what|which) (?:year|month|week|date|day)\b", re.IGNORECASE
 )
+# "Before" counts only where nothing follows it: "before meals" is no question about the past.
+ASKS_PAST = re.compile(
+    r"\b(?:previous(?:ly)?|former(?:ly)?|original(?:ly)?|initial(?:ly)?|earlier|used? to|at first|in the past|"
+    r"back then|(?<!how )(?<![\d-])(?<!years )old)\b|\bbefore(?: that| this| then)?\W*$|"
+    r"\b(?:did|was|were|had)\b.*\b(?:before|prior to)\b",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -41,6 +48,8 @@ class Query:
     entities: list[uuid.UUID]
     window: Window | None
     asks_when: bool
+    asks_past: bool
+    total_weight: float  # Of all its words, those that no unit holds included.
     average_length: float
     rare_weight: float  # Of a word that no unit holds.
 
@@ -78,6 +87,8 @@ def understand(corpus: Corpus, text: str, now: datetime, window: Window | None) 
         entities=[pk for pk, key in entities if key not in map(name_key, speakers)],
         window=window or find_window(text, now, open_ended=True),
         asks_when=bool(ASKS_WHEN.search(text)),
+        asks_past=bool(ASKS_PAST.search(text)),
+        total_weight=sum(map(weight, {*keywords(topic)})),
         average_length=corpus.bank_terms / max(corpus.bank_units, 1) or 1,
         rare_weight=weight(""),
     )

@@ -24,6 +24,15 @@ class Recalled:
     signals: dict[str, float]  # What each signal added to `score`, by name. The names may change.
     similarity: float  # Cosine, to the query.
     bm25: float
+    relevance: float = 1.0  # From 0 to 1: how surely it is about the query. `min_relevance` is a floor on it.
+    weak: bool = False  # Its relevance is so low that it may be there by chance.
+    superseded_at: datetime | None = None  # When the fact that replaced it was said.
+    superseded_by: uuid.UUID | None = None
+    # Of an observation: the facts that prove it, latest first, and their documents.
+    source_fact_ids: list[uuid.UUID] = field(default_factory=list)
+    source_document_ids: list[str] = field(default_factory=list)
+    speaker: str = ""
+    position: int = 0  # Of its passage in the document.
 
 
 @dataclass(frozen=True)
@@ -31,3 +40,8 @@ class RecallResult:
     results: list[Recalled]
     window: tuple[datetime, datetime] | None = None  # The time that was boosted.
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def weak(self) -> bool:
+        """Nothing matches well: the bank probably does not know."""
+        return all(result.weak for result in self.results)

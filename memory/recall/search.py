@@ -3,18 +3,29 @@
 import json
 import uuid
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import Any
 
 import numpy as np
 
 from memory.errors import InvalidInput
 from memory.inputs.scope import Scope
-from memory.inputs.values import parse_choice, parse_count, parse_list, parse_text, parse_timestamp
+from memory.inputs.values import (
+    parse_as_of,
+    parse_choice,
+    parse_count,
+    parse_fraction,
+    parse_list,
+    parse_text,
+    parse_timestamp,
+)
 from memory.recall import ranking
 from memory.recall.candidates import Candidate, gather, literal
+from memory.recall.copies import copies_last
 from memory.recall.corpus import Corpus, rows
+from memory.recall.currency import currency, successions
 from memory.recall.query import understand
+from memory.recall.relevance import WEAK, relevance
 from memory.recall.rerank import rerank
 from memory.recall.results import Recalled, RecallResult
 from memory.text.dates import Window
@@ -23,6 +34,7 @@ from memory.text.words import count_tokens
 # How many candidates the vector search, and the keyword search, each bring.
 BUDGETS = {"low": 20, "mid": 45, "high": 150}
 MAX_DEPTH = 500
+MAX_SOURCES = 100
 
 
 def recall(
@@ -39,10 +51,13 @@ def recall(
     query_timestamp: datetime | str | None = None,
     window: tuple[datetime | str, datetime | str] | None = None,
     prefer_observations: bool = False,
+    as_of: datetime | date | str | None = None,
+    min_relevance: float = 0,
 ) -> RecallResult:
     """The memories that best match `query`, best first, whose texts together fit `max_tokens`.
 
     Dates in the query, or a `window` of (start, end), boost memories of that time and exclude none.
+    With `as_of`, only what had been said by then is seen, and it is judged as it stood then.
     """
     text = parse_text(query, "The query", limit=10_000)
     scope = Scope.parse(tags, tags_match, tag_groups, types)
@@ -50,27 +65,32 @@ def recall(
     depth = BUDGETS[parse_choice(budget, "budget", BUDGETS)]
     if limit is not None:
         depth = min(max(depth, parse_count(limit, "limit")), MAX_DEPTH)
-    now = parse_timestamp(query_timestamp, "query_timestamp") or datetime.now(UTC)
+    until, floor = parse_as_of(as_of), parse_fraction(min_relevance, "min_relevance")
+    now = parse_timestamp(query_timestamp, "query_timestamp") or until or datetime.now(UTC)
     given = parse_window(window)
 
-    corpus = Corpus(bank_id, scope)
+    corpus = Corpus(bank_id, scope, until)
     asked = understand(corpus, text, now, given)
     pool = gather(corpus, asked, depth)
     if not (units := pool.candidates):
         return RecallResult([], asked.window)
     signals = ranking.score(pool, asked, corpus.space.dimensions)
     notes = rerank(text, units, signals, depth // 2)
+    pairs = successions(units, asked)
+    signals["current"] = currency(units, asked, pairs, np.sum(list(signals.values()), axis=0))
+    relevant = relevance(units, asked, pairs).tolist()
     covered_by = covering(units) if prefer_observations else {}
     signals["sources"] = lift(covered_by, np.sum(list(signals.values()), axis=0))
     table = np.array(list(signals.values()), float).T
     # Of equal scores, the later memory first.
     order = np.lexsort(([-unit.mentioned for unit in units], -table.sum(axis=1).round(6))).tolist()
+    order = copies_last([unit.fingerprint for unit in units], [n for n in order if relevant[n] >= floor])
     chosen = choose(units, order, max_tokens, limit, covered_by)
     details = read_details(corpus, [units[number].id for number in chosen])
     results = [
-        recalled(unit, details[unit.id], dict(zip(signals, parts, strict=True)))
-        for unit, parts in zip((units[number] for number in chosen), table[chosen].tolist(), strict=True)
-        if unit.id in details
+        recalled(units[n], details[units[n].id], dict(zip(signals, parts, strict=True)), relevant[n])
+        for n, parts in zip(chosen, table[chosen].tolist(), strict=True)
+        if units[n].id in details
     ]
     return RecallResult(results, asked.window, notes)
 
@@ -128,14 +148,19 @@ def read_details(corpus: Corpus, ids: list[str]) -> dict[str, list[Any]]:
     sql = f"""
         SELECT json_object_agg(u.id, json_build_array(
             fact_type, tags, metadata, context,
-            (SELECT external_id FROM hindsight_document WHERE id = u.document_id), passage_id
+            (SELECT external_id FROM hindsight_document WHERE id = u.document_id), passage_id,
+            CASE WHEN fact_type = 'observation' THEN ARRAY(
+                SELECT json_build_array(f.id, (SELECT external_id FROM hindsight_document WHERE id = f.document_id))
+                FROM hindsight_observation_source, LATERAL (SELECT * FROM hindsight_unit WHERE id = fact_id OFFSET 0) f
+                WHERE observation_id = u.id ORDER BY f.mentioned_at DESC LIMIT {MAX_SOURCES}
+            ) END
         ))::text FROM unnest(%(ids)s::uuid[]) wanted, {corpus.among("id = wanted")} u
     """
     return json.loads(rows(sql, {"ids": literal(set(ids))})[0][0] or "{}")
 
 
-def recalled(unit: Candidate, details: list[Any], signals: dict[str, float]) -> Recalled:
-    fact_type, tags, metadata, context, document_id, passage_id = details
+def recalled(unit: Candidate, details: list[Any], signals: dict[str, float], relevance: float) -> Recalled:
+    fact_type, tags, metadata, context, document_id, passage_id, sources = details
     return Recalled(
         id=uuid.UUID(unit.id),
         text=unit.text,
@@ -153,4 +178,12 @@ def recalled(unit: Candidate, details: list[Any], signals: dict[str, float]) -> 
         signals={name: part for name, part in signals.items() if part},
         similarity=unit.similarity,
         bm25=sum(unit.term_scores),
+        relevance=relevance,
+        weak=relevance < WEAK,
+        superseded_at=None if unit.superseded is None else datetime.fromtimestamp(unit.superseded, UTC),
+        superseded_by=uuid.UUID(unit.successor) if unit.successor else None,
+        source_fact_ids=[uuid.UUID(pk) for pk, _ in sources] if sources else [],
+        source_document_ids=list(dict.fromkeys(name for _, name in sources if name)) if sources else [],
+        speaker=unit.speaker,
+        position=unit.position,
     )

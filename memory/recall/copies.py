@@ -1,0 +1,59 @@
+"""Keeping what was said many times from taking every place among the candidates."""
+
+import uuid
+from collections import Counter
+from collections.abc import Callable
+from copy import copy
+
+from memory.recall.corpus import Corpus, rows
+
+Search = Callable[[Corpus, int], list[uuid.UUID]]
+
+WIDE_LIMIT = 500
+MAX_PASSES = 4
+
+FINGERPRINTS = """
+    SELECT wanted, fingerprint FROM unnest(%(ids)s::uuid[]) WITH ORDINALITY found (wanted, place),
+        LATERAL (SELECT fingerprint FROM hindsight_unit_terms WHERE unit_id = wanted OFFSET 0) t ORDER BY place
+"""
+# For each fingerprint, the fact that says it last, and the observation.
+LATEST_COPIES = """
+    SELECT DISTINCT ON (wanted, u.fact_type = 'observation') wanted, u.id FROM unnest(%(marks)s::bigint[]) wanted,
+        LATERAL (SELECT unit_id FROM hindsight_unit_terms WHERE fingerprint = wanted OFFSET 0) t, {units} u
+    ORDER BY wanted, u.fact_type = 'observation', u.mentioned_at DESC, u.created_at DESC
+"""
+NOT_AMONG = """
+    AND (SELECT fingerprint FROM hindsight_unit_terms WHERE unit_id = hindsight_unit.id) <> ALL('{{{marks}}}'::bigint[])
+"""
+
+
+def distinct(search: Search, corpus: Corpus, limit: int) -> list[uuid.UUID]:
+    """What `search` finds when copies count once. It costs several searches, so it is for a crowded result."""
+    first: dict[int, uuid.UUID] = {}
+    counts: Counter[int] = Counter()
+    rest = copy(corpus)
+    for _ in range(MAX_PASSES):
+        found = search(rest, WIDE_LIMIT)
+        for pk, mark in rows(FINGERPRINTS, {"ids": found}):
+            first.setdefault(mark or pk.int >> 65, pk)  # A unit without a fingerprint is no copy.
+            counts[mark] += 1
+        if len(first) >= limit or len(found) < WIDE_LIMIT:
+            break
+        rest.visible = corpus.visible + NOT_AMONG.format(marks=",".join(map(str, first)))
+    marks = list(first)[:limit]
+    latest: dict[int, list[uuid.UUID]] = {}
+    sql = LATEST_COPIES.format(units=corpus.among("id = unit_id"))
+    for mark, pk in rows(sql, {"marks": [mark for mark in marks if counts[mark] > 1]}):
+        latest.setdefault(mark, []).append(pk)
+    return [pk for mark in marks for pk in latest.get(mark, [first[mark]])]
+
+
+def copies_last(marks: list[int | None], order: list[int]) -> list[int]:
+    """`order`, with every unit that repeats a better one moved behind all that do not."""
+    seen: set[int | None] = set()
+    firsts, repeats = [], []
+    for number in order:
+        mark = marks[number]
+        (repeats if mark is not None and mark in seen else firsts).append(number)
+        seen.add(mark)
+    return firsts + repeats

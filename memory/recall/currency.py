@@ -1,0 +1,44 @@
+"""Putting what holds now ahead of what it replaced, unless the question is about the past."""
+
+import numpy as np
+
+from memory.recall.candidates import Candidate
+from memory.recall.query import Query
+
+# How far a unit is put ahead of the one that it must precede.
+JUST_AHEAD = 0.002
+
+
+def successions(units: list[Candidate], query: Query) -> list[tuple[int, int]]:
+    """(old, new) by their places in `units`, in the order in which the new ones were said."""
+    places = {unit.id: number for number, unit in enumerate(units)}
+    pairs = [
+        (number, places[unit.successor]) for number, unit in enumerate(units) if unit.successor in places
+    ]
+    return sorted(pairs, key=lambda pair: (units[pair[1]].mentioned, units[pair[1]].created))
+
+
+def currency(
+    units: list[Candidate], query: Query, pairs: list[tuple[int, int]], scores: np.ndarray
+) -> np.ndarray:
+    """What lifts, of each pair, the one that held at the time asked about. Nothing ever sinks."""
+    lifted = scores.copy()
+    until = query.window[1].timestamp() if query.window else float("inf")
+    held = [(old, new) for old, new in pairs if units[new].mentioned <= until]
+    for old, new in held:
+        lifted[new] = max(lifted[new], lifted[old] + JUST_AHEAD)
+    # Not yet replaced at the time asked about.
+    for old, new in reversed([pair for pair in pairs if pair not in held]):
+        if not happened_by(units[new], until):
+            lifted[old] = max(lifted[old], lifted[new] + JUST_AHEAD)
+    if query.asks_past and not query.window:
+        replaced = {old for old, _ in pairs}
+        for old, new in pairs:
+            if new not in replaced:
+                lifted[old] = lifted[new] + JUST_AHEAD
+    return lifted - scores
+
+
+def happened_by(unit: Candidate, moment: float) -> bool:
+    """Something told in June may be about March."""
+    return unit.start is not None and unit.start <= moment
