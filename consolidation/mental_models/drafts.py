@@ -55,7 +55,9 @@ def draft(model: MentalModel, *, full: bool = False) -> Draft:
         except delta.Rebuild as reason:
             note = f"Written in full: {reason}."
     written = answer(question)
-    if not written.based_on.memories and (written.extractive or not visible.exists()):
+    if not written.based_on.memories and written.extractive and visible.exists():
+        return Draft("", model.content, note="Its scope holds only small talk, so there is nothing to write.")
+    if not written.based_on.memories and not visible.exists():
         # No fault of the model's, so it is tried again in seconds and counts nothing towards the breaker.
         raise Conflict("Its memories were deleted while they were being read.")
     if not written.text.strip() or not written.based_on.memories:

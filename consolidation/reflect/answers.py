@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any
 
 from consolidation.models import Directive, MentalModel
@@ -25,11 +26,12 @@ class Question:
     exclude_mental_model_ids: list[str] = field(default_factory=list)  # Slugs.
     apply_all_directives: bool = False
     as_page: bool = False  # For a mental model.
+    as_of: datetime | None = None
 
     def recall(self, query: str | None = None, **options: Any) -> list[Recalled]:
         """Search inside the question's scope."""
         scope = self.scope
-        options = {"types": scope.types, "budget": self.budget, **options}
+        options = {"types": scope.types, "budget": self.budget, "as_of": self.as_of, **options}
         tags = {"tags": scope.tags, "tags_match": scope.tags_match, "tag_groups": scope.tag_groups}
         return recall(self.bank.pk, query or self.query, **tags, **options).results  # type: ignore[arg-type]
 

@@ -1,6 +1,7 @@
 """Reflect: check the question, and hand it to the engine in use."""
 
 from collections.abc import Sequence
+from datetime import date, datetime
 from typing import Any
 
 from consolidation.reflect.answers import Answer, Question
@@ -8,7 +9,7 @@ from consolidation.reflect.digest import write_digest
 from memory.banks.configuration import get_bank
 from memory.conf import conf
 from memory.inputs.scope import Scope
-from memory.inputs.values import parse_choice, parse_count, parse_list, parse_text
+from memory.inputs.values import parse_as_of, parse_choice, parse_count, parse_list, parse_text
 from memory.recall.search import BUDGETS
 
 
@@ -27,8 +28,9 @@ def reflect(
     exclude_mental_models: bool = False,
     exclude_mental_model_ids: Sequence[str] | None = None,
     apply_all_directives: bool = False,
+    as_of: datetime | date | str | None = None,
 ) -> Answer:
-    """Answer a question from what the bank holds inside the given scope."""
+    """Answer a question from what the bank holds inside the given scope, or held at `as_of`."""
     excluded = parse_list(exclude_mental_model_ids, "exclude_mental_model_ids")
     return answer(
         Question(
@@ -41,6 +43,7 @@ def reflect(
             exclude_mental_models=exclude_mental_models,
             exclude_mental_model_ids=[parse_text(str(slug), "A mental model id") for slug in excluded],
             apply_all_directives=apply_all_directives,
+            as_of=parse_as_of(as_of),
             bank=get_bank(bank_id),
         )
     )

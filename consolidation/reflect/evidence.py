@@ -37,7 +37,7 @@ class Evidence:
         allowed = question.scope.types
         self.types = {tool: [t for t in types if t in (allowed or types)] for tool, types in TYPES.items()}
         self.searches = [tool for tool, types in self.types.items() if types]
-        if not question.exclude_mental_models:
+        if not question.exclude_mental_models and not question.as_of:  # A model may know of later things.
             self.searches.insert(0, "search_mental_models")
 
     def tools(self) -> list[dict[str, Any]]:
@@ -137,6 +137,8 @@ def described(memory: Recalled) -> dict[str, Any]:
     entry: dict[str, Any] = {"type": memory.fact_type, "said_on": f"{memory.mentioned_at:%Y-%m-%d}"}
     if start := memory.occurred_start:
         entry["happened"] = days(start, memory.occurred_end or start)
+    if memory.superseded_at:
+        entry["replaced_on"] = f"{memory.superseded_at:%Y-%m-%d}"
     if memory.fact_type == "observation":
         entry["sources"] = memory.proof_count
     return {**entry, "text": memory.text[:SHOWN_LENGTH]}

@@ -22,7 +22,7 @@ INSTRUCTIONS = """\
 Answer the question from the memories given, in the question's language, in at most {words} words.
 Mental models are prepared answers, observations are beliefs drawn from facts, and facts are what was said. \
 What is marked stale may be out of date: check it against the facts. Where memories conflict, the later \
-holds. If they do not tell, say so, and do not guess."""
+holds; what has replaced_on was true only until then. If they do not tell, say so, and do not guess."""
 AS_ANSWER = "After each claim, cite the ids of the memories behind it in square brackets."
 AS_PAGE = "Write a Markdown page that stands alone, with no ids, preamble or sign-off."
 MAY_SEARCH = "If something is missing, call a search tool with new words."
@@ -87,7 +87,11 @@ def converse(llm: LLM, evidence: Evidence, manner: str, tokens: int) -> str:
 
 def prompt(evidence: Evidence) -> dict[str, Any]:
     question = evidence.question
-    data = {**evidence.data(), "today": f"{timezone.now():%Y-%m-%d}", "context": question.context}
+    data = {
+        **evidence.data(),
+        "today": f"{question.as_of or timezone.now():%Y-%m-%d}",
+        "context": question.context,
+    }
     data["searched"] = [
         f"{s.tool}: {s.query[:200]}" for s in evidence.steps if s.query != question.query.strip()
     ]
