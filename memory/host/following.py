@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from django.apps import apps
-from django.db import DEFAULT_DB_ALIAS, DatabaseError, models, transaction
+from django.db import DEFAULT_DB_ALIAS, DatabaseError, connection, models, transaction
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 
@@ -36,6 +36,10 @@ BATCH = 500
 RETRY_SOON = timedelta(seconds=10)
 RETRY_AFTER = timedelta(minutes=5)
 STATE = ["due_at", "bank_id", "digest", "queued_at", "forgotten", "error"]
+MARK_DUE = """
+    INSERT INTO hindsight_followed_row (model, key, due_at) SELECT %s, unnest(%s::text[]), statement_timestamp()
+    ON CONFLICT (model, path, key) DO UPDATE SET due_at = excluded.due_at
+"""
 Queued = tuple[FollowedRow, str, list[dict[str, Any]]]  # A row's state, its new digest and its items.
 
 
@@ -112,12 +116,8 @@ def locked(states: QuerySet[FollowedRow], *, skip_locked: bool = False) -> Query
 def mark_due(label: str, keys: Iterable[Any]) -> QuerySet[FollowedRow]:
     """Returns the states of these rows, to be read with a lock."""
     names = sorted(map(str, keys))
-    FollowedRow.objects.bulk_create(
-        [FollowedRow(model=label, path="", key=name, due_at=Now()) for name in names],
-        update_conflicts=True,
-        unique_fields=["model", "path", "key"],
-        update_fields=["due_at"],
-    )
+    with connection.cursor() as cursor:
+        cursor.execute(MARK_DUE, [label, names])
     return locked(FollowedRow.objects.filter(model=label, path="", key__in=names))
 
 
