@@ -29,7 +29,10 @@ class DocumentAdmin(Forgetting):
     fieldsets = [
         (
             "Retag",
-            {"description": "Every passage and fact of the document gets these tags.", "fields": ["tags"]},
+            {
+                "description": "Its passages and facts gain the tags that you add, and lose those you remove.",
+                "fields": ["tags"],
+            },
         )
     ]
 

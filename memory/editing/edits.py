@@ -4,14 +4,15 @@ import uuid
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import F
 from django.db.models.functions import Now
 from django.utils import timezone
 
 from memory import signals
 from memory.banks.configuration import get_bank
 from memory.banks.locking import under_lock
+from memory.editing.corrections import implied_changes
 from memory.editing.deleting import delete_rows
+from memory.editing.retagging import retag
 from memory.editing.selection import parse_document_ids
 from memory.errors import Conflict, InvalidInput, NotFound
 from memory.index.entities import link_entities
@@ -65,6 +66,7 @@ def update_memory(bank_id: str, memory_id: uuid.UUID | str, **changes: Any) -> M
         raise NotFound(f"Bank {quoted(bank_id)} has no memory {memory_id}.")
     if fact.fact_type == "observation":
         raise InvalidInput("An observation cannot be edited: correct its source facts.")
+    fields = implied_changes(fact, fields) | fields
     start, end = (fields.get(name, getattr(fact, name)) for name in ("occurred_start", "occurred_end"))
     if start and end and start > end:
         raise InvalidInput("occurred_start is after occurred_end.")
@@ -131,17 +133,23 @@ def get_document(bank_id: str, document_id: str) -> Document:
 def update_document(
     bank_id: str, document_id: str, *, tags: Sequence[str] | None = None, observation_scopes: Any = None
 ) -> None:
-    """Give all of a document's passages and facts these tags, or these observation scopes."""
+    """Set a document's tags, or the observation scopes of all its passages and facts.
+
+    Where its passages differ in their tags, each gains the tags that are new and loses those that are left out.
+    """
     document = get_document(bank_id, document_id)
-    fields: dict[str, Any] = {} if tags is None else {"tags": parse_tags(tags)}
-    own_tags = fields.get("tags", document.tags)
-    if observation_scopes is not None:
-        fields["observation_scopes"] = parse_observation_scopes(observation_scopes, own_tags)
+    new_tags = document.tags if tags is None else parse_tags(tags)
+    scopes = parse_observation_scopes(observation_scopes, new_tags)
 
     def change() -> None:
-        Document.objects.filter(pk=document.pk).update(tags=fields.get("tags", F("tags")), updated_at=Now())
-        document.passages.update(**fields)
-        document.units.update(**fields)
+        old_tags = get_document(bank_id, document_id).tags
+        row = Document.objects.filter(pk=document.pk)
+        row.update(tags=old_tags if tags is None else new_tags, updated_at=Now())
+        for rows in (document.passages.all(), document.units.all()):
+            if tags is not None:
+                retag(rows, old_tags, new_tags)
+            if observation_scopes is not None:
+                rows.update(observation_scopes=scopes)
         signals.facts_changed.send(None, bank_id=document.bank_id)
 
     under_lock(document.bank_id, change)

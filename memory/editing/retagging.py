@@ -1,0 +1,25 @@
+"""Editing a document's tags, which are those of all its passages together."""
+
+from collections import defaultdict
+from typing import Any
+
+from django.db.models import QuerySet
+
+
+def retag(rows: QuerySet[Any], old: list[str], new: list[str]) -> None:
+    """Carry the change of a document's tags from `old` to `new` over to its passages or facts."""
+    groups = defaultdict(list)
+    for pk, own in rows.values_list("pk", "tags"):
+        if (wanted := edited(set(own), set(old), set(new))) != set(own):
+            groups[frozenset(wanted)].append(pk)
+    for tags, keys in groups.items():
+        rows.filter(pk__in=keys).update(tags=sorted(tags))
+
+
+def edited(own: set[str], old: set[str], new: set[str]) -> set[str]:
+    """A row gains what was added and loses what was removed, so one person's tag never spreads to another's."""
+    if old and old.isdisjoint(new):
+        return new
+    result = (own - (old - new)) | (new - old)
+    # Stripped of its last tag, it would be seen by every scope that admits untagged memories.
+    return new if own and not result else result

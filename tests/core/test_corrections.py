@@ -1,0 +1,76 @@
+"""An edit changes what it was about, and nothing else."""
+
+from datetime import UTC, date, datetime
+
+import pytest
+
+from memory.api import recall, retain, update_document, update_memory
+from memory.models import Document, MemoryUnit, Passage, UnitTerms
+from memory.text.words import digest, speaker_term
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.mark.parametrize(
+    ("tags", "expected"),
+    [
+        (["carol", "dave", "vip"], [["carol", "vip"], ["dave", "vip"], ["vip"]]),
+        (["carol", "dave"], [["carol"], ["dave"], []]),
+        (["carol"], [["carol"], ["carol"], []]),
+        (["erin"], [["erin"]] * 3),
+        ([], [[]] * 3),
+    ],
+)
+def test_editing_a_documents_tags_keeps_its_passages_apart(tags, expected):
+    items = [
+        {"content": "One.", "tags": ["carol"]},
+        {"content": "Two.", "tags": ["dave"]},
+        {"content": "Three."},
+    ]
+    retain("b", items, document_id="chat")
+    update_document("b", "chat", tags=tags)
+    assert Document.objects.get().tags == tags
+    for model in (Passage, MemoryUnit):
+        assert list(model.objects.order_by("position").values_list("tags", flat=True)) == expected
+
+
+def corrected(original, **changes):
+    retain("b", original, timestamp="2025-06-10T23:30:00-07:00")
+    return update_memory("b", MemoryUnit.objects.get().pk, **changes)
+
+
+@pytest.mark.parametrize(
+    ("original", "changes", "day"),
+    [
+        ("The audit is on 3 May 2025.", {"text": "The audit is on 9 July 2025."}, date(2025, 7, 9)),
+        ("The audit is on 3 May 2025.", {"text": "The audit is off."}, None),
+        ("The audit is planned.", {"text": "The audit was yesterday."}, date(2025, 6, 9)),
+        ("The audit was yesterday.", {"mentioned_at": "2024-02-02T20:00Z"}, date(2024, 2, 1)),
+        ("On 3 May 2025.", {"text": "On 9 July 2025.", "occurred_start": "2025-01-01"}, date(2025, 1, 1)),
+    ],
+)
+def test_a_corrected_date_replaces_the_old_one(original, changes, day):
+    start = corrected(original, **changes).occurred_start
+    assert (start and start.date()) == day
+
+
+def test_a_date_that_was_set_outlives_a_typo():
+    fact = corrected("The audt is planned.", occurred_start="2025-01-01")
+    fact = update_memory("b", fact.pk, text="The audit is planned.")
+    assert fact.occurred_start == datetime(2025, 1, 1, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(
+    ("text", "speaker", "fact_type"),
+    [
+        ("Bob: I like tea.", "Bob", "world"),
+        ("Assistant: I like tea.", "Assistant", "experience"),
+        ("Somebody likes tea.", "", "world"),
+    ],
+)
+def test_a_corrected_speaker_replaces_the_old_one(text, speaker, fact_type):
+    fact = corrected("Ann: I like tea.", text=text)
+    assert (fact.speaker, fact.fact_type) == (speaker, fact_type)
+    assert digest("b", speaker_term("Ann")) not in UnitTerms.objects.get().terms
+    assert not fact.entities.filter(name="Ann").exists()
+    assert recall("b", "tea", types=[fact_type]).results[0].text == text
