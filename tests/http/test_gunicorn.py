@@ -2,7 +2,8 @@
 
 import json
 import re
-from contextlib import closing
+import socket
+from contextlib import ExitStack, closing
 from http.client import HTTPConnection
 
 import pytest
@@ -13,10 +14,18 @@ from tests.platform.processes import MANAGE, run, wait_for
 pytestmark = pytest.mark.slow
 
 
-def test_a_client_that_sends_too_much_or_in_chunks_gets_its_answer(background, server, fresh):
+@pytest.fixture
+def serving(background, server, fresh):
     server.start()
-    serving = background([*MANAGE, "hindsight_serve", "--port=0", "--workers=0"], env=fresh)
-    port = int(wait_for(lambda: re.search(r"http://127\.0\.0\.1:(\d+)", serving.output))[1])
+    return background([*MANAGE, "hindsight_serve", "--port=0", "--workers=0"], env=fresh)
+
+
+@pytest.fixture
+def port(serving):
+    return int(wait_for(lambda: re.search(r"http://127\.0\.0\.1:(\d+)", serving.output))[1])
+
+
+def test_a_client_that_sends_too_much_or_in_chunks_gets_its_answer(port, fresh):
     key = run([*MANAGE, "hindsight_key", "create"], env=fresh).stdout.splitlines()[-1]
 
     def put(body, **headers):
@@ -28,4 +37,26 @@ def test_a_client_that_sends_too_much_or_in_chunks_gets_its_answer(background, s
 
     assert put(iter([b'{"name": ', b'"Acme"}']))["name"] == "Acme"
     assert "16 MB" in put(b" " * 40_000_000)["detail"]
-    assert "16 MB" in put(None, **{"Content-Length": "40000000"})["detail"]  # Before any of it is sent.
+    with closing(HTTPConnection("127.0.0.1", port, timeout=60)) as connection:
+        connection.request("PUT", "/v1/default/banks/acme", headers={"Content-Length": "400000000"})
+        assert connection.getresponse().status == 413  # Before any of it is sent.
+
+
+def test_stalled_clients_hold_up_neither_others_nor_a_stop(serving, port):
+    halves = [
+        b"GET /health/live HTTP/1.1\r\nHost: loc",
+        b"POST /admin/login/ HTTP/1.1\r\nHost: localhost\r\nCookie: csrftoken=" + b"a" * 32 + b"\r\n"
+        b"Content-Type: application/x-www-form-urlencoded\r\nContent-Length: 100\r\n\r\nusername=",
+    ]
+    with ExitStack() as stack:
+        for half in halves * 200:
+            stack.enter_context(socket.create_connection(("127.0.0.1", port))).sendall(half)
+        connection = stack.enter_context(closing(HTTPConnection("127.0.0.1", port, timeout=20)))
+        for method in ("HEAD", "GET", "HEAD", "GET"):  # On one connection, which a stray body would garble.
+            connection.request(method, "/health/live")
+            response = connection.getresponse()
+            assert (response.status, bool(response.read())) == (200, method == "GET")
+        connection.request("HEAD", "/health/live", headers={"X-Forwarded-Proto": "https"})
+        assert connection.getresponse().status == 200
+        serving.process.terminate()
+        assert serving.wait() == 0
