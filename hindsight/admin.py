@@ -31,7 +31,7 @@ class KeyForm(forms.ModelForm):
 
     class Meta:
         model = APIKey
-        fields = ["name", "banks", "read_only"]
+        fields = ["name", "banks", "read_only", "rate_limit"]
 
 
 @admin.register(APIKey)

@@ -6,11 +6,16 @@ from datetime import timedelta
 from typing import Self
 
 from django.contrib.postgres.fields import ArrayField
+from django.core.validators import MinValueValidator
 from django.db import models
+from django.db.models import Case, F, Q, When
 from django.utils import timezone
 
+from memory.errors import TryLater
 from memory.inputs.values import assign
 from memory.models import Bank
+
+RATE_WINDOW = timedelta(minutes=1)
 
 
 def digest_of(secret: str) -> str:
@@ -26,10 +31,15 @@ class APIKeyQuerySet(models.QuerySet["APIKey"]):
         return self.active().update(revoked_at=timezone.now())
 
     def issue(
-        self, *, name: str = "", banks: list[str] | None = None, read_only: bool = False
+        self,
+        *,
+        name: str = "",
+        banks: list[str] | None = None,
+        read_only: bool = False,
+        rate_limit: int | None = None,
     ) -> "tuple[APIKey, str]":
         """Returns the saved key and its secret."""
-        fields = {"name": name, "banks": banks or [], "read_only": read_only}
+        fields = {"name": name, "banks": banks or [], "read_only": read_only, "rate_limit": rate_limit}
         assign(key := APIKey(), fields, fields)
         secret = key.make_secret()
         key.save()
@@ -55,6 +65,15 @@ class APIKey(models.Model):
         help_text="Empty means all banks.",
     )
     read_only = models.BooleanField(default=False, help_text="It may list, recall and reflect.")
+    rate_limit = models.PositiveIntegerField(
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1)],
+        help_text="Requests a minute. Empty means no limit.",
+    )
+    # The minute that the limit is counting, which a request starts, and the requests admitted in it.
+    window_started_at = models.DateTimeField(null=True, editable=False)
+    window_requests = models.PositiveIntegerField(default=0, db_default=0, editable=False)
     created_at = models.DateTimeField(default=timezone.now, editable=False)
     last_used_at = models.DateTimeField(null=True, editable=False, help_text="To the minute.")
     revoked_at = models.DateTimeField(null=True, editable=False)
@@ -73,6 +92,22 @@ class APIKey(models.Model):
         secret = f"{self.prefix}_{secrets.token_hex(32)}"
         self.digest = digest_of(secret)
         return secret
+
+    def count_request(self) -> None:
+        """Raises TryLater past the rate limit. The count is in the row, so all processes share it."""
+        if not self.rate_limit:
+            return
+        now = timezone.now()
+        new_window = Q(window_started_at=None) | Q(window_started_at__lte=now - RATE_WINDOW)
+        if APIKey.objects.filter(new_window | Q(window_requests__lt=self.rate_limit), pk=self.pk).update(
+            window_started_at=Case(When(new_window, then=now), default="window_started_at"),
+            window_requests=Case(When(new_window, then=1), default=F("window_requests") + 1),
+        ):
+            return
+        self.refresh_from_db(fields=["window_started_at"])
+        left = min((self.window_started_at or now) + RATE_WINDOW - now, RATE_WINDOW)
+        message = f"The API key is limited to {self.rate_limit:,} requests a minute."
+        raise TryLater(message, retry_after=max(left.total_seconds(), 1))
 
     def opens(self, bank_id: str) -> bool:
         return not self.banks or bank_id in self.banks

@@ -20,6 +20,7 @@ class Conf:
     PLANNER: Any = ""
     CONSOLIDATION_ROUND_SIZE: int = 100
     LEASE_SECONDS: int = 60
+    MAX_PENDING_OPERATIONS: int = 10_000
     WAKE: str = ""
 
     def __getattribute__(self, name: str) -> Any:

@@ -4,6 +4,7 @@ from datetime import datetime
 
 __all__ = [
     "BadReply",
+    "BankBusy",
     "Conflict",
     "HindsightError",
     "InvalidInput",
@@ -12,6 +13,7 @@ __all__ = [
     "ProviderError",
     "ProviderUnavailable",
     "SpendingCapReached",
+    "TryLater",
 ]
 
 
@@ -29,6 +31,18 @@ class NotFound(HindsightError, LookupError):
 
 class Conflict(HindsightError):
     """The data is not, or is no longer, in the state that the call needs."""
+
+
+class TryLater(HindsightError):
+    """Nothing was changed, and the same call may succeed after `retry_after` seconds."""
+
+    def __init__(self, message: str, retry_after: float = 0) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
+class BankBusy(TryLater):
+    """Another transaction held the bank for longer than the caller could wait."""
 
 
 class Misconfigured(HindsightError):

@@ -1,10 +1,7 @@
 """Reading an archive into a new bank, in one transaction."""
 
 import base64
-import gzip
-import json
 import uuid
-import zlib
 from collections import Counter
 from collections.abc import Iterator
 from typing import IO, Any
@@ -14,6 +11,7 @@ import psycopg
 from django.core.exceptions import ValidationError
 from django.db import DataError, IntegrityError, ProgrammingError, models, transaction
 
+from consolidation.archive.lines import UNCHANGED, Row, read_lines
 from consolidation.archive.tables import FORMAT, TABLES, VERSION, ArchiveResult, Table
 from consolidation.mental_models import schedule
 from consolidation.models import MentalModel
@@ -28,13 +26,10 @@ from memory.models import AsyncOperation, Document, MemoryUnit, Supersession
 from memory.operations import queue
 from memory.providers.embeddings import Encoded
 
-MAX_LINE_BYTES = 500_000_000
 BATCH_ROWS, BATCH_BYTES = 1000, 4_000_000
 TREE = "knowledge_node"  # A folder may come after its pages, so this table is stored in one statement.
-UNCHANGED = "Nothing was imported."
 BAD_VALUE = (ValueError, TypeError, LookupError, ArithmeticError, ValidationError)
 BAD_ROW = (*BAD_VALUE, DataError, IntegrityError, ProgrammingError, psycopg.DataError)
-Row = dict[str, Any]
 
 
 def import_bank(stream: IO[bytes], bank_id: str | None = None) -> ArchiveResult:
@@ -58,21 +53,6 @@ def import_bank(stream: IO[bytes], bank_id: str | None = None) -> ArchiveResult:
     if not importer.same_model:
         index_bank(bank.pk)  # If this is interrupted, the workers finish it.
     return result
-
-
-def read_lines(stream: IO[bytes]) -> Iterator[tuple[Row, int]]:
-    with gzip.GzipFile(fileobj=stream, mode="rb") as archive:
-        try:
-            while line := archive.readline(MAX_LINE_BYTES):
-                if not isinstance(row := json.loads(line), dict):
-                    raise ValueError("a line is not an object")
-                yield row, len(line)
-        except EOFError:
-            raise InvalidInput(f"The archive is truncated. {UNCHANGED}") from None
-        except (gzip.BadGzipFile, zlib.error, ValueError, RecursionError) as error:
-            raise InvalidInput(
-                f"The file is damaged, or is not from hindsight_export ({error}). {UNCHANGED}"
-            ) from None
 
 
 def read_header(lines: Iterator[tuple[Row, int]]) -> Row:
@@ -151,7 +131,7 @@ class Importer:
             if table.name == "unfinished_retain":
                 for operation in objects:
                     operation.operation_type = operation.lock_key = "retain"
-                    operation.status = "failed" if operation.status == "failed" else "pending"
+                    operation.status = "pending" if operation.status == "processing" else operation.status
             table.model.objects.bulk_create(objects)
 
     def value(self, field: Any, value: Any) -> Any:

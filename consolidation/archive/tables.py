@@ -13,6 +13,7 @@ from django.db.models import Q
 from consolidation.models import Directive, KnowledgeNode, MentalModel, MentalModelHistory
 from memory import models as memory
 from memory.models.banks import BankAlias
+from memory.models.operations import CANCELLED_WITH_TEXT
 
 FORMAT = "django-hindsight-bank"
 VERSION = 2
@@ -112,7 +113,8 @@ TABLES = [
         memory.AsyncOperation,
         "bank",
         "id status task_payload result error_message progress_done progress_total created_at finished_at",
-        only=Q(operation_type="retain", status__in=["pending", "processing", "failed"]),
+        only=Q(operation_type="retain")
+        & (Q(status__in=["pending", "processing", "failed"]) | CANCELLED_WITH_TEXT),
     ),
     Table(
         "scope",
@@ -120,5 +122,6 @@ TABLES = [
         "bank",
         "tags fact_type digest units revision added_revision edited_revision removed_revision changed_at",
     ),
+    Table("deleted_document", memory.DeletedDocument, "bank", "digest"),
     Table("counter", memory.BankCounter, "bank", "revision"),
 ]

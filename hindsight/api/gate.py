@@ -1,6 +1,7 @@
 """What stands before every view: the key, the size limit, and the mapping of errors to statuses."""
 
 import logging
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -15,6 +16,7 @@ from ninja.errors import HttpError, ValidationError
 from hindsight.models import APIKey
 from memory import errors
 from memory.banks.aliases import resolve_alias
+from memory.banks.patience import serving_request
 from memory.inputs.values import clean_text, quoted
 
 logger = logging.getLogger(__name__)
@@ -33,6 +35,8 @@ UPLOADS = {"retain_files", "import_transfer"}
 STATUSES: dict[type[Exception], int] = {  # The first match counts.
     errors.NotFound: 404,
     errors.Conflict: 409,
+    errors.BankBusy: 503,
+    errors.TryLater: 429,
     errors.SpendingCapReached: 429,
     errors.ProviderUnavailable: 503,
     errors.ProviderError: 502,
@@ -55,7 +59,8 @@ def gated(view: Callable[..., Any], name: str) -> Callable[..., HttpResponse]:
                 read_body(request, MAX_UPLOAD_BYTES if name in UPLOADS else MAX_BODY_BYTES)
             if any(clean_text(value) != value for value in arguments.values()):
                 raise errors.InvalidInput("The path holds a NUL character.")
-            response = view(request, **arguments)
+            with serving_request():
+                response = view(request, **arguments)
         except Exception as error:
             return error_response(request, error)
         if response.status_code == 405:
@@ -83,6 +88,7 @@ def admit(request: HttpRequest, name: str) -> None:
         )
     if not (key := APIKey.objects.authenticate(secret.strip())):
         raise HttpError(401, "The API key is unknown or revoked.")
+    key.count_request()
     if key.read_only and request.method != "GET" and name not in READING_POSTS:
         raise HttpError(403, "The API key is read-only.")
     request.hindsight_key = key  # type: ignore[attr-defined]
@@ -131,8 +137,8 @@ def error_response(request: HttpRequest, error: Exception) -> HttpResponse:
     if status == 500:
         logger.error("%s %r failed.", request.method, request.path, exc_info=error)
     headers = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
-    if isinstance(error, errors.ProviderUnavailable) and error.retry_after:
-        headers["Retry-After"] = f"{error.retry_after:.0f}"
+    if isinstance(error, errors.ProviderUnavailable | errors.TryLater) and error.retry_after:
+        headers["Retry-After"] = str(math.ceil(error.retry_after))
     response = JsonResponse({"detail": detail}, status=status, headers=headers)
     if status == 413 and request.META.get("wsgi.input_terminated"):
         response._resource_closers.append(lambda: discard(request.META["wsgi.input"]))  # type: ignore[attr-defined]

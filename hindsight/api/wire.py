@@ -11,14 +11,14 @@ from django.http import HttpRequest
 from ninja import Router
 from ninja.parser import Parser
 from ninja.renderers import BaseRenderer
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, GetCoreSchemaHandler, model_validator
 
+from hindsight.api.bounds import MAX_NESTING, check_size, too_deep
 from hindsight.api.gate import OPEN
 from memory.errors import InvalidInput, NotFound
 from memory.inputs.values import clean_text, parse_timestamp, parse_uuid, quoted
 
-MAX_NESTING = 64
-MAX_VALUES = 1_000_000
+MAX_OPTIONS = 200
 MAX_PAGE = 10_000
 
 T = TypeVar("T")
@@ -36,25 +36,25 @@ Metadata = Annotated[
 
 def parse_json(text: str | bytes, name: str = "The body") -> Any:
     """Parse within the limits, and make every string storable."""
-    too_deep = InvalidInput(f"{name} is nested more than {MAX_NESTING} levels deep.")
-    left = MAX_VALUES
+    check_size(text if isinstance(text, bytes) else text.encode(errors="replace"), name)
 
     def walk(value: Any, depth: int) -> Any:
-        nonlocal left
+        """In place, since a copy would double the memory."""
         if not isinstance(value, dict | list):
             return clean_text(value) if isinstance(value, str) else value
         if depth > MAX_NESTING:
-            raise too_deep
-        if (left := left - len(value)) < 0:
-            raise InvalidInput(f"{name} holds more than {MAX_VALUES:,} values.")
-        if isinstance(value, list):
-            return [walk(item, depth + 1) for item in value]
-        return {clean_text(key): walk(item, depth + 1) for key, item in value.items()}
+            raise too_deep(name)
+        if isinstance(value, dict) and any(clean_text(key) != key for key in value):
+            value = {clean_text(key): item for key, item in value.items()}
+        for place, item in enumerate(value) if isinstance(value, list) else value.items():
+            if isinstance(item, str | dict | list):
+                value[place] = walk(item, depth + 1)
+        return value
 
     try:
         data = json.loads(text)
     except RecursionError:
-        raise too_deep from None
+        raise too_deep(name) from None
     except ValueError as error:
         raise InvalidInput(f"{name} is not JSON: {error}.") from None
     return walk(data, 1)
@@ -103,6 +103,19 @@ def known_parameters_only(view: Callable[..., T]) -> Callable[..., T]:
     return checked
 
 
+def failing_fast(schema: Any) -> Any:
+    """Make every list and dict of a pydantic schema stop at its first bad entry. An error takes about 1 KB."""
+    if isinstance(schema, dict) and schema.get("type") in ("list", "dict"):
+        schema["fail_fast"] = True
+    if isinstance(schema, dict | list | tuple):
+        parts = (
+            [part for key, part in schema.items() if key != "default"] if isinstance(schema, dict) else schema
+        )
+        for part in parts:
+            failing_fast(part)
+    return schema
+
+
 class In(BaseModel):
     # An option that we lack is refused, unless it is null: clients send null for whatever is not set.
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
@@ -113,7 +126,14 @@ class In(BaseModel):
     def drop_nulls(cls, data: Any) -> Any:
         if not isinstance(data, dict):
             return data
-        return {name: value for name, value in data.items() if value is not None or name in cls.null_clears}
+        given = [name for name, value in data.items() if value is not None or name in cls.null_clears]
+        if len(given) > MAX_OPTIONS:  # Each unknown one would cost an error of its own.
+            raise InvalidInput(f"An object has {len(given):,} options, more than this server supports.")
+        return {name: data[name] for name in given}
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, handler: GetCoreSchemaHandler) -> Any:
+        return failing_fast(handler(source))
 
     def given(self, *but: str) -> dict[str, Any]:
         return self.model_dump(exclude_unset=True, exclude=set(but))

@@ -1,14 +1,20 @@
 """Finding, configuring and deleting banks."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
-from django.db import transaction
+from django.db import IntegrityError, transaction
+from psycopg.errors import ForeignKeyViolation
 
-from memory.banks.locking import no_such_bank, under_lock
+from memory.banks.locking import NoSuchBank, no_such_bank, under_lock, with_bounded_wait
+from memory.banks.patience import busy
 from memory.errors import Conflict
 from memory.inputs.values import assign, clean_text, parse_text, quoted
 from memory.models.banks import Bank, BankAlias
 
+T = TypeVar("T")
+
+RECREATIONS = 5
 SETTINGS = [field.name for field in Bank._meta.fields if field.editable and not field.primary_key]
 
 
@@ -29,8 +35,21 @@ def bank_or_draft(bank_id: str) -> Bank:
 
 
 def ensure_saved(bank: Bank) -> None:
-    if bank._state.adding:
-        Bank.objects.bulk_create([bank], ignore_conflicts=True)
+    if bank._state.adding:  # The insert waits for any open transaction that has just made the same bank.
+        with_bounded_wait(bank.pk, lambda: Bank.objects.bulk_create([bank], ignore_conflicts=True))
+
+
+def creating(bank: Bank, change: Callable[[], T]) -> T:
+    """Run `change`, which is a transaction, on a bank that is made if it is new or has just been deleted."""
+    for _ in range(RECREATIONS):
+        ensure_saved(bank)
+        try:
+            return change()
+        except (NoSuchBank, IntegrityError) as error:
+            if isinstance(error, IntegrityError) and not isinstance(error.__cause__, ForeignKeyViolation):
+                raise
+        bank = Bank(pk=bank.pk)
+    raise busy(bank.pk)
 
 
 def configure_bank(bank_id: str, **settings: Any) -> Bank:
@@ -39,7 +58,7 @@ def configure_bank(bank_id: str, **settings: Any) -> Bank:
     assign(bank, settings, SETTINGS)
     with transaction.atomic():
         ensure_saved(bank)
-        bank.save(update_fields=[*settings, "updated_at"])
+        under_lock(bank.pk, lambda: bank.save(update_fields=[*settings, "updated_at"]))
     return bank
 
 

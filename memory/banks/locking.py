@@ -3,12 +3,13 @@
 import random
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any, TypeVar
 
 from django.db import OperationalError, connection, transaction
 from psycopg.errors import DeadlockDetected, LockNotAvailable
 
+from memory.banks.patience import busy, usual_patience, waits
 from memory.conf import conf
 from memory.errors import NotFound
 from memory.inputs.values import quoted
@@ -16,14 +17,17 @@ from memory.models import Bank
 
 T = TypeVar("T")
 
-LOCK_PATIENCE_SECONDS = 60
 NESTED_PATIENCE_SECONDS = 2
 # Shorter than PostgreSQL's deadlock_timeout, so that we give way before it picks a victim.
 ROW_LOCK_TIMEOUT = "400ms"
 
 
+class NoSuchBank(NotFound):
+    pass
+
+
 def no_such_bank(bank_id: Any) -> NotFound:
-    return NotFound(f"There is no bank {quoted(bank_id)}. Retaining to it creates it.")
+    return NoSuchBank(f"There is no bank {quoted(bank_id)}. Retaining to it creates it.")
 
 
 @contextmanager
@@ -41,21 +45,49 @@ def set_local(name: str, value: str) -> None:
         cursor.execute("SELECT set_config(%s, %s, true)", [name, value])
 
 
-def under_lock(bank_id: str, change: Callable[[], T], *, wait: bool = True) -> T:
+def with_bounded_wait(bank_id: str, statement: Callable[[], T], patience: float | None = None) -> T:
+    """Run a statement that may have to wait for the bank's row. Raises BankBusy after `patience` seconds."""
+    with closing(waits(bank_id, patience or usual_patience())) as lengths:
+        for seconds in lengths:
+            try:
+                with transaction.atomic(), connection.cursor() as cursor:
+                    cursor.execute("SHOW lock_timeout")
+                    [before] = cursor.fetchone()
+                    set_local("lock_timeout", f"{seconds * 1000:.0f}ms")
+                    result = statement()
+                    set_local("lock_timeout", before)  # Ours would last as long as the transaction.
+                    return result
+            except OperationalError as error:
+                if not isinstance(error.__cause__, LockNotAvailable):
+                    raise
+    raise busy(bank_id)
+
+
+def lock_bank(bank_id: str, *, skip_locked: bool = False) -> bool:
+    """Whether the bank exists and is ours until the transaction ends."""
+    bank = Bank.objects.filter(pk=bank_id).select_for_update(no_key=True, skip_locked=skip_locked)
+    return bool(bank.values_list("pk"))
+
+
+def under_lock(
+    bank_id: str, change: Callable[[], T], *, wait: bool = True, patience: float | None = None
+) -> T:
     """Run `change` in a transaction that holds the bank's lock. It may run more than once.
 
     The bank is always locked first. A host's raw statement cannot do that: it locks its rows, and its
     trigger then asks for the bank. So we give way on a row before PostgreSQL would pick a deadlock victim.
-    Without `wait`, a locked bank or row raises NotFound.
+    A bank or row that stays locked for `patience` seconds raises BankBusy; without `wait`, NotFound at once.
     """
     nested = connection.in_atomic_block
-    locked_bank = Bank.objects.filter(pk=bank_id).select_for_update(no_key=True, skip_locked=not wait)
     retried = DeadlockDetected if nested else (DeadlockDetected, LockNotAvailable)
     first_try = None
     while True:
         try:
             with short_transaction():
-                if not locked_bank.values_list("pk"):
+                if not (
+                    lock_bank(bank_id, skip_locked=True)
+                    or (wait and with_bounded_wait(bank_id, lambda: lock_bank(bank_id), patience))
+                ):
                     raise no_such_bank(bank_id)
                 if not nested:
                     set_local("lock_timeout", ROW_LOCK_TIMEOUT)
@@ -66,7 +98,10 @@ def under_lock(bank_id: str, change: Callable[[], T], *, wait: bool = True) -> T
             if not wait:
                 raise no_such_bank(bank_id) from error
             first_try = first_try or time.monotonic()
+            waited = time.monotonic() - first_try
             # Our savepoint frees only our own locks. A deadlock over the caller's would recur for ever.
-            if time.monotonic() - first_try > (NESTED_PATIENCE_SECONDS if nested else LOCK_PATIENCE_SECONDS):
+            if nested and waited > NESTED_PATIENCE_SECONDS:
                 raise
+            if waited > (patience or usual_patience()):
+                raise busy(bank_id) from error
             time.sleep(random.uniform(0.01, 0.1))

@@ -12,6 +12,7 @@ from functools import partial
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
 from tqdm import tqdm
 
 from memory.banks.locking import under_lock
@@ -122,7 +123,7 @@ def switch_to(target: EmbeddingSpace) -> None:
         # Each writer holds a share of this lock: it commits first, or finds that the model has changed.
         list(EmbeddingSpace.objects.filter(active=True).select_for_update())
         EmbeddingSpace.objects.filter(active=True).update(active=False)
-        EmbeddingSpace.objects.filter(pk=target.pk).update(active=True)
+        EmbeddingSpace.objects.filter(pk=target.pk).update(active=True, switched_at=timezone.now())
 
 
 def drop(space: EmbeddingSpace) -> None:

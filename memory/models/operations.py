@@ -5,7 +5,7 @@ from datetime import timedelta
 from typing import Any, Self
 
 from django.db import models
-from django.db.models import Q
+from django.db.models import Func, Q, Value
 from django.db.models.functions import Now
 from django.utils.functional import classproperty
 
@@ -14,6 +14,17 @@ from memory.models.fields import OWNED
 from memory.operations.kinds import operation_types
 
 IN_FLIGHT = Q(status__in=["pending", "processing"])
+# Its payload may be the only copy of that text.
+CANCELLED_WITH_TEXT = Q(
+    Func(
+        "task_payload",
+        Value("$.documents[*].items[*]"),
+        function="jsonb_path_exists",
+        output_field=models.BooleanField(),
+    ),
+    status="cancelled",
+)
+LARGE_RETAINS = "retain:large"  # a lock key
 
 
 class AsyncOperationQuerySet(models.QuerySet["AsyncOperation"]):
@@ -95,6 +106,11 @@ class AsyncOperation(models.Model):
                 fields=["bank", "operation_type", "created_at"],
                 condition=IN_FLIGHT,
                 name="hindsight_operation_live",
+            ),
+            models.Index(
+                fields=["bank", "created_at"],
+                condition=IN_FLIGHT & Q(lock_key=LARGE_RETAINS),
+                name="hindsight_operation_large",
             ),
             models.Index(fields=["status", "finished_at"], name="hindsight_operation_ended"),
             models.Index(fields=["created_at"], name="hindsight_operation_recent"),

@@ -17,6 +17,9 @@ class EmbeddingSpace(models.Model):
     model = models.TextField(unique=True)
     dimensions = models.PositiveIntegerField()
     active = models.BooleanField(default=False)
+    switched_at = models.DateTimeField(
+        null=True, help_text="When `hindsight_reembed` made it the active one."
+    )
 
     class Meta:
         db_table = "hindsight_embedding_space"

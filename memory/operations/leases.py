@@ -4,6 +4,7 @@ import logging
 import os
 import socket
 import threading
+import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -16,10 +17,12 @@ from django.db.models import F
 from django.db.models.functions import Least, Now
 
 from memory import signals
-from memory.banks.locking import short_transaction, under_lock
+from memory.banks.locking import lock_bank, short_transaction, under_lock
+from memory.banks.patience import CALL_SECONDS
 from memory.conf import conf
 from memory.errors import NotFound
 from memory.models import AsyncOperation
+from memory.models.operations import LARGE_RETAINS
 from memory.operations import queue
 from memory.operations.kinds import KINDS
 
@@ -28,13 +31,17 @@ T = TypeVar("T")
 
 current_operation: ContextVar[uuid.UUID | None] = ContextVar("current_operation", default=None)
 
+BANK_BUSY = "Another transaction holds the bank."
+SHORTEST_PATIENCE_SECONDS = 1
+
 UNBLOCKED = """status = 'pending' AND available_at <= statement_timestamp() AND NOT EXISTS (
     SELECT FROM hindsight_operation
     WHERE status = 'processing' AND lock_key <> '' AND bank_id = head.bank_id AND lock_key = head.lock_key
 )"""
-# Each bank has one lane for each type, and the lane that was served longest ago goes first. A bank's
-# retains run strictly in order, so one that is backing off holds up those behind it. The query hops from
-# lane to lane in the index, or every claim would read the whole queue.
+# Each bank has one lane for each type, and the lane that was served longest ago goes first. A bank's small
+# retains run strictly in order, as do its large ones, so one that is backing off holds up those behind it.
+# Of the two, the one that has waited longer goes first. The query hops from lane to lane in the index, or
+# every claim would read the whole queue.
 DUE = f"""
 WITH RECURSIVE live AS NOT MATERIALIZED (
     SELECT id, bank_id, operation_type, status, lock_key, available_at, created_at
@@ -48,16 +55,20 @@ WITH RECURSIVE live AS NOT MATERIALIZED (
     ) following
 )
 SELECT id FROM lanes, LATERAL (
-    SELECT * FROM live head
-    WHERE bank_id = lanes.bank_id AND operation_type = lanes.operation_type
+    (SELECT * FROM live head
+    WHERE bank_id = lanes.bank_id AND operation_type = lanes.operation_type AND lock_key <> '{LARGE_RETAINS}'
         AND (operation_type = 'retain' OR {UNBLOCKED})
-    ORDER BY created_at LIMIT 1
+    ORDER BY created_at LIMIT 1)
+    UNION ALL
+    (SELECT * FROM live
+    WHERE bank_id = lanes.bank_id AND lanes.operation_type = 'retain' AND lock_key = '{LARGE_RETAINS}'
+    ORDER BY created_at LIMIT 1)
 ) head
 WHERE lanes.operation_type = ANY(%s) AND {UNBLOCKED}
 ORDER BY (
     SELECT max(started_at) FROM hindsight_operation
     WHERE bank_id = head.bank_id AND operation_type = head.operation_type
-) NULLS FIRST, created_at
+) NULLS FIRST, available_at
 LIMIT %s
 """
 
@@ -79,7 +90,8 @@ def claim(kinds: Iterable[str] = KINDS) -> "Lease | None":
         row = AsyncOperation.objects.pending().filter(pk=operation_id, available_at__lte=Now())
         try:
             with short_transaction():
-                if operation := row.select_for_update(skip_locked=True).first():
+                operation = row.select_for_update(skip_locked=True).first()
+                if operation and not still_busy(operation.bank_id):
                     queue.update(
                         operation,
                         status=AsyncOperation.Status.PROCESSING,
@@ -97,10 +109,17 @@ def claim(kinds: Iterable[str] = KINDS) -> "Lease | None":
     return None
 
 
+def still_busy(bank_id: str) -> bool:
+    """Once a worker has given up waiting for a bank, none takes up its work until the bank is free."""
+    gave_up = AsyncOperation.objects.in_flight().filter(bank_id=bank_id, waiting_reason=BANK_BUSY)
+    return not lock_bank(bank_id, skip_locked=True) and gave_up.exists()
+
+
 class Lease:
     def __init__(self, operation: AsyncOperation) -> None:
         self.operation = operation
         self.error: BaseException | None = None  # What the attempt raised.
+        self.last_write = time.monotonic()
         self.held = AsyncOperation.objects.processing().filter(pk=operation.pk, token=operation.token)
 
     def write(self, change: Callable[[AsyncOperation], T]) -> T:
@@ -114,12 +133,27 @@ class Lease:
             self.operation = operation
             return result
 
+        # Giving up loses the work since the last write, which may be paid for, so it is worth as long a wait.
+        patience = min(max(time.monotonic() - self.last_write, SHORTEST_PATIENCE_SECONDS), CALL_SECONDS)
         try:
-            return under_lock(self.operation.bank_id, fenced)
+            return under_lock(self.operation.bank_id, fenced, patience=patience)
         except NotFound:
             if self.held.exists():
                 raise
             raise LeaseLost from None
+        finally:
+            self.last_write = time.monotonic()
+
+    def give_back(self) -> None:
+        """Let go of the operation without the bank's lock, and without counting a failure."""
+        with short_transaction():
+            # If the bank's holder has this row too, it is ending our lease itself, or the lease will lapse.
+            if not (operation := self.held.select_for_update(skip_locked=True).first()):
+                return
+            if operation.dedupe_key:  # Merging with a twin needs the bank. The tick does it.
+                queue.update(operation, waiting_reason=BANK_BUSY, **queue.RELEASED)
+            else:
+                queue.requeue(operation, reason=BANK_BUSY)
 
     def renew(self) -> bool:
         """Never past the deadline, so a hung attempt is recovered like a dead one."""

@@ -17,7 +17,9 @@ from django_q.conf import Conf
 from django_q.tasks import async_task
 
 from memory import signals
+from memory.banks.patience import current_request
 from memory.conf import conf
+from memory.errors import TryLater
 from memory.inputs.values import clean_text
 from memory.models import AsyncOperation
 from memory.operations.kinds import KINDS, LONGEST_DEADLINE
@@ -25,6 +27,7 @@ from memory.operations.kinds import KINDS, LONGEST_DEADLINE
 Status = AsyncOperation.Status
 RELEASED = {"token": None, "lease_expires_at": None, "deadline_at": None}
 MAX_BACKOFF_SECONDS = 900
+FULL_RETRY_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -83,9 +86,24 @@ def submit(
     )
     if twin := merge_into_twin(operation):
         return Submission(twin.pk, deduplicated=True)
+    if not operation.dedupe_key:
+        check_room(bank_id)
     operation.save(force_insert=True)
     wake()
     return Submission(operation.pk)
+
+
+def check_room(bank_id: str) -> None:
+    """Only a client is refused, and only before its request has queued anything."""
+    request, cap = current_request.get(), conf.MAX_PENDING_OPERATIONS
+    if not request or request.queue_checked or not cap:
+        return
+    if AsyncOperation.objects.pending().filter(bank_id=bank_id)[:cap].count() >= cap:
+        message = (
+            f"The bank has {cap:,} operations waiting, which is its limit. Try again when some are done."
+        )
+        raise TryLater(message, retry_after=FULL_RETRY_SECONDS)
+    request.queue_checked = True
 
 
 def merge_into_twin(operation: AsyncOperation) -> AsyncOperation | None:

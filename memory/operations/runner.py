@@ -8,7 +8,7 @@ from contextlib import suppress
 from django.db import InterfaceError, OperationalError, connection
 from django_q.exceptions import TimeoutException
 
-from memory.errors import Conflict, HindsightError, ProviderUnavailable, SpendingCapReached
+from memory.errors import BankBusy, Conflict, HindsightError, ProviderUnavailable, SpendingCapReached
 from memory.models import AsyncOperation
 from memory.operations import queue
 from memory.operations.kinds import KINDS
@@ -62,13 +62,18 @@ def run(lease: Lease) -> None:
             KINDS[lease.operation.operation_type].run(lease)
         except LeaseLost:
             logger.info("%s is no longer ours; its last write was refused.", lease.operation)
+        except BankBusy:
+            lease.give_back()
         except (Exception, TimeoutException) as error:
             if not isinstance(error, HindsightError):
                 logger.exception("%s failed.", lease.operation)
             if isinstance(error, OperationalError | InterfaceError) and not connection.in_atomic_block:
                 connection.close()
             cause = lease.error = error
-            lease.write(lambda operation: settle(operation, cause))
+            try:
+                lease.write(lambda operation: settle(operation, cause))
+            except BankBusy:
+                lease.give_back()
             if isinstance(error, TimeoutException):
                 raise
 

@@ -22,8 +22,9 @@ from memory.conf import conf
 from memory.errors import NotFound
 from memory.host import following
 from memory.models import AsyncOperation, Bank, MemoryUnit, WorkerPulse
+from memory.models.operations import CANCELLED_WITH_TEXT
 from memory.operations import queue
-from memory.operations.leases import due
+from memory.operations.leases import BANK_BUSY, due
 from memory.operations.runner import wake_if_due
 
 # Schedule rows store this path, so it stays whatever this module is called.
@@ -90,6 +91,9 @@ def recover_abandoned() -> None:
 
 def recover(bank_id: str) -> None:
     for operation in AsyncOperation.objects.abandoned().filter(bank_id=bank_id).select_for_update():
+        if operation.waiting_reason == BANK_BUSY:
+            queue.requeue(operation)
+            continue
         if operation.deadline_at and operation.lease_expires_at == operation.deadline_at:
             reason = "It ran past its deadline."
         else:
@@ -102,12 +106,13 @@ def submit_reindex(bank_id: str) -> None:
 
 
 def prune() -> None:
-    """A failed retain is kept: its payload may be the only copy of the text."""
+    """A retain that failed or was cancelled is kept: its payload may be the only copy of the text."""
     cutoff = Now() - KEEP_FINISHED
     old = AsyncOperation.objects.filter(
         status__in=["completed", "cancelled", "failed"], finished_at__lt=cutoff
     )
-    batch = old.exclude(status="failed", operation_type="retain").select_for_update(skip_locked=True)
+    batch = old.exclude(status="failed", operation_type="retain").exclude(CANCELLED_WITH_TEXT)
+    batch = batch.select_for_update(skip_locked=True)
     with short_transaction():
         old.filter(pk__in=list(batch.values_list("pk", flat=True)[:5000])).only("pk").delete()
     WorkerPulse.objects.filter(seen_at__lt=cutoff).delete()

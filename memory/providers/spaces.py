@@ -1,5 +1,6 @@
 """Which embedding model the stored vectors belong to."""
 
+import time
 from collections.abc import Sequence
 from typing import Any
 
@@ -22,6 +23,8 @@ OUTDATED = " (outdated)"
 # The settings that were right at some time in this process. When `hindsight_reembed` moves on from one,
 # a running server follows the database; only a process that starts with a wrong setting is refused.
 _once_valid: set[str] = set()
+# A process that has embedded nothing yet, or is forked later, has only its age to show for that.
+_configured_at = time.time()
 
 
 def active_space() -> EmbeddingSpace:
@@ -33,7 +36,9 @@ def active_space() -> EmbeddingSpace:
     if active and any(space.model == model for space in spaces):
         _once_valid.add(model)
         return active
-    if active and model in _once_valid:
+    if active and (
+        model in _once_valid or (active.switched_at and active.switched_at.timestamp() > _configured_at)
+    ):
         return active
     if active and Embedding.objects.exists():
         raise Misconfigured(
@@ -47,7 +52,9 @@ def active_space() -> EmbeddingSpace:
 
 @receiver(setting_changed)
 def reset(setting: str, **kwargs: Any) -> None:
+    global _configured_at
     if setting == "HINDSIGHT_EMBEDDING_MODEL":
+        _configured_at = time.time()
         _once_valid.clear()
 
 

@@ -11,10 +11,12 @@ from memory import signals
 from memory.banks.configuration import get_bank
 from memory.index.indexing import ModelChanged, Vectors
 from memory.models import AsyncOperation, Bank, Document, Passage
+from memory.models.operations import LARGE_RETAINS
 from memory.operations import queue
 from memory.operations.leases import Lease
 from memory.operations.runner import settle
 from memory.retain.documents import DocumentWriter, Outdated
+from memory.retain.lanes import small_retain_waits
 from memory.retain.passages import Extraction
 from memory.retain.payload import payload_of
 
@@ -46,6 +48,8 @@ def run_retain(lease: Lease) -> None:
             lease.write(queue.requeue)
             return
         store_slice(lease, bank)
+        if lease.operation.lock_key == LARGE_RETAINS and small_retain_waits(bank.pk):
+            stop_at = 0
     extract_rest(lease, bank)
 
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from django.db import IntegrityError, connection, transaction
+from django.db import IntegrityError, connection
 
-from memory.banks.configuration import bank_or_draft, ensure_saved
-from memory.banks.locking import under_lock
+from memory.banks.configuration import bank_or_draft, creating
+from memory.banks.locking import under_lock, with_bounded_wait
 from memory.errors import BadReply, Conflict, ProviderError
 from memory.inputs.values import parse_uuid
 from memory.models import AsyncOperation, Bank
@@ -18,6 +18,7 @@ from memory.operations.runner import settle
 from memory.retain.documents import DocumentWriter
 from memory.retain.items import Submitted, parse_documents
 from memory.retain.job import write
+from memory.retain.lanes import lane_for
 from memory.retain.passages import Extraction
 from memory.retain.payload import RetainPayload
 
@@ -76,13 +77,7 @@ def retain(
     try:
         if not background:
             return retain_now(bank, documents, payload, key)
-        with transaction.atomic():
-            ensure_saved(bank)
-            waiting = {**payload, "documents": documents}
-            sent = queue.submit(
-                bank.pk, "retain", waiting, id=key or uuid.uuid4(), progress_total=len(documents)
-            )
-        return result_of(bank, payload, sent.operation_id)
+        return retain_later(bank, documents, payload, key)
     except IntegrityError:
         if key and (earlier := already_submitted(bank, key)):
             return earlier
@@ -99,6 +94,20 @@ def already_submitted(bank: Bank, key: uuid.UUID) -> RetainResult | None:
     if (operation.bank_id, operation.operation_type) != (bank.pk, "retain"):
         raise Conflict(f"The operation_id {key} is already in use.")
     return result_of(bank, operation.task_payload, key)
+
+
+def retain_later(
+    bank: Bank, documents: list[Submitted], payload: RetainPayload, key: uuid.UUID | None
+) -> RetainResult:
+    waiting = {**payload, "documents": documents}
+    fields: dict[str, Any] = {"id": key or uuid.uuid4(), "progress_total": len(documents)}
+
+    def submit() -> queue.Submission:
+        return queue.submit(bank.pk, "retain", waiting, lock_key=lane_for(bank.pk, documents), **fields)
+
+    # It takes no bank lock, but its insert waits for a deletion of the bank.
+    sent = creating(bank, lambda: with_bounded_wait(bank.pk, submit))
+    return result_of(bank, payload, sent.operation_id)
 
 
 def retain_now(
@@ -130,11 +139,7 @@ def retain_now(
             queue.complete(operation)
         return result_of(bank, payload, operation.pk, **counts), error
 
-    def create_and_commit() -> tuple[RetainResult, ProviderError | None]:
-        ensure_saved(bank)
-        return under_lock(bank.pk, commit)
-
-    result, error = write(writer, create_and_commit)
+    result, error = write(writer, lambda: creating(bank, lambda: under_lock(bank.pk, commit)))
     if error:
         error.args = (f"{error} The text is stored; operation {result.operation_id} holds its extraction.",)
         raise error

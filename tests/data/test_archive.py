@@ -14,7 +14,16 @@ from consolidation.archive import export, restore
 from consolidation.archive.tables import TABLES
 from consolidation.models import Directive, KnowledgeNode, MentalModel
 from memory import testing
-from memory.api import configure_bank, delete_bank, forget, recall, retain, supersede, update_memory
+from memory.api import (
+    configure_bank,
+    delete_bank,
+    delete_document,
+    forget,
+    recall,
+    retain,
+    supersede,
+    update_memory,
+)
 from memory.banks.aliases import add_alias
 from memory.errors import Conflict, InvalidInput
 from memory.models import AsyncOperation, Bank, Embedding, MemoryUnit, TermCount, UnitTerms
@@ -38,6 +47,8 @@ VERSION_1 = Path(__file__).with_name("version-1.jsonl")
 @pytest.fixture
 def bank(monkeypatch):
     """Rows in every table, a fresh and a stale model, and a retain that is still queued."""
+    retain("acme", "Soon deleted.", document_id="deleted")
+    delete_document("acme", "deleted")
     fill_bank()
     configure_bank("acme", name="Acme", mission="Run the depot.", skepticism=5)
     Directive.objects.create(bank_id="acme", name="Tone", content="Be brief.")
@@ -224,10 +235,9 @@ def test_a_version_1_archive_still_opens():
 # Worked out again on import, or a matter of one installation and not of the bank.
 LEFT_OUT = {
     "Embedding": "unit space vector signs",  # Carried on the unit's line.
-    "EmbeddingSpace": "id model dimensions active",
+    "EmbeddingSpace": "id model dimensions active switched_at",
     "UnitTerms": "unit terms fingerprint",
     "TermCount": "term units",
-    "DeletedDocument": "digest",
     "BankCounter": "indexed_units indexed_terms",
     "Bank": "id",  # In the header.
     "AsyncOperation": "operation_type dedupe_key lock_key available_at waiting_reason attempts failures token "
@@ -260,7 +270,7 @@ def test_the_commands(bank, tmp_path):
         call_command("hindsight_export", "absent", path)
     assert list(tmp_path.iterdir()) == [path]
     call_command("hindsight_import", path, "--bank", "copy", "--json", stdout=(out := io.StringIO()))
-    assert json.loads(out.getvalue())["rows"]["unit"] == MemoryUnit.objects.filter(bank="copy").count() == 8
+    assert json.loads(out.getvalue())["rows"]["unit"] == MemoryUnit.objects.filter(bank="copy").count() == 10
     for command in (["hindsight_import"], ["hindsight_export", "acme"]):
         with pytest.raises(CommandError, match="No such file"):
             call_command(*command, tmp_path / "absent" / "file")

@@ -113,7 +113,7 @@ def test_a_running_server_follows_the_switch_and_a_new_one_is_told(bank, monkeyp
     assert answer() == SECRET
     retain("acme", "Written after the switch.")
     assert_all_from(model_name(Narrow))
-    spaces._once_valid.clear()
+    spaces.reset("HINDSIGHT_EMBEDDING_MODEL")  # As in a new process.
     with pytest.raises(Misconfigured, match=f"set it to {model_name(Narrow)}"):
         answer()
 
