@@ -1,6 +1,7 @@
 """The public functions of the consolidation app."""
 
 from consolidation.archive import export_bank, import_bank
+from consolidation.archive.transfer import clone_bank
 from consolidation.mental_models.definitions import (
     clear_mental_model,
     create_mental_model,
@@ -10,6 +11,8 @@ from consolidation.mental_models.definitions import (
 from consolidation.mental_models.drafts import Draft, preview_refresh
 from consolidation.mental_models.schedule import submit_refresh
 from consolidation.observations.chain import consolidate, retry_set_aside
+from consolidation.pages.markdown import export_pages
+from consolidation.pages.tree import create_folder, create_page, delete_node, update_node
 from consolidation.reflect.answers import Answer
 from consolidation.reflect.asking import reflect
 
@@ -17,14 +20,20 @@ __all__ = [
     "Answer",
     "Draft",
     "clear_mental_model",
+    "clone_bank",
     "consolidate",
+    "create_folder",
     "create_mental_model",
+    "create_page",
     "delete_mental_model",
+    "delete_node",
     "export_bank",
+    "export_pages",
     "import_bank",
     "preview_refresh",
     "reflect",
     "retry_set_aside",
     "submit_refresh",
     "update_mental_model",
+    "update_node",
 ]

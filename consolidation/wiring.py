@@ -4,6 +4,7 @@ from typing import Any
 
 from django.dispatch import receiver
 
+from consolidation.archive.transfer import run_clone
 from consolidation.mental_models.forgetting import forget_derived
 from consolidation.mental_models.refresh import note_failure, run_refresh
 from consolidation.mental_models.schedule import sweep_models
@@ -11,6 +12,7 @@ from consolidation.observations.chain import submit_if_needed, sweep_backlogs
 from consolidation.observations.payload import merge_payloads
 from consolidation.observations.rounds import restore_facts_for_retry, run_round
 from memory import signals
+from memory.operations import queue
 from memory.operations.kinds import KINDS, Kind
 
 KINDS["consolidation"] = Kind(
@@ -20,6 +22,10 @@ KINDS["consolidation"] = Kind(
 KINDS["refresh_mental_model"] = Kind(
     run_refresh, label="Refresh", deadline=900, outage_attempts=3, on_failure=note_failure
 )
+KINDS["clone_bank"] = Kind(run_clone, label="Clone")
+# Records of what a request has done. They are never queued.
+KINDS["export_bank"] = Kind(lambda lease: lease.write(queue.complete), label="Export")
+KINDS["import_bank"] = Kind(lambda lease: lease.write(queue.complete), label="Import")
 
 signals.facts_changed.connect(submit_if_needed)
 signals.forgetting.connect(forget_derived)

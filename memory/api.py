@@ -3,6 +3,7 @@
 from memory.banks.configuration import configure_bank, delete_bank
 from memory.editing.edits import delete_document, delete_memories, update_document, update_memory
 from memory.editing.forget import ForgetResult, forget
+from memory.editing.merging import merge_entities
 from memory.editing.superseding import supersede, undo_supersession
 from memory.operations.control import cancel_operation, delete_operation, retry_operation
 from memory.operations.queue import Submission
@@ -23,6 +24,7 @@ __all__ = [
     "delete_memories",
     "delete_operation",
     "forget",
+    "merge_entities",
     "recall",
     "retain",
     "retry_operation",

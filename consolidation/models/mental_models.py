@@ -14,6 +14,7 @@ from django.utils import timezone
 
 from memory.errors import InvalidInput
 from memory.inputs.scope import FACT_TYPES, TAG_MODES, Scope, parse_tag_groups
+from memory.inputs.stand_ins import facts_stand_in
 from memory.models import Bank, ScopeRevision
 from memory.models.fields import INTERNAL, OWNED, tags_field
 
@@ -37,12 +38,21 @@ def validate_cron(line: str) -> None:
         ) from None
 
 
+def types_drawn_on() -> Any:
+    """The outer model's fact types, as `MentalModel.scope` reads them."""
+    if not facts_stand_in(["observation"]):
+        return OuterRef("fact_types")
+    template = "CASE WHEN %(expressions)s <@ '{observation}' THEN '{}' ELSE %(expressions)s END"
+    return Func(OuterRef("fact_types"), template=template, output_field=ArrayField(models.CharField()))
+
+
 def unseen_changes(kind: str = "revision") -> "models.QuerySet[ScopeRevision]":
     """For use in a subquery: the scopes that the outer model covers and that changed after its last refresh."""
     covered = Func(
         F("tags"),
         F("fact_type"),
-        *(OuterRef(name) for name in ("tags", "tags_match", "tag_groups", "fact_types")),
+        *(OuterRef(name) for name in ("tags", "tags_match", "tag_groups")),
+        types_drawn_on(),
         function="hindsight_scope_matches",
         output_field=models.BooleanField(),
     )
@@ -137,7 +147,8 @@ class MentalModel(models.Model):
 
     @property
     def scope(self) -> Scope:
-        return Scope(self.tags, self.tags_match, self.tag_groups, self.fact_types)
+        types = [] if facts_stand_in(self.fact_types) else self.fact_types
+        return Scope(self.tags, self.tags_match, self.tag_groups, types)
 
     @property
     def stale_reasons(self) -> list[str]:

@@ -10,8 +10,9 @@ from django.db.models.functions import Least
 from pydantic import Field
 
 from consolidation.observations.changes import MAX_TEXT
+from consolidation.observations.missions import mission_for
 from memory.errors import BadReply
-from memory.models import MemoryUnit, ObservationSource
+from memory.models import Bank, MemoryUnit, ObservationSource
 from memory.planning import Batch, Create, Delete, Plan, Planner, Update
 from memory.providers.llm.calls import LLM
 from memory.providers.llm.replies import Shape
@@ -56,13 +57,16 @@ class Proposal(Shape):
     deletes: list[Deleted] = []
 
 
+def instructions(bank: Bank, scope: Sequence[str] = ()) -> str:
+    mission = mission_for(bank, scope)
+    return INSTRUCTIONS + (f"\n\nThe owner of this memory says what it is for: {mission}" if mission else "")
+
+
 class LLMPlanner(Planner):
     def plan(self, batch: Batch) -> Plan:
         shown = Shown(batch)
-        mission = batch.bank.observations_mission or batch.bank.mission
         return LLM(batch.bank.pk, "consolidate").ask_json(
-            INSTRUCTIONS
-            + (f"\n\nThe owner of this memory says what it is for: {mission}" if mission else ""),
+            instructions(batch.bank, batch.scope),
             shown.data(),
             lambda reply: Review(shown, Proposal.read(reply)).plan(),
             schema=shown.schema(),

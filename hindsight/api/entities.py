@@ -46,9 +46,14 @@ class TagItem(Out):
     count: int
 
 
+def scope_of(tags: list[str] | None, match: str, groups: str) -> Scope:
+    """From a query string, where `tag_groups` is JSON."""
+    return Scope.parse(tags, match, plain_group(parse_json(groups or "[]", "tag_groups")))
+
+
 def entities_in(bank_id: str, tags: list[str] | None, match: str, groups: str) -> QuerySet[Any]:
     """Only mentions inside the scope count, and an entity with none is not shown."""
-    scope = Scope.parse(tags, match, plain_group(parse_json(groups or "[]", "tag_groups")))
+    scope = scope_of(tags, match, groups)
     entities = get_bank(bank_id).entities.filter(units__in=MemoryUnit.objects.visible(bank_id, scope))
     return entities.annotate(
         mention_count=Count("units"),

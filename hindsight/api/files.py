@@ -1,5 +1,6 @@
 """Retaining uploaded files."""
 
+import mimetypes
 import re
 from typing import Any, Literal
 
@@ -16,6 +17,7 @@ from memory.files import Source
 from memory.files import retain_files as retain_sources
 
 router = BankRouter(tags=["Retain, recall, reflect"])
+mimetypes.add_type("image/webp", ".webp")  # Python knows it from 3.13.
 
 # The readers' messages name the command's flags, which are fields here.
 FLAGS = {
@@ -44,6 +46,10 @@ def in_our_words(message: object) -> str:
     return re.sub("|".join(FLAGS), lambda flag: f"`{FLAGS[flag[0]]}` in files_metadata", str(message))
 
 
+def is_image(file: UploadedFile) -> bool:
+    return (mimetypes.guess_type(file.name or "")[0] or file.content_type or "").startswith("image/")
+
+
 @router.post("/files/retain")
 def retain_files(
     request: HttpRequest,
@@ -61,10 +67,15 @@ def retain_files(
     replaced = [one.document_id for one in described if one.document_id and one.update_mode != "append"]
     if len(set(replaced)) < len(replaced):
         raise InvalidInput("Two files have the same document_id, so one would replace the other.")
-    operation_ids, notes = [], list[str]()
+    uploads = list(zip(files, described or [FileMetadata()] * len(files), strict=True))
+    images = [file for file, about in uploads if not about.format and is_image(file)]
+    notes = [f"{file.name}: Left out, because this server does not read images." for file in images]
+    if len(images) == len(files):
+        raise InvalidInput(" ".join(notes))
+    operation_ids = []
     try:
         with transaction.atomic():  # One file that cannot be read refuses them all.
-            for file, about in zip(files, described or [FileMetadata()] * len(files), strict=True):
+            for file, about in (upload for upload in uploads if upload[0] not in images):
                 source = Source(file.name or "", file.file, **about.given("parser"))  # type: ignore[arg-type]
                 operation_ids += retain_sources(
                     bank_id, [source], background=True, warn=notes.append

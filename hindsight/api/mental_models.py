@@ -4,6 +4,7 @@ import time
 from collections import Counter
 from datetime import datetime
 from typing import Any, Literal
+from uuid import UUID
 
 from django.db.models import QuerySet
 from django.http import HttpRequest
@@ -13,21 +14,19 @@ from pydantic import Field
 
 from consolidation import api
 from consolidation.models import MentalModel
+from hindsight.api.config import http_options
+from hindsight.api.triggers import Trigger, trigger_of
 from hindsight.api.wire import (
     BankRouter,
-    Count,
     Done,
-    FactType,
     In,
     Out,
     Page,
     TaggedPaging,
-    TagGroups,
-    TagsMatch,
     TokenUsage,
 )
 from memory.banks.configuration import get_bank
-from memory.errors import InvalidInput, NotFound
+from memory.errors import NotFound
 from memory.inputs.scope import Scope
 from memory.inputs.values import quoted
 from memory.models import AsyncOperation, MemoryUnit
@@ -35,36 +34,6 @@ from memory.models import AsyncOperation, MemoryUnit
 router = BankRouter(tags=["Mental models"])
 
 Detail = Literal["metadata", "content", "full"]
-CLEARABLE = ("refresh_cron", "min_refresh_interval_seconds", "fact_types", "tags_match", "tag_groups")
-TRIGGER_FIELDS = ("mode", "refresh_after_consolidation", *CLEARABLE)
-
-
-class Trigger(In):
-    null_clears = CLEARABLE
-    mode: Literal["full", "delta"] = "full"
-    refresh_after_consolidation: bool = False
-    refresh_cron: str | None = None
-    min_refresh_interval_seconds: Count | None = None
-    fact_types: list[FactType] | None = None
-    tags_match: TagsMatch | None = None
-    tag_groups: TagGroups | None = None
-    exclude_mental_models: bool = Field(
-        default=True, description="A refresh never reads other mental models."
-    )
-    exclude_mental_model_ids: list[str] = []
-    budget: Literal["mid"] = "mid"
-    include_chunks: Literal[False] = False
-    keep_trace: Literal[False] = False
-
-    def as_fields(self) -> dict[str, Any]:
-        """A model has one automatic trigger, so setting either clears the other."""
-        fields = {name: value for name, value in self.given().items() if name in TRIGGER_FIELDS}
-        if self.refresh_cron and self.refresh_after_consolidation:
-            raise InvalidInput("Give refresh_cron or refresh_after_consolidation, not both.")
-        if self.refresh_cron or self.refresh_after_consolidation:
-            fields["refresh_cron"] = self.refresh_cron
-            fields["refresh_after_consolidation"] = self.refresh_after_consolidation
-        return fields
 
 
 class ModelUpdate(In):
@@ -104,6 +73,9 @@ class Model(Out):
     max_tokens: int | None = None
     trigger: dict[str, Any] | None = None
     reflect_response: dict[str, Any] | None = None
+    notes: list[str] | None = Field(
+        default=None, description="After a change, the options that had no effect."
+    )
 
 
 def models_of(bank_id: str, tags: list[str] | None = None, match: str = "any") -> QuerySet[MentalModel]:
@@ -130,8 +102,7 @@ def shown(model: MentalModel, detail: Detail) -> Model:
     reply = Model.model_validate(model)
     if detail == "metadata":
         return reply.model_copy(update=dict.fromkeys(["source_query", "content", "max_tokens"]))
-    reply.trigger = {name: getattr(model, name) for name in TRIGGER_FIELDS} | {"exclude_mental_models": True}
-    reply.trigger |= {name: None for name in CLEARABLE if not reply.trigger[name]}
+    reply.trigger = trigger_of(model)
     if detail == "full" and model.last_refreshed_at:
         evidence = (
             MemoryUnit.objects.visible(model.bank_id).filter(pk__in=model.evidence).order_by("mentioned_at")
@@ -153,19 +124,33 @@ def list_mental_models(
     exclude_knowledge_pages: bool = False,
 ) -> Any:
     """With `tags`, untagged models are left out."""
-    page = query.of(models_of(bank_id, query.tags, query.tags_match))
+    models = models_of(bank_id, query.tags, query.tags_match)
+    page = query.of(models.filter(page=None) if exclude_knowledge_pages else models)
     return {**page, "items": [shown(model, detail) for model in page["items"]]}
 
 
 @router.post("/mental-models")
 def create_mental_model(request: HttpRequest, bank_id: str, body: ModelCreate) -> Any:
     """Create it, and the bank if need be, and queue its first refresh."""
-    model = api.create_mental_model(bank_id, slug=body.id, **body.as_fields())
+    model = api.create_mental_model(bank_id, slug=body.id, **model_defaults(bank_id) | body.as_fields())
+    return {
+        "mental_model_id": model.slug,
+        "operation_id": first_refresh(model),
+        "notes": body.trigger.notes(),
+    }
+
+
+def model_defaults(bank_id: str) -> dict[str, Any]:
+    return {
+        "min_refresh_interval_seconds": http_options(bank_id).get("mental_model_min_refresh_interval_seconds")
+    }
+
+
+def first_refresh(model: MentalModel) -> UUID | None:
     refreshes = AsyncOperation.objects.filter(
-        bank=bank_id, operation_type="refresh_mental_model", task_payload__mental_model_id=str(model.pk)
+        bank=model.bank_id, operation_type="refresh_mental_model", task_payload__mental_model_id=str(model.pk)
     )
-    first = refreshes.order_by("created_at").values_list("pk", flat=True).first()
-    return {"mental_model_id": model.slug, "operation_id": first}
+    return refreshes.order_by("created_at").values_list("pk", flat=True).first()
 
 
 @router.get("/mental-models/{mental_model_id}", response=Model)
@@ -179,7 +164,8 @@ def get_mental_model(
 def update_mental_model(request: HttpRequest, bank_id: str, mental_model_id: str, body: ModelUpdate) -> Model:
     """Only what is given changes, inside `trigger` too."""
     api.update_mental_model(get_model(bank_id, mental_model_id), **body.as_fields())
-    return get_mental_model(request, bank_id, mental_model_id)
+    reply = get_mental_model(request, bank_id, mental_model_id)
+    return reply.model_copy(update={"notes": body.trigger.notes() or None})
 
 
 @router.delete("/mental-models/{mental_model_id}", response=Done)

@@ -30,7 +30,8 @@ except metadata.PackageNotFoundError:
     VERSION = "checkout"
 STARTED = time.monotonic()
 FEATURES = ("observations", "mcp", "worker", "bank_config_api", "file_upload_api", "store_document_text")
-LACKING = ("bank_llm_health", "document_export_api", "document_import_api", "audit_log", "llm_trace")
+FEATURES += ("bank_llm_health", "document_export_api", "document_import_api", "llm_trace")
+LACKING = ("audit_log",)
 
 
 @router.get("/health", auth=None)

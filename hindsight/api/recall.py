@@ -12,6 +12,7 @@ from hindsight.api.monitoring import RECALL_SECONDS
 from hindsight.api.wire import BankRouter, Budget, Count, FactType, In, Metadata, Out, Scoped
 from memory import api
 from memory.inputs.scope import Scope
+from memory.inputs.stand_ins import with_stand_ins
 from memory.models import MemoryUnit, Mention, ObservationSource, Passage
 from memory.text.words import count_tokens
 
@@ -111,7 +112,7 @@ def recall(request: HttpRequest, bank_id: str, body: RecallRequest) -> RecallRes
     if window := body.temporal_window:
         options["window"] = (window.start, window.end)
     with RECALL_SECONDS.time():
-        found = api.recall(bank_id, **options)
+        found = api.recall(bank_id, **with_stand_ins(options))
     floors = body.min_scores.given().items()
     hits = [hit for hit in map(as_hit, found.results) if all(hit.scores[name] >= n for name, n in floors)]
     reply = RecallResponse(results=hits)

@@ -1,5 +1,6 @@
 """Reflect."""
 
+from collections.abc import Sequence
 from typing import Any
 from uuid import UUID
 
@@ -7,8 +8,13 @@ from django.http import HttpRequest
 from pydantic import Field, field_validator
 
 from consolidation import api
+from hindsight.api.gate import key_of
 from hindsight.api.recall import Fact
+from hindsight.api.triggers import SearchTuning
 from hindsight.api.wire import BankRouter, Budget, Count, FactType, In, Out, Scoped, TokenUsage
+from memory.banks.configuration import bank_or_draft, ensure_saved
+from memory.errors import NotFound
+from memory.inputs.stand_ins import facts_stand_in
 
 router = BankRouter(tags=["Retain, recall, reflect"])
 
@@ -22,7 +28,7 @@ class ReflectIncludeOptions(In):
     tool_calls: ToolCallOptions | None = None
 
 
-class ReflectRequest(Scoped):
+class ReflectRequest(Scoped, SearchTuning):
     query: str
     budget: Budget = "low"
     context: str | None = None
@@ -68,22 +74,36 @@ class ReflectResponse(Out):
     based_on: BasedOn | None
     structured_output: dict[str, Any] | None
     structured_output_error: str | None
+    notes: list[str]
     usage: TokenUsage
     trace: dict[str, Any] | None
 
 
 @router.post("/reflect", response=ReflectResponse)
 def reflect(request: HttpRequest, bank_id: str, body: ReflectRequest) -> Any:
-    """Answer a question from what the bank holds."""
-    answer = api.reflect(bank_id, types=body.fact_types, **body.given("include", "fact_types"))
+    """Answer a question from what the bank holds. A key that may write creates the bank if need be."""
+    options = body.given("include", "fact_types", *SearchTuning.model_fields)
+    answer = ask(request, bank_id, types=body.fact_types, **options)
     traced = body.include.tool_calls
     return {
         **vars(answer),
         "based_on": None if body.include.facts is None else answer.based_on,
         "structured_output_error": answer.structured_output_error or None,
+        "notes": body.notes(),
         "usage": TokenUsage.of(answer.usage),
         "trace": {"tool_calls": tool_calls(answer, traced.output)} if traced else None,
     }
+
+
+def ask(request: HttpRequest, bank_id: str, *, types: Sequence[str] | None, **options: Any) -> api.Answer:
+    options["types"] = [] if facts_stand_in(types) else types
+    try:
+        return api.reflect(bank_id, **options)
+    except NotFound:  # Raised once the question has passed its checks, so a bad one creates nothing.
+        if key_of(request).read_only:
+            raise
+    ensure_saved(bank_or_draft(bank_id))
+    return api.reflect(bank_id, **options)
 
 
 def tool_calls(answer: api.Answer, with_output: bool) -> list[dict[str, Any]]:

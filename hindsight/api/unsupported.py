@@ -1,4 +1,4 @@
-"""The routes of Hindsight's protocol that answer 501. A leading slash marks a path outside a bank."""
+"""The routes of Hindsight's protocol that answer 501."""
 
 from functools import partial
 from typing import NoReturn
@@ -9,18 +9,18 @@ from ninja.errors import HttpError
 
 BANK = "v1/default/banks/<bank_id>"
 FEATURES = {
-    "knowledge pages": ["knowledge-base/<path:rest>"],
     "webhooks": ["webhooks", "webhooks/<path:rest>"],
-    "aliases": ["aliases", "aliases/<path:rest>"],
     "audit logs": ["audit-logs", "audit-logs/<path:rest>", "documents/<path:document_id>/history"],
-    "LLM traces": ["llm-requests", "llm-requests/stats", "health/llm"],
-    "attachments": ["attachments/<path:rest>", "/v1/default/files/download/<path:rest>"],
-    "transfer": ["transfer/<path:rest>", "document-transfer", "document-transfer/export", "clone"],
-    "templates": ["import", "export", "/v1/bank-template-schema"],
+    "attachments": ["attachments/<path:rest>"],
     "previews": ["memories/dry-run-extract", "prompts/preview", "consolidation-strategies/preview"],
-    "graphs and charts": ["graph", "entities/graph", "stats/memories-timeseries"],
     "reprocessing": ["documents/<path:document_id>/reprocess"],
-    "routes that Hindsight has retired": ["profile", "background", "entities/<rest>/regenerate"],
+    "routes that Hindsight has retired": [
+        "profile",
+        "background",
+        "entities/<rest>/regenerate",
+        "document-transfer",
+        "document-transfer/export",
+    ],
 }
 
 
@@ -30,7 +30,7 @@ def refuse(feature: str, request: HttpRequest, **arguments: str) -> NoReturn:
 
 def patterns() -> list[URLPattern]:
     return [
-        path(route[1:] if route[0] == "/" else f"{BANK}/{route}", partial(refuse, feature))
+        path(f"{BANK}/{route}", partial(refuse, feature))
         for feature, routes in FEATURES.items()
         for route in routes
     ]

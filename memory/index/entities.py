@@ -21,14 +21,22 @@ def link_entities(bank_id: str, named: Mapping[uuid.UUID, Iterable[tuple[str, st
     known: dict[str, dict[str, Entity]] = defaultdict(dict)
     for entity in Entity.objects.filter(bank_id=bank_id, key__in={key for _, _, key, _ in mentions}):
         known[entity.key][entity.kind] = entity
-    created, links = [], set()
+    merged = Mention.objects.exclude(named_as="").filter(named_as__in={key for _, _, key, _ in mentions})
+    merged_into = dict(merged.filter(entity__bank=bank_id).values_list("named_as", "entity").distinct())
+    created, links = [], {}
     for unit_id, name, key, kind in sorted(mentions, key=lambda mention: not mention[3]):
         kinds = known[key]
+        if key in merged_into and kind not in kinds:
+            links[unit_id, merged_into[key]] = key
+            continue
         if not kind and len(kinds) == 1:
             [kind] = kinds  # A name of no stated kind joins its only namesake.
         if kind not in kinds:
             kinds[kind] = Entity(bank_id=bank_id, name=name, key=key, kind=kind)
             created.append(kinds[kind])
-        links.add((unit_id, kinds[kind].pk))
+        links.setdefault((unit_id, kinds[kind].pk), "")
     Entity.objects.bulk_create(created)
-    Mention.objects.bulk_create([Mention(unit_id=unit, entity_id=entity) for unit, entity in links])
+    Mention.objects.bulk_create(
+        [Mention(unit_id=unit, entity_id=entity, named_as=key) for (unit, entity), key in links.items()],
+        ignore_conflicts=bool(merged_into),  # The unit may have the entity already, by its other name.
+    )

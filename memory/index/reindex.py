@@ -51,7 +51,7 @@ def relink_entities(bank_id: str, facts: Sequence[MemoryUnit]) -> None:
     old = list(Mention.objects.filter(unit_id__in=by_id).select_related("entity"))
     gone = []
     for mention in old:
-        fact, key = by_id[mention.unit_id], mention.entity.key
+        fact, key = by_id[mention.unit_id], mention.named_as or mention.entity.key
         if fact.edited_at and f" {key} " not in f" {name_key(fact.text.replace(':', ' '))} ":
             gone.append(mention.pk)
         else:

@@ -1,4 +1,4 @@
-from memory.models.banks import Bank, BankCounter, ScopeRevision
+from memory.models.banks import Bank, BankAlias, BankCounter, ScopeRevision
 from memory.models.console import InFlightOperation, Overview
 from memory.models.documents import DeletedDocument, Document, Passage
 from memory.models.following import FollowedRow
@@ -12,6 +12,7 @@ from memory.models.units import MemoryUnit, ObservationHistory, ObservationSourc
 __all__ = [
     "AsyncOperation",
     "Bank",
+    "BankAlias",
     "BankCounter",
     "CausalLink",
     "DeletedDocument",

@@ -1,9 +1,12 @@
 """Banks, and the counters that triggers keep for them."""
 
 from django.contrib.postgres.indexes import GinIndex
+from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
 
+from memory.errors import InvalidInput
+from memory.inputs import strategies
 from memory.models.fields import INTERNAL, tags_field
 
 TRAIT = [MinValueValidator(1), MaxValueValidator(5)]
@@ -85,6 +88,14 @@ class Bank(models.Model):
 
     def __str__(self) -> str:
         return self.id
+
+    def clean(self) -> None:
+        try:
+            strategies.check_retain_strategies(self.retain_strategies or {})
+            strategies.check_label_groups(self.entity_labels or [])
+            strategies.check_consolidation_strategies(self.consolidation_strategies or [])
+        except InvalidInput as error:
+            raise ValidationError(str(error)) from None
 
 
 class BankAlias(models.Model):

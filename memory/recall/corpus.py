@@ -84,6 +84,13 @@ class Corpus:
             UNION ALL
             SELECT NULL, NULL, id, key FROM unnest(%(names)s::text[]) wanted,
                 LATERAL (SELECT * FROM hindsight_entity WHERE bank_id = %(bank)s AND key = wanted OFFSET 0) e
+            UNION ALL
+            SELECT NULL, NULL, id, wanted FROM unnest(%(names)s::text[]) wanted, LATERAL (
+                SELECT e.id FROM (
+                    SELECT DISTINCT entity_id FROM hindsight_mention WHERE named_as = wanted AND named_as <> ''
+                ) merged, LATERAL (SELECT * FROM hindsight_entity WHERE id = entity_id OFFSET 0) e
+                WHERE bank_id = %(bank)s
+            ) e
             """,
             {"bank": self.bank_id, "terms": terms, "names": names},
         )

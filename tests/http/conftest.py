@@ -5,10 +5,11 @@ import pytest
 from django.test import Client
 from hindsight_client import Hindsight
 
-from consolidation.api import create_mental_model
+from consolidation.api import create_mental_model, create_page
 from consolidation.models import Directive
 from hindsight.models import APIKey
 from memory import api, testing
+from memory.banks.aliases import add_alias
 from memory.models import Bank
 
 
@@ -27,7 +28,7 @@ class Caller:
 
     def ok(self, method, path, body=None):
         response = self(method, path, body)
-        assert response.status_code == 200, response.content
+        assert response.status_code in (200, 201, 202), response.content
         return response.json()
 
     def refused(self, method, path, body=None):
@@ -47,6 +48,8 @@ def fill(bank_id):
         item = {"content": "The depot shuts at six.", "document_id": name, "entities": ["Depot"]}
         api.retain(bank_id, item, tags=["depot"])
     create_mental_model(bank_id, name="Depot", source_query="When does the depot shut?", slug="hours")
+    page = create_page(bank_id, "Opening hours", source_query="When is the depot open?")
+    add_alias(bank_id, f"{bank_id}-old")
     testing.drain()
     bank = Bank.objects.get(pk=bank_id)
     return {
@@ -58,6 +61,12 @@ def fill(bank_id):
         "mental_model_id": "hours",
         "directive_id": Directive.objects.create(bank=bank, name="Tone", content="Be brief.").pk,
         "operation_id": bank.operations.first().pk,
+        "page_id": page.pk,
+        "node_id": page.pk,
+        "alias": f"{bank_id}-old",
+        "key": bank.operations.create(
+            operation_type="export_bank", status="completed", task_payload={"parts": {}, "document_keys": []}
+        ).pk,
     }
 
 

@@ -15,7 +15,11 @@ from tests.http.conftest import Caller, caller, fill
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 OPEN = {"/health", "/health/live", "/health/ready", "/version"}
-READING_POSTS = ("/recall", "/reflect", "/dry-run-refresh")
+BODIES = {  # Of the POSTs that only read.
+    **{end: {"query": "depot"} for end in ("/recall", "/reflect", "/dry-run-refresh")},
+    "/health/llm": None,
+}
+READING_POSTS = tuple(BODIES)
 
 
 def paths(values):
@@ -45,12 +49,13 @@ def test_only_health_and_version_answer_without_a_valid_key(acme):
 
 def test_another_banks_key_is_refused_alike_whether_or_not_the_bank_exists(acme):
     call = caller(banks=["other"])
-    for bank_id in ("acme", "nowhere"):
+    for bank_id in ("acme", "acme-old", "nowhere"):
         inside = [path for path in paths({**acme, "bank_id": bank_id}) if f"/{bank_id}" in path]
         replies = {(r.status_code, r.content) for r in (call(m, path) for path in inside for m in METHODS)}
         assert len(inside) > 55 and replies == {(403, b'{"detail": "The API key is not for this bank."}')}
     assert call.ok("GET", "/v1/default/banks?q=acme")["total"] == 0
     assert call("GET", f"/v1/default/chunks/{acme['chunk_id']}").status_code == 404
+    assert call("GET", f"/v1/default/files/download/{acme['key']}").status_code == 404
     assert call("GET", "/metrics").status_code == 403
     assert call.ok("POST", "/v1/default/banks/other/memories", {"items": [{"content": "Mine."}]})["success"]
 
@@ -72,11 +77,11 @@ def test_a_read_only_key_reads_everything_and_writes_nothing(acme):
         path = template.format(**acme)
         for method in map(str.upper, item):
             if path.endswith(READING_POSTS):
-                call.ok(method, path, {"query": "depot"})
+                call.ok(method, path, next(body for end, body in BODIES.items() if path.endswith(end)))
             elif method != "GET":
                 assert call(method, path, {}).json() == {"detail": "The API key is read-only."}, path
             elif path != "/metrics":
-                call.ok(method, path)
+                assert call(method, path + "?q=depot" * path.endswith("/search")).status_code == 200, path
     for path in paths(acme):  # A reading POST opens no other method on its path.
         for method in ("PUT", "PATCH", "DELETE") if path.endswith(READING_POSTS) else ():
             assert call(method, path).status_code in (403, 405)

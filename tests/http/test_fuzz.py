@@ -53,7 +53,7 @@ def test_no_generated_request_gets_a_server_error_or_a_reply_outside_the_schema(
                 transaction.set_rollback(True)
             assert response.status_code < 500, (case.method, case.formatted_path, case.query, case.body)
             response_schema_conformance(None, response, case)
-            if response.status_code == 200:
+            if response.status_code < 300:
                 succeeded.add(operation.label)
 
         send()

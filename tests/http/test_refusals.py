@@ -45,14 +45,20 @@ REFUSED = [
     ("POST", "memories/recall", {"query": "a", "min_scores": {"reranker": 0.5}}, "'reranker'"),
     ("POST", "memories/recall", {"query": "a", "tag_groups": [{"tags": ["a"], "resolve": "fuzzy"}]}, "fuzzy"),
     ("POST", "memories/recall", {"query": "a", "tag_groups": [{"and": []}]}, "tag group"),
-    ("POST", "reflect", {"query": "a", "reflect_search_observations_max_tokens": 5}, "does not support"),
+    ("POST", "reflect", {"query": "a", "only_from": "yesterday"}, "does not support"),
     ("POST", "reflect", {"query": "a", "response_schema": {"type": "array"}}, "describe an object"),
     ("POST", "reflect", {"query": "a", "response_schema": {"type": "object"}}, "needs an LLM"),
     ("POST", "mental-models", model(full_refresh_cron="0 3 * * *"), "'full_refresh_cron'"),
     ("POST", "mental-models", model(refresh_cron="often"), "cron line"),
     ("POST", "mental-models", model(refresh_cron="0 3 * * *", refresh_after_consolidation=True), "not both"),
     ("POST", "directives", {"name": "N", "content": "C", "priority": 2**40}, "priority"),
-    ("PUT", "", {"retain_chunk_size": 100}, "'retain_chunk_size'"),
+    ("PUT", "", {"store_document_text": False}, "store_document_text is true"),
+    ("PUT", "", {"memory_defense": {"enabled": True}}, "memory_defense"),
+    ("PUT", "", {"consolidation_strategies": [{"max_observations_per_scope": 3}]}, "per_scope"),
+    ("PUT", "", {"retain_strategies": {"a": {"store_document_text": False}}}, "field of a retain strategy"),
+    ("PUT", "", {"retain_strategies": {"a": {"retain_chunk_size": "big"}}}, "whole number"),
+    ("PUT", "", {"entity_labels": [{"key": "k", "values": ["a"]}]}, "must be an object"),
+    ("PUT", "", {"knowledge_page_default_trigger": {"mode": "half"}}, "'delta'"),
     ("PATCH", "config", {"updates": {"enable_text_search": False}}, "true for every bank"),
     ("PATCH", "config", {"updates": {"daily_token_cap": 10**9}}, "'daily_token_cap'"),
     ("DELETE", "memories?tags=old", None, "parameter 'tags'"),
@@ -76,13 +82,23 @@ def test_bad_input_is_refused_with_its_cause_and_changes_nothing(call, method, p
 
 def test_every_route_but_those_that_create_answers_404_for_an_unknown_bank(call, acme):
     creating = {"retain", "retain_files", "put_bank", "create_mental_model", "create_directive"}
-    bodies = {"recall": {"query": "a"}, "reflect": {"query": "a"}, "update_config": {"updates": {}}}
-    bodies["update_document"] = {"tags": []}
+    creating |= {"update_config", "reflect", "create_page", "create_folder", "import_template"}
+    creating |= {"import_transfer"}  # It needs an upload.
+    bodies = {
+        "recall": {"query": "a"},
+        "update_document": {"tags": []},
+        "preview_strategies": {"strategies": []},
+    }
+    bodies |= {"create_alias": {"alias": "a"}, "update_alias": {"primary": True}}
+    bodies |= {"dry_run_extract": {"content": "a"}}
+    queries = {"search_pages": "?q=a", "clone_bank": "?target_bank_id=a"}
     for template, methods in urls.api.get_openapi_schema()["paths"].items():
         for method, operation in methods.items():
             if "{bank_id}" in template and (name := operation["operationId"]) not in creating:
                 reply = call(
-                    method.upper(), template.format(**{**acme, "bank_id": "no"}), bodies.get(name, {})
+                    method.upper(),
+                    template.format(**{**acme, "bank_id": "no"}) + queries.get(name, ""),
+                    bodies.get(name, {}),
                 )
                 assert reply.status_code == 404 and "no bank 'no'" in reply.json()["detail"], name
     assert Bank.objects.count() == 1

@@ -1,0 +1,140 @@
+"""Copying a bank, and adding an archive's documents to a bank that exists."""
+
+import tempfile
+import uuid
+from collections import defaultdict
+from dataclasses import asdict
+from typing import IO, Any
+
+from django.db import transaction
+
+from consolidation.archive.export import export_bank
+from consolidation.archive.parts import Parts, cut, rows_in
+from consolidation.archive.restore import (
+    BAD_ROW,
+    UNCHANGED,
+    Importer,
+    Row,
+    import_bank,
+    read_header,
+    read_lines,
+)
+from consolidation.archive.tables import Table
+from memory import api
+from memory.banks.configuration import bank_or_draft, get_bank
+from memory.banks.locking import under_lock
+from memory.errors import Conflict, HindsightError, InvalidInput
+from memory.index.entities import link_entities
+from memory.index.reembed import index_bank
+from memory.inputs.values import parse_choice, quoted
+from memory.models import Document
+from memory.operations import queue
+from memory.operations.leases import Lease
+
+
+def export_parts(bank_id: str, parts: Parts) -> IO[bytes]:
+    """An archive in a temporary file, which is gone once it is closed."""
+    whole = tempfile.TemporaryFile()  # noqa: SIM115
+    export_bank(bank_id, whole)
+    whole.seek(0)
+    if parts == Parts():
+        return whole
+    with whole:
+        return cut(whole, parts)
+
+
+def require_free(bank_id: str) -> None:
+    if not bank_or_draft(bank_id)._state.adding:
+        raise Conflict(f"The bank {quoted(bank_id)} exists. Name another.")
+
+
+def clone_bank(
+    bank_id: str, target_id: str, *, data: bool = True, configuration: bool = True
+) -> queue.Submission:
+    """Queue a copy of the bank under a new id. It appears whole or not at all, and calls no LLM."""
+    bank, parts = get_bank(bank_id), Parts(data, configuration)
+    require_free(target_id)
+    payload = {"target_bank_id": target_id, "parts": asdict(parts)}
+    return under_lock(bank.pk, lambda: queue.submit(bank.pk, "clone_bank", payload))
+
+
+def run_clone(lease: Lease) -> None:
+    payload = lease.operation.task_payload
+    target_id = payload["target_bank_id"]
+    try:
+        require_free(target_id)
+    except Conflict as error:
+        raise InvalidInput(str(error)) from None  # A Conflict would be tried again.
+    # The copy commits with the operation's end, so a crash, a cancel or a forget meanwhile leaves none.
+    with export_parts(lease.operation.bank_id, Parts(**payload["parts"])) as archive, transaction.atomic():
+        rows = import_bank(archive, target_id).rows
+        lease.write(lambda operation: queue.complete(operation, target_bank_id=target_id, rows=rows))
+
+
+def merge_archive(bank_id: str, archive: IO[bytes], *, on_conflict: str = "skip") -> dict[str, Any]:
+    """Add the documents with their facts as they are, corrections included. Observations are derived anew."""
+    parse_choice(on_conflict, "document_conflict", ("skip", "replace", "new-id"))
+    bank, names = get_bank(bank_id), _document_ids(archive)
+
+    def change() -> dict[str, Any]:
+        taken = set(bank.documents.filter(external_id__in=names).values_list("external_id", flat=True))
+        skipped = taken if on_conflict == "skip" else set()
+        renamed = {name: str(uuid.uuid4()) for name in taken} if on_conflict == "new-id" else {}
+        for name in taken if on_conflict == "replace" else ():
+            api.delete_document(bank.pk, name)
+        with cut(archive, Parts(configuration=False, document_ids=list(set(names) - skipped))) as documents:
+            lines = read_lines(documents)
+            rows = Merger(bank.pk, read_header(lines), renamed).run(lines).rows
+        return {
+            "documents_imported": rows["document"],
+            "documents_skipped": len(skipped),
+            "documents_renamed": len(renamed),
+            "facts_imported": rows["unit"],
+        }
+
+    try:
+        result = under_lock(bank.pk, change)
+    except HindsightError:
+        raise
+    except BAD_ROW as error:
+        raise InvalidInput(f"The archive holds a row that cannot be stored. {UNCHANGED}") from error
+    index_bank(bank.pk)  # What came from another embedding model.
+    return result
+
+
+def _document_ids(archive: IO[bytes]) -> list[str]:
+    names = []
+    for row in rows_in(archive):
+        if row.get("table") == "document":
+            names.append(str(row.get("external_id")))
+        elif row.get("table") == "unfinished_retain" and "documents" in (row.get("task_payload") or ()):
+            raise Conflict(
+                f"The archive holds a retain that was still queued. Export again once it is done. {UNCHANGED}"
+            )
+    return names
+
+
+class Merger(Importer):
+    def __init__(self, bank_id: str, header: Row, new_names: dict[str, str]) -> None:
+        super().__init__(bank_id, header)
+        self.new_names, self.salt = new_names, str(uuid.uuid4())
+        self.entities: dict[str, tuple[str, str]] = {}
+
+    def new_id(self, old: Any) -> uuid.UUID:
+        return uuid.uuid5(uuid.UUID(str(old)), self.salt)
+
+    def value(self, field: Any, value: Any) -> Any:
+        names_document = Document in (field.related_model, field.name == "external_id" and field.model)
+        return self.new_names.get(value, value) if names_document else super().value(field, value)
+
+    def store(self, table: Table, rows: list[Row]) -> None:
+        """Names join the entities that the bank already has."""
+        if table.name == "entity":
+            self.entities |= {row["id"]: (str(row["name"]), str(row["kind"])) for row in rows}
+        elif table.name == "mention":
+            named = defaultdict(list)
+            for row in rows:
+                named[self.new_id(row["unit"])].append(self.entities[row["entity"]])
+            link_entities(self.bank_id, named)
+        elif table.name != "bank":
+            super().store(table, rows)
