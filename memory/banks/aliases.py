@@ -3,6 +3,7 @@
 from django.db import IntegrityError, transaction
 from django.db.models import Exists
 
+from memory.banks.configuration import get_bank
 from memory.banks.locking import under_lock
 from memory.errors import Conflict, NotFound
 from memory.inputs.values import assign, clean_text, quoted
@@ -48,6 +49,6 @@ def delete_alias(bank_id: str, alias: str) -> None:
 
 
 def _get_alias(bank_id: str, alias: str) -> BankAlias:
-    if row := BankAlias.objects.filter(bank=bank_id, alias=alias).first():
+    if row := get_bank(bank_id).aliases.filter(alias=alias).first():
         return row
     raise NotFound(f"Bank {quoted(bank_id)} has no alias {quoted(alias)}.")
