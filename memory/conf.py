@@ -16,6 +16,7 @@ class Conf:
 
     EMBEDDING_MODEL: str = "Xenova/all-MiniLM-L6-v2"
     RERANKER_MODEL: str = ""
+    NLI_MODEL: str = "cross-encoder/nli-deberta-v3-xsmall"
 
     PLANNER: Any = ""
     CONSOLIDATION_ROUND_SIZE: int = 100

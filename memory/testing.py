@@ -76,6 +76,7 @@ def offline() -> override_settings:
         HINDSIGHT_LLM_MODEL="",
         HINDSIGHT_LLM_PROVIDER="",
         HINDSIGHT_RERANKER_MODEL="",
+        HINDSIGHT_NLI_MODEL="",
         HINDSIGHT_PLANNER="",
         HINDSIGHT_WAKE="",
     )

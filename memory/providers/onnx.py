@@ -19,7 +19,7 @@ MAX_SIGNED_TOKENS = 80
 UNKNOWN = ("[UNK]", "<unk>")
 
 
-def model_file(model: str, name: str) -> Path:
+def model_file(model: str, name: str, revision: str | None = None) -> Path:
     """A file of a folder or of a Hugging Face model. The network is used only if it is not cached."""
     folder = Path(model).expanduser()
     if folder.is_dir() or model.startswith(("/", ".", "~")):
@@ -32,8 +32,8 @@ def model_file(model: str, name: str) -> Path:
 
     try:
         with suppress(errors.LocalEntryNotFoundError):
-            return Path(hf_hub_download(model, name, local_files_only=True))
-        return Path(hf_hub_download(model, name))
+            return Path(hf_hub_download(model, name, revision=revision, local_files_only=True))
+        return Path(hf_hub_download(model, name, revision=revision))
     except (
         errors.RepositoryNotFoundError,
         errors.RemoteEntryNotFoundError,
@@ -44,14 +44,19 @@ def model_file(model: str, name: str) -> Path:
         raise ProviderUnavailable(
             f"Could not download {model} from huggingface.co ({type(error).__name__}). Go online once, "
             "or set the model's setting (HINDSIGHT_EMBEDDING_MODEL for embeddings) to a folder that holds "
-            "model.onnx and tokenizer.json."
+            + ("its files." if revision else "model.onnx and tokenizer.json.")
         ) from error
 
 
 class OnnxModel:
-    def __init__(self, model: str) -> None:
-        tokenizer, weights = model_file(model, "tokenizer.json"), model_file(model, "onnx/model.onnx")
+    def __init__(self, model: str, parts: tuple[Path, Path | bytes] | None = None, threads: int = 0) -> None:
+        """`parts` are a tokenizer and a graph, in place of the model's own files. No `threads` means all cores."""
+        tokenizer, weights = parts or (
+            model_file(model, "tokenizer.json"),
+            model_file(model, "onnx/model.onnx"),
+        )
         options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
         # Spinning threads would take the cores from PostgreSQL, and the arena never gives memory back.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         options.enable_cpu_mem_arena = False
