@@ -15,13 +15,20 @@ from consolidation.pages.markdown import export_pages
 from consolidation.pages.tree import create_folder, create_page, delete_node, update_node
 from consolidation.reflect.answers import Answer
 from consolidation.reflect.asking import reflect
+from consolidation.reflect.context import Context, context
+from consolidation.tools import memory_tools
+from memory.host.threads import asynchronous
 
 __all__ = [
     "Answer",
+    "Context",
     "Draft",
+    "acontext",
+    "areflect",
     "clear_mental_model",
     "clone_bank",
     "consolidate",
+    "context",
     "create_folder",
     "create_mental_model",
     "create_page",
@@ -30,6 +37,7 @@ __all__ = [
     "export_bank",
     "export_pages",
     "import_bank",
+    "memory_tools",
     "preview_refresh",
     "reflect",
     "retry_set_aside",
@@ -37,3 +45,6 @@ __all__ = [
     "update_mental_model",
     "update_node",
 ]
+
+acontext = asynchronous(context)
+areflect = asynchronous(reflect)

@@ -5,8 +5,12 @@ from memory.editing.edits import delete_document, delete_memories, update_docume
 from memory.editing.forget import ForgetResult, forget
 from memory.editing.merging import merge_entities
 from memory.editing.superseding import supersede, undo_supersession
+from memory.host.threads import asynchronous
+from memory.host.warming import warm_up
 from memory.operations.control import cancel_operation, delete_operation, retry_operation
 from memory.operations.queue import Submission
+from memory.operations.runner import run_due
+from memory.operations.tick import tick
 from memory.recall.results import Recalled, RecallResult
 from memory.recall.search import recall
 from memory.retain.submit import RetainResult, retain
@@ -17,6 +21,9 @@ __all__ = [
     "Recalled",
     "RetainResult",
     "Submission",
+    "aforget",
+    "arecall",
+    "aretain",
     "cancel_operation",
     "configure_bank",
     "delete_bank",
@@ -28,8 +35,15 @@ __all__ = [
     "recall",
     "retain",
     "retry_operation",
+    "run_due",
     "supersede",
+    "tick",
     "undo_supersession",
     "update_document",
     "update_memory",
+    "warm_up",
 ]
+
+aforget = asynchronous(forget)
+arecall = asynchronous(recall)
+aretain = asynchronous(retain)

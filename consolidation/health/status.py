@@ -8,7 +8,7 @@ from django.db.models import Count, Sum
 from consolidation.models import MentalModel
 from memory.banks.configuration import get_bank
 from memory.conf import conf
-from memory.models import AsyncOperation, Bank, MemoryUnit, ScopeRevision, WorkerPulse
+from memory.models import AsyncOperation, Bank, FollowedRow, MemoryUnit, ScopeRevision, WorkerPulse
 
 LISTED = 100
 OPERATION_FIELDS = (
@@ -44,6 +44,7 @@ def status(bank_id: str | None = None) -> dict[str, Any]:
             {(bank, name): total for bank, total in rows.values_list("bank").annotate(total=Count("pk"))}
         )
     banks = list(within.values()) or Bank.objects.order_by("pk").values_list("pk", flat=True)
+    failing = FollowedRow.objects.failing().filter(**({"bank_id": bank_id} if within else {}))
     return {
         "engine": (conf.LLM_MODEL or conf.LLM_PROVIDER) if conf.uses_llm else None,
         "workers": list(WorkerPulse.objects.alive().values_list("host", flat=True)),
@@ -55,6 +56,7 @@ def status(bank_id: str | None = None) -> dict[str, Any]:
             {"id": model.pk, "bank_id": model.bank_id, "name": model.name, "reasons": model.stale_reasons}
             for model in stale.with_staleness().defer("content").order_by("stale_since")[:LISTED]
         ],
+        "failing_rows": {row.document_id: row.error for row in failing[:LISTED]},
         "in_flight": list(operations.in_flight().order_by("created_at").values(*OPERATION_FIELDS)[:LISTED]),
         "failed": list(operations.failed().order_by("-finished_at").values(*OPERATION_FIELDS)[:LISTED]),
     }

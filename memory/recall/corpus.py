@@ -30,7 +30,13 @@ def where(queryset: QuerySet[Any]) -> str:
 
 
 class Corpus:
-    def __init__(self, bank_id: str, scope: Scope, as_of: datetime | None = None) -> None:
+    def __init__(
+        self,
+        bank_id: str,
+        scope: Scope,
+        as_of: datetime | None = None,
+        metadata: dict[str, Any] | None = None,
+    ) -> None:
         self.bank_id, self.scope = clean_text(str(bank_id)), scope
         found = rows(
             "SELECT coalesce(indexed_units, 0), coalesce(indexed_terms, 0) FROM hindsight_bank"
@@ -43,6 +49,8 @@ class Corpus:
         self.space = active_space()
         self.as_of = as_of
         units = MemoryUnit.objects.visible(self.bank_id, scope)
+        if metadata:
+            units = units.filter(metadata__contains=metadata)
         # Every statement of recall reads units through this condition.
         self.visible = where(units.filter(mentioned_at__lte=as_of) if as_of else units)
 

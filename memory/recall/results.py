@@ -5,6 +5,10 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from django.db.models import QuerySet
+
+from memory.host.rows import M, rows_of
+
 
 @dataclass(frozen=True)
 class Recalled:
@@ -45,3 +49,7 @@ class RecallResult:
     def weak(self) -> bool:
         """Nothing matches well: the bank probably does not know."""
         return all(result.weak for result in self.results)
+
+    def objects(self, among: type[M] | QuerySet[M]) -> list[M]:
+        """The rows of a followed model, or of a queryset of it, that the results come from. Best first."""
+        return rows_of(self.results, among)

@@ -2,13 +2,14 @@
 
 import json
 import uuid
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, date, datetime
 from typing import Any
 
 import numpy as np
 
 from memory.errors import InvalidInput
+from memory.inputs.metadata import parse_metadata
 from memory.inputs.scope import Scope
 from memory.inputs.values import (
     parse_as_of,
@@ -53,6 +54,7 @@ def recall(
     prefer_observations: bool = False,
     as_of: datetime | date | str | None = None,
     min_relevance: float = 0,
+    metadata: Mapping[str, Any] | None = None,
 ) -> RecallResult:
     """The memories that best match `query`, best first, whose texts together fit `max_tokens`.
 
@@ -69,7 +71,7 @@ def recall(
     now = parse_timestamp(query_timestamp, "query_timestamp") or until or datetime.now(UTC)
     given = parse_window(window)
 
-    corpus = Corpus(bank_id, scope, until)
+    corpus = Corpus(bank_id, scope, until, parse_metadata(metadata))
     asked = understand(corpus, text, now, given)
     pool = gather(corpus, asked, depth)
     if not (units := pool.candidates):

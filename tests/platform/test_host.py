@@ -241,3 +241,16 @@ def test_project_still_on_sqlite_is_told_so(host):
         print(DOCUMENTED_APPS, file=settings)
 
     assert "hindsight.E004" in host.manage("migrate", check=False).stderr
+
+
+def test_pytest_helpers_need_no_model_and_no_migrations(host, tmp_path):
+    page = (ROOT / "docs/django.md").read_text()
+    conftest, test = re.search(r"# conftest.py\n(.*?)# test_answers.py\n(.*?)```", page, re.S).groups()
+    (host.folder / "conftest.py").write_text(conftest)
+    (host.folder / "test_answers.py").write_text((HERE / "plain_class.py").read_text() + test)
+    host.configure(DOCUMENTED_APPS, "HINDSIGHT_PLANNER = 'no.such.Planner'")
+    host.options["env"] |= {"HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path)}
+
+    ran = run([sys.executable, "-m", "pytest", "--ds=mysite.settings", "--nomigrations"], **host.options)
+
+    assert "2 passed" in ran.stdout

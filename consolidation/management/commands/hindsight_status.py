@@ -22,6 +22,8 @@ class Command(HindsightCommand):
 def lines(summary: dict[str, Any]) -> Iterator[str]:
     yield f"Engine:  {summary['engine'] or 'no LLM'}"
     yield f"Workers: {', '.join(summary['workers']) or 'none running; start `hindsight_worker`'}\n"
+    for name, error in summary["failing_rows"].items():
+        yield f"The followed row {name} could not be remembered: {error}. The log has the details."
     if not summary["banks"]:
         yield "There are no banks yet. `hindsight_retain` creates one."
         return
