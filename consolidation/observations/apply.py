@@ -24,16 +24,14 @@ def apply(facts: Sequence[MemoryUnit], scopes: Sequence[Changes], vectors: Vecto
     check_unchanged(scopes)
     counts: Counter[str] = Counter()
     done = {fact.pk for fact in facts}
+    doomed = [observation.pk for changes in scopes for observation in changes.deletes]
+    links = list(ObservationSource.objects.filter(observation__in=doomed).values_list("observation", "fact"))
+    inherited = list(ObservationHistory.objects.filter(observation__in=doomed).order_by("pk"))
+    delete(doomed, [fact for _, fact in links])
+    created: list[MemoryUnit] = []
+    reindexed: list[MemoryUnit] = []
+    sources, history = [], []
     for changes in scopes:
-        doomed = [observation.pk for observation in changes.deletes]
-        links = list(
-            ObservationSource.objects.filter(observation__in=doomed).values_list("observation", "fact")
-        )
-        inherited = list(ObservationHistory.objects.filter(observation__in=doomed).order_by("pk"))
-        delete(doomed, [fact for _, fact in links])
-        created: list[MemoryUnit] = []
-        reindexed: list[MemoryUnit] = []
-        sources, history = [], []
         for write in changes.writes:
             observation = update(write) if write.current else new_observation(write, changes)
             if observation is None:
@@ -50,13 +48,13 @@ def apply(facts: Sequence[MemoryUnit], scopes: Sequence[Changes], vectors: Vecto
             past = [entry for entry in inherited if entry.observation_id in absorbed]
             history += [handed_down(entry, observation) for entry in past]
             history += [handed_down(old, observation) for old in write.absorbs]
-        if vectors:
-            MemoryUnit.objects.bulk_create(created)
-            store_index(created, vectors)
-            replace_index(reindexed, vectors)
-        ObservationSource.objects.bulk_create(sources, ignore_conflicts=True)
-        ObservationHistory.objects.bulk_create(history)
-        counts["observations_deleted"] += len(doomed)
+    if vectors:
+        MemoryUnit.objects.bulk_create(created)
+        store_index(created, vectors)
+        replace_index(reindexed, vectors)
+    ObservationSource.objects.bulk_create(sources, ignore_conflicts=True)
+    ObservationHistory.objects.bulk_create(history)
+    counts["observations_deleted"] += len(doomed)
     counts["facts"] = MemoryUnit.objects.filter(pk__in=done).update(consolidated_at=Now())
     return counts
 

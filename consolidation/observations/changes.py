@@ -4,12 +4,12 @@ import uuid
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from consolidation.observations.gather import REPEATED, Gathered, by_fingerprint, in_scope
+from consolidation.observations.gather import REPEATED, Gathered, observed
 from memory.errors import BadReply
 from memory.index.indexing import fingerprint
 from memory.inputs.values import clean_text
 from memory.models import MemoryUnit
-from memory.planning import Batch, Plan
+from memory.planning import Plan
 
 MAX_TEXT = 4000
 
@@ -84,7 +84,7 @@ def changes_for(plan: Plan, gathered: Gathered) -> Changes:
     drafts = [Write(None, clean_text(create.text).strip()) for create in plan.creates]
     for draft, create in zip(drafts, plan.creates, strict=True):
         cite(draft, create.source_ids)
-    for draft, mark, twin in twins(batch, drafts):
+    for draft, mark, twin in twins(gathered, drafts):
         # Wording that the scope already holds adds proof to it, and makes no sibling.
         if twin and twin.pk not in deletes:
             twin = units.setdefault(twin.pk, twin)
@@ -100,12 +100,12 @@ def changes_for(plan: Plan, gathered: Gathered) -> Changes:
     return Changes(gathered, list(writes.values()), [units[pk] for pk in deletes])
 
 
-def twins(batch: Batch, drafts: list[Write]) -> Iterator[tuple[Write, int, MemoryUnit | None]]:
+def twins(gathered: Gathered, drafts: list[Write]) -> Iterator[tuple[Write, int, MemoryUnit | None]]:
     """Each draft, its fingerprint, and an observation in its very words: shown, of its day, or undated."""
-    bank_id = batch.bank.pk
+    batch, bank_id = gathered.batch, gathered.batch.bank.pk
     dated = [fingerprint(MemoryUnit(bank_id=bank_id, text=draft.text, **draft.dates)) for draft in drafts]
     undated = [fingerprint(MemoryUnit(bank_id=bank_id, text=draft.text)) for draft in drafts]
-    found = by_fingerprint(in_scope(bank_id, batch.scope), list({*dated, *undated}))
+    found = observed(bank_id, batch.scope, gathered.sightings.possible(batch.scope, {*dated, *undated}))
     for draft, key, plain in zip(drafts, dated, undated, strict=True):
         candidates = (*batch.observations, *found.get(key, ()), *found.get(plain, ()))
         yield draft, key, next((unit for unit in candidates if unit.text == draft.text), None)

@@ -2,8 +2,9 @@
 
 import uuid
 from collections import defaultdict
+from collections.abc import Iterable
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from django.db.models import F, OuterRef, Q, QuerySet, Subquery
@@ -21,12 +22,36 @@ MAX_REPEATS = 200
 
 
 @dataclass
+class Sightings:
+    """Which scopes already hold certain fingerprints. One query for many scopes spares most of them their own."""
+
+    searched: set[int] = field(default_factory=set)
+    found: set[tuple[tuple[str, ...], int]] = field(default_factory=set)
+
+    @classmethod
+    def of(cls, bank_id: str, facts: list[MemoryUnit], scopes: Iterable[tuple[str, ...]]) -> "Sightings":
+        keys = set(map(fingerprint, facts))
+        tags = sorted({tag for scope in scopes for tag in scope})
+        units = MemoryUnit.objects.visible(bank_id).filter(
+            Q(fact_type="observation") | Q(consolidated_at__isnull=False),
+            Q(tags__contained_by=tags) | Q(observation_scopes__isnull=False),
+            keywords__fingerprint__in=keys,
+        )
+        rows = units.values_list("keywords__fingerprint", "observation_scopes", "tags").distinct()
+        return cls(keys, {(scope, key) for key, mode, own in rows for scope in observation_scopes(mode, own)})
+
+    def possible(self, scope: tuple[str, ...], keys: Iterable[int]) -> list[int]:
+        return [key for key in keys if key not in self.searched or (scope, key) in self.found]
+
+
+@dataclass
 class Gathered:
     batch: Batch
     # Facts that repeat what an observation already says are added to it, and no planner sees them.
     reinforcements: list[Update]
     # Everything that was read, by id, as it was then.
     units: dict[uuid.UUID, MemoryUnit]
+    sightings: Sightings = field(default_factory=Sightings)
 
 
 def event_time(unit: MemoryUnit) -> tuple[datetime, datetime]:
@@ -41,7 +66,9 @@ def observations_of(bank_id: str, scope: tuple[str, ...]) -> Related:
     return Related(bank_id, Scope(list(scope), "exact", types=["observation"]))
 
 
-def gather(bank: Bank, observations: Related, facts: list[MemoryUnit], planner: Planner) -> Gathered:
+def gather(
+    bank: Bank, observations: Related, facts: list[MemoryUnit], planner: Planner, sightings: Sightings
+) -> Gathered:
     scope = tuple(observations.scope.tags)
     groups: dict[int, list[MemoryUnit]] = defaultdict(list)
     for fact in sorted(facts, key=event_time):
@@ -55,8 +82,8 @@ def gather(bank: Bank, observations: Related, facts: list[MemoryUnit], planner: 
             reinforcements.extend(Update(o.pk, None, sources, REPEATED) for o in targets)
             units.update((observation.pk, observation) for observation in targets)
 
-    reinforce(by_fingerprint(in_scope(bank.pk, scope), list(groups)))
-    earlier = earlier_repeats(bank, scope, list(groups))
+    reinforce(observed(bank.pk, scope, sightings.possible(scope, groups)))
+    earlier = earlier_repeats(bank, scope, sightings.possible(scope, groups))
     if planner.related_observations and earlier:
         reinforce(last_told_by(bank, scope, earlier))
 
@@ -70,7 +97,13 @@ def gather(bank: Bank, observations: Related, facts: list[MemoryUnit], planner: 
     for update in reinforcements:  # So the planner sees when each observation was last confirmed.
         if seen := shown.get(update.observation_id):
             seen.mentioned_at = max(seen.mentioned_at, *(units[pk].mentioned_at for pk in update.source_ids))
-    return Gathered(Batch(bank, scope, latest, list(shown.values()), repeats), reinforcements, units)
+    return Gathered(
+        Batch(bank, scope, latest, list(shown.values()), repeats), reinforcements, units, sightings
+    )
+
+
+def observed(bank_id: str, scope: tuple[str, ...], keys: list[int]) -> dict[int, list[MemoryUnit]]:
+    return by_fingerprint(in_scope(bank_id, scope), keys) if keys else {}
 
 
 def by_fingerprint(units: QuerySet[MemoryUnit], keys: list[int]) -> dict[int, list[MemoryUnit]]:
@@ -86,6 +119,8 @@ def by_fingerprint(units: QuerySet[MemoryUnit], keys: list[int]) -> dict[int, li
 
 
 def earlier_repeats(bank: Bank, scope: tuple[str, ...], keys: list[int]) -> dict[int, list[MemoryUnit]]:
+    if not keys:
+        return {}
     combined = Q(tags__contains=list(scope), tags__contained_by=list(scope))
     facts = MemoryUnit.objects.visible(bank.pk).facts().filter(consolidated_at__isnull=False)
     found = by_fingerprint(facts.filter(combined | Q(observation_scopes__isnull=False)), keys)

@@ -10,6 +10,7 @@ class RepeatPlanner(Planner):
 
     batch_size = 100
     related_observations = 0
+    batches_per_commit = 100
 
     def plan(self, batch: Batch) -> Plan:
         return Plan(

@@ -13,7 +13,7 @@ from django.db.models.functions import Now
 from consolidation.observations import chain
 from consolidation.observations.apply import Changed, apply
 from consolidation.observations.changes import changes_for
-from consolidation.observations.gather import Gathered, gather, observations_of
+from consolidation.observations.gather import Gathered, Sightings, gather, observations_of
 from consolidation.observations.payload import payload_of, payload_with_refresh_tags
 from consolidation.observations.planning import get_planner
 from memory import signals
@@ -31,6 +31,7 @@ from memory.planning import Plan
 
 ROUND_SECONDS = 60
 MAX_REPLANS = 2
+Outcome = list[Plan] | ProviderError  # of planning a batch: a plan for each of its scopes
 
 
 @dataclass(frozen=True)
@@ -85,29 +86,57 @@ class Round:
         """Plan batches that share no scope side by side. What was planned is committed before an outage is raised."""
         wave: list[Job] = []
         seen: set[tuple[str, ...]] = set()
+        size = max(self.planner.concurrency, self.planner.batches_per_commit)
         for job in self.jobs:
-            if seen.isdisjoint(job.scopes) and len(wave) < self.planner.concurrency:
+            if seen.isdisjoint(job.scopes) and len(wave) < size:
                 wave.append(job)
             seen.update(job.scopes)
         self.jobs = [job for job in self.jobs if not any(job is taken for taken in wave)]
+        together = len(wave) > 1 and self.planner.batches_per_commit > 1
+        facts = [fact for job in wave for fact in job.facts]
+        sightings = Sightings.of(self.bank.pk, facts, seen) if together else Sightings()
         shown = [
-            [gather(self.bank, self.observations(scope), job.facts, self.planner) for scope in job.scopes]
+            [
+                gather(self.bank, self.observations(scope), job.facts, self.planner, sightings)
+                for scope in job.scopes
+            ]
             for job in wave
         ]
-        if len(wave) == 1:
-            outcomes = [self.plan(shown[0])]
+        if len(wave) == 1 or self.planner.concurrency == 1:
+            outcomes = [self.plan(each) for each in shown]
         else:
-            with ThreadPoolExecutor(len(wave)) as pool:
+            with ThreadPoolExecutor(min(len(wave), self.planner.concurrency)) as pool:
                 futures = [
                     pool.submit(contextvars.copy_context().run, self.plan_in_thread, each) for each in shown
                 ]
             outcomes = [future.result() for future in futures]
+        if not (together and self.commit_together(facts, shown, outcomes)):
+            self.commit_each(wave, shown, outcomes)
+
+    def commit_together(
+        self, facts: list[MemoryUnit], shown: list[list[Gathered]], outcomes: list[Outcome]
+    ) -> bool:
+        """Whether it worked. If not, one of the batches needs attention of its own."""
+        plans = [outcome for outcome in outcomes if isinstance(outcome, list)]
+        if len(plans) < len(outcomes):
+            return False
+        try:
+            self.commit(
+                facts,
+                [each for batch in shown for each in batch],
+                [plan for batch in plans for plan in batch],
+            )
+        except (BadReply, Changed):
+            return False
+        return True
+
+    def commit_each(self, wave: list[Job], shown: list[list[Gathered]], outcomes: list[Outcome]) -> None:
         outage = None
         for job, gathered, outcome in zip(wave, shown, outcomes, strict=True):
             try:
                 if isinstance(outcome, ProviderError):
                     raise outcome
-                self.commit(job, gathered, outcome)
+                self.commit(job.facts, gathered, outcome)
             except BadReply as error:
                 self.narrow(job, error)
             except ProviderError as error:
@@ -118,24 +147,26 @@ class Round:
         if outage:
             raise outage
 
-    def plan(self, shown: list[Gathered]) -> list[Plan] | ProviderError:
+    def plan(self, shown: list[Gathered]) -> Outcome:
         try:
             return [self.planner.plan(each.batch) if each.batch.facts else Plan() for each in shown]
         except ProviderError as error:
             return error
 
-    def plan_in_thread(self, shown: list[Gathered]) -> list[Plan] | ProviderError:
+    def plan_in_thread(self, shown: list[Gathered]) -> Outcome:
         try:
             return self.plan(shown)
         finally:
             connections.close_all()
 
-    def commit(self, job: Job, shown: list[Gathered], plans: list[Plan]) -> None:
+    def commit(self, facts: list[MemoryUnit], shown: list[Gathered], plans: list[Plan]) -> None:
         scopes = [changes_for(plan, gathered) for plan, gathered in zip(plans, shown, strict=True)]
         texts = [write.text for changes in scopes for write in changes.writes if write.needs_index]
         vectors = Vectors(texts) if texts else None
-        tags = {*job.facts[0].tags, *(tag for scope in job.scopes for tag in scope)}
-        self.lease.write(lambda operation: self.record(operation, apply(job.facts, scopes, vectors), tags))
+        tags = {tag for fact in facts for tag in fact.tags} | {
+            tag for each in shown for tag in each.batch.scope
+        }
+        self.lease.write(lambda operation: self.record(operation, apply(facts, scopes, vectors), tags))
 
     def replan(self, job: Job) -> None:
         """Edited facts go apart, so that one which keeps changing cannot hold the others back."""
