@@ -63,7 +63,7 @@ TABLES = [
         memory.Passage,
         "bank",
         "id document position text starts_item speaker context timestamp utc_offset tags metadata "
-        "observation_scopes entities extracted extraction_error created_at",
+        "role words heading fact_type cut_version observation_scopes entities extracted extraction_error created_at",
     ),
     Table(
         "unit",
@@ -72,7 +72,7 @@ TABLES = [
         "id document passage position fact_type text speaker context tags metadata mentioned_at "
         "key occurred_start occurred_end observation_scopes proof_count consolidated_at consolidation_failed_at "
         "consolidation_error invalidated_at invalidation_reason indexed edited_at created_at updated_at "
-        "label_tags",
+        "role label_tags",
     ),
     # Before the observations' sources, which a change to a link would withdraw. Keys make their links again.
     Table(

@@ -57,7 +57,10 @@ def tool(arguments: type[Struct], description: str, *, writes: bool = False) -> 
 
 
 class Retain(Struct):
-    content: Annotated[str, Meta(description="What to remember, in sentences that stand alone.")]
+    content: Annotated[
+        str | list[dict[str, Any]],
+        Meta(description="What to remember, in sentences that stand alone; or {role, content} messages."),
+    ]
     context: Annotated[str | None, Meta(description="Where it comes from, in a few words.")] = None
     timestamp: Annotated[str | None, Meta(description="When it was said, in ISO 8601. Default: now.")] = None
     tags: list[str] | None = None

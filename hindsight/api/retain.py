@@ -1,6 +1,6 @@
 """Retain."""
 
-from typing import Any
+from typing import Any, Literal
 from uuid import UUID
 
 from django.http import HttpRequest
@@ -34,25 +34,21 @@ class Described(In):
 
 
 class MemoryItem(Described):
-    content: str
+    content: str | list[dict[str, Any]] | None = Field(
+        default=None,
+        description="Text, a whole conversation as text, content blocks, or a list of chat messages.",
+    )
+    role: str | None = Field(
+        default=None, description="Makes the item a chat message: `user`, `assistant`, ..."
+    )
+    name: str | None = Field(default=None, description="The speaker of that message.")
+    tool_calls: list[dict[str, Any]] | None = None
+    fact_type: Literal["world", "experience"] | None = None
+    title: str | None = Field(default=None, description="The subject, which each of its facts then names.")
     entities: list[EntityInput] = []
     resolve_entities: bool = Field(
         default=True, description="Either way, only equal names become one entity."
     )
-
-    @field_validator("content", mode="before")
-    @classmethod
-    def join_blocks(cls, content: Any) -> Any:
-        match content:
-            case list() if all(is_text_block(block) for block in content):
-                return "\n\n".join(block["text"] for block in content)
-            case list():
-                raise ValueError("This server supports only text blocks. Upload files to `files/retain`.")
-        return content
-
-
-def is_text_block(block: Any) -> bool:
-    return isinstance(block, dict) and block.get("type") == "text" and isinstance(block.get("text"), str)
 
 
 class RetainRequest(In):

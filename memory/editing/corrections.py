@@ -3,10 +3,10 @@
 from datetime import datetime
 from typing import Any
 
+from memory.conversations.dialogue import label_of
 from memory.models import MemoryUnit
-from memory.retain.facts import AGENT_SPEAKERS
-from memory.text.chunking import speaker_of
 from memory.text.dates import find_window
+from memory.text.roles import ASSISTANT, role_of_speaker
 
 
 def implied_changes(fact: MemoryUnit, changes: dict[str, Any]) -> dict[str, Any]:
@@ -32,7 +32,11 @@ def speaker_changes(fact: MemoryUnit, text: str) -> dict[str, Any]:
     name_removed = fact.speaker in fact.text and fact.speaker not in text
     if speaker == speaker_of(fact.text) and not name_removed:
         return {}
-    is_agent = speaker.casefold() in AGENT_SPEAKERS
-    if is_agent == (fact.speaker.casefold() in AGENT_SPEAKERS):
-        return {"speaker": speaker}
-    return {"speaker": speaker, "fact_type": "experience" if is_agent else "world"}
+    role = role_of_speaker(speaker)
+    if (role == ASSISTANT) == fact.by_assistant:
+        return {"speaker": speaker, "role": role}
+    return {"speaker": speaker, "role": role, "fact_type": "experience" if role == ASSISTANT else "world"}
+
+
+def speaker_of(text: str) -> str:
+    return label.name if (label := label_of(text)) else ""

@@ -200,7 +200,8 @@ class Eraser:
         passage.text = text + passage.text[len(passage.text.rstrip()) :]
         if self.selection.tags:
             passage.tags = sorted({tag for fact in facts for tag in fact.tags})
-        passage.save(update_fields=["text", "entities", "tags"])
+        passage.words = passage.heading = ""
+        passage.save(update_fields=["text", "words", "heading", "entities", "tags"])
 
     def note_edit(self, passage: Passage, text: str) -> None:
         if self.selection.memory_ids:

@@ -13,9 +13,9 @@ from memory.errors import InvalidInput
 from memory.inputs.scope import tag_filter
 from memory.inputs.values import parse_choice, parse_list, parse_tags, parse_text, parse_uuid
 from memory.models import Bank, Document, MemoryUnit, ObservationSource, Passage
+from memory.retain.cutting import cut
 from memory.retain.items import Item, Submitted
 from memory.retain.parts import PART, whole_of
-from memory.retain.passages import cut
 
 
 def ids(rows: QuerySet[Any], column: str = "pk") -> list[Any]:

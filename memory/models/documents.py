@@ -10,7 +10,8 @@ from django.db import models
 from django.db.models.functions import Now
 
 from memory.models.banks import Bank
-from memory.models.fields import INTERNAL, OWNED, tags_field
+from memory.models.fields import INTERNAL, OWNED, role_field, tags_field
+from memory.text.roles import MACHINE_ROLES
 
 
 class Document(models.Model):
@@ -51,6 +52,24 @@ class Passage(models.Model):
     text = models.TextField()
     starts_item = models.BooleanField(default=True)
     speaker = models.CharField(max_length=64, blank=True)
+    role = role_field()
+    words = models.TextField(
+        blank=True,
+        default="",
+        db_default="",
+        help_text="What is said, where its text has markup around that.",
+    )
+    heading = models.TextField(blank=True, default="", db_default="", help_text="The headings above it.")
+    fact_type = models.CharField(
+        max_length=16,
+        blank=True,
+        default="",
+        db_default="",
+        help_text="Of its facts, if the caller stated it.",
+    )
+    cut_version = models.PositiveSmallIntegerField(
+        default=1, db_default=1, editable=False, help_text="Of the rules that cut it from its item."
+    )
     context = models.TextField(blank=True)
     timestamp = models.DateTimeField(null=True, blank=True)
     utc_offset = models.IntegerField(default=0, help_text="Seconds east of UTC, as the timestamp was given.")
@@ -61,6 +80,8 @@ class Passage(models.Model):
     extracted = models.BooleanField(default=False, help_text="Its facts, if it holds any, are stored.")
     extraction_error = models.TextField(blank=True)
     created_at = models.DateTimeField(db_default=Now(), help_text="When it was submitted.")
+
+    item_timestamp: datetime | None = None  # Not stored. A turn's `timestamp` may be its own.
 
     class Meta:
         db_table = "hindsight_passage"
@@ -75,10 +96,20 @@ class Passage(models.Model):
         return f"Passage {self.position + 1}"
 
     @property
-    def spoken_text(self) -> str:
-        """The text as it stands alone: the rest of a long turn names its speaker again."""
+    def holds_facts(self) -> bool:
+        """A system prompt, a tool's traffic and recalled memories are kept in the document, and give no fact."""
+        return self.role not in MACHINE_ROLES
+
+    @property
+    def said(self) -> str:
+        """Its words, without its speaker or heading."""
         text = self.text.strip()
-        return f"{self.speaker}: {text}" if self.speaker and not text.startswith(f"{self.speaker}:") else text
+        return self.words or (text.removeprefix(f"{self.speaker}:").strip() if self.speaker else text)
+
+    @property
+    def spoken_text(self) -> str:
+        """The text as it stands alone: each part of a long turn or section names its speaker and heading."""
+        return ": ".join(part for part in (self.speaker, self.heading, self.said) if part)
 
     @property
     def local_time(self) -> datetime:

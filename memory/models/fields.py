@@ -16,3 +16,8 @@ INTERNAL: dict[str, Any] = {"on_delete": models.DO_NOTHING, "db_constraint": Fal
 
 def tags_field(**options: Any) -> ArrayField:
     return ArrayField(models.CharField(max_length=256), default=list, blank=True, **options)
+
+
+def role_field() -> "models.CharField[str, str]":
+    help_text = "In a chat: user, assistant, system or tool."
+    return models.CharField(max_length=16, blank=True, default="", db_default="", help_text=help_text)

@@ -17,7 +17,9 @@ from psycopg.errors import ForeignKeyViolation
 from memory.inputs.scope import Scope
 from memory.models.banks import Bank
 from memory.models.documents import Document, Passage
-from memory.models.fields import INTERNAL, OWNED, tags_field
+from memory.models.fields import INTERNAL, OWNED, role_field, tags_field
+from memory.text.filler import is_filler
+from memory.text.roles import ASSISTANT, MACHINE_ROLES, role_of_speaker
 
 logger = logging.getLogger(__name__)
 
@@ -63,6 +65,7 @@ class MemoryUnit(models.Model):
     fact_type = models.CharField("type", max_length=16, choices=FactType, default=FactType.WORLD)
     text = models.TextField()
     speaker = models.CharField(max_length=64, blank=True)
+    role = role_field()
     context = models.TextField(blank=True)
     tags = tags_field(help_text="For an observation, its scope.")
     label_tags = tags_field(
@@ -137,6 +140,18 @@ class MemoryUnit(models.Model):
 
     def __str__(self) -> str:
         return Truncator(self.text).chars(80)
+
+    @property
+    def by_assistant(self) -> bool:
+        """However often an assistant repeats itself, that proves nothing. The first release stored no roles."""
+        return (self.role or role_of_speaker(self.speaker)) == ASSISTANT
+
+    @property
+    def is_junk(self) -> bool:
+        """Filler, or a system prompt or tool result from the first release. It is no ground for a belief."""
+        return (self.role or role_of_speaker(self.speaker)) in MACHINE_ROLES or is_filler(
+            self.text, self.speaker
+        )
 
 
 class ObservationSource(models.Model):

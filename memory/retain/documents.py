@@ -10,8 +10,10 @@ from django.db.models.functions import Now
 
 from memory import signals
 from memory.models import Bank, Document, MemoryUnit, Passage
+from memory.retain.cutting import cut
+from memory.retain.earlier_cuts import with_earlier_cuts
 from memory.retain.items import Submitted
-from memory.retain.passages import Extraction, cut, identity
+from memory.retain.passages import Extraction, identity
 
 # What a kept passage may change without being extracted again, and which of those its facts carry.
 INHERITED = ("position", "tags", "metadata", "observation_scopes")
@@ -95,17 +97,24 @@ class DocumentWriter:
         self, document: Document, old: list[Passage], new: list[Passage], difference: Difference
     ) -> None:
         later = [passage for passage in old if passage.created_at > self.submitted_at]
+        old = [passage for passage in old if passage.created_at <= self.submitted_at]
+        pairs = list(with_earlier_cuts(old, new))
+        spoken_for = {earlier.pk for _, earlier in pairs if earlier}
         reusable: dict[Hashable, deque[Passage]] = defaultdict(deque)
         for passage in old:
-            if passage.created_at <= self.submitted_at:
+            if passage.pk not in spoken_for:
                 reusable[identity(passage) if passage.extracted else None].append(passage)
-        for position, passage in enumerate(new):
+        for position, (passage, earlier) in enumerate(pairs):
             passage.position = position
-            if twins := reusable.get(identity(passage)):
-                difference.keep(twins.popleft(), {name: getattr(passage, name) for name in MUTABLE})
+            if earlier:
+                difference.keep(earlier, {name: getattr(passage, name) for name in MUTABLE})
+            elif twins := reusable.get(identity(passage)):
+                difference.keep(
+                    twins.popleft(), {name: getattr(passage, name) for name in (*MUTABLE, "words")}
+                )
             else:
                 difference.added.append(passage)
-        for position, passage in enumerate(later, len(new)):
+        for position, passage in enumerate(later, len(pairs)):
             difference.keep(passage, {"position": position})
         difference.removed += [passage for passages in reusable.values() for passage in passages]
         document.tags = sorted({tag for passage in (*new, *later) for tag in passage.tags})

@@ -7,8 +7,7 @@ from memory.errors import BadReply
 from memory.models import Passage
 from memory.text.dates import find_window
 from memory.text.names import find_names
-
-AGENT_SPEAKERS = {"assistant", "agent", "ai", "bot"}
+from memory.text.roles import ASSISTANT, role_of_speaker
 
 
 @dataclass(eq=False)
@@ -28,7 +27,8 @@ Outcomes = list[tuple[Passage, list[Fact] | BadReply]]
 def verbatim(passage: Passage) -> Fact:
     """The passage as one fact, with dates and names found by rule."""
     text = passage.spoken_text
-    start, end = find_window(text, passage.local_time) or (None, None)
-    fact_type = "experience" if passage.speaker.casefold() in AGENT_SPEAKERS else "world"
+    windows = (find_window(part, passage.local_time) for part in (passage.said, passage.heading))
+    start, end = next(filter(None, windows), (None, None))
+    fact_type = "experience" if (passage.role or role_of_speaker(passage.speaker)) == ASSISTANT else "world"
     names = [passage.speaker, *find_names(text)]
     return Fact(text, fact_type, start, end, [(name, "") for name in names if name])

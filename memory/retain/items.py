@@ -1,14 +1,15 @@
 """Checking what a caller hands to retain, and grouping it into documents."""
 
-import json
 import uuid
 from collections.abc import Mapping
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
+from memory.conversations.messages import is_message
 from memory.errors import InvalidInput
+from memory.inputs.metadata import parse_metadata
 from memory.inputs.scope import parse_observation_scopes
 from memory.inputs.values import (
-    clean,
+    clean_text,
     parse_choice,
     parse_list,
     parse_tags,
@@ -16,11 +17,13 @@ from memory.inputs.values import (
     parse_timestamp,
     quoted,
 )
+from memory.retain.messages import as_items
+from memory.text.chunking import MAX_HEADING
 
+FACT_TYPES = ("world", "experience")
 MAX_ITEMS = 10_000
 MAX_CHARACTERS = 10_000_000
 MAX_CONTEXT = 2_000
-MAX_METADATA = 65_536
 MAX_ENTITIES = 100
 
 
@@ -36,6 +39,11 @@ class Item(TypedDict):
     timestamp: str | None
     observation_scopes: str | list[list[str]] | None
     entities: list[list[str]]
+    # The first release queued items without these.
+    speaker: NotRequired[str]  # Then `content` starts with "Speaker: ".
+    role: NotRequired[str]
+    fact_type: NotRequired[str]
+    title: NotRequired[str]
 
 
 class Submitted(TypedDict):
@@ -51,28 +59,30 @@ def parse_item(raw: Any) -> Item:
         raise InvalidInput(f"An item is text or a dict with `content`; got {quoted(raw)}.")
     for name in raw:
         parse_choice(name, "An item's field", Item.__annotations__)
-    document_id, mode, metadata = raw.get("document_id"), raw.get("update_mode"), raw.get("metadata") or {}
+    document_id, mode = raw.get("document_id"), raw.get("update_mode")
     if (
         mode is not None
         and parse_choice(mode, "update_mode", ("replace", "append")) == "append"
         and not document_id
     ):
         raise InvalidInput("update_mode 'append' needs a document_id.")
-    if not isinstance(metadata, Mapping):
-        raise InvalidInput(f"metadata must be a dict; got {quoted(metadata)}.")
-    metadata = clean(metadata, "metadata")
-    parse_text(json.dumps(metadata, ensure_ascii=False), "metadata", limit=MAX_METADATA)
     tags, timestamp = parse_tags(raw.get("tags")), parse_timestamp(raw.get("timestamp"))
     return Item(
         content=parse_text(raw.get("content"), "content", limit=MAX_CHARACTERS),
         document_id=None if document_id is None else parse_text(document_id, "document_id", limit=512),
         update_mode=mode,
         tags=tags,
-        metadata=metadata,
+        metadata=parse_metadata(raw.get("metadata")),
         context=parse_text(raw.get("context"), "context", limit=MAX_CONTEXT, required=False),
         timestamp=timestamp.isoformat() if timestamp else None,
         observation_scopes=parse_observation_scopes(raw.get("observation_scopes"), tags),
         entities=parse_entities(raw.get("entities")),
+        speaker=clean_text(raw.get("speaker") or ""),
+        role=raw.get("role") or "",
+        fact_type=""
+        if raw.get("fact_type") is None
+        else parse_choice(raw["fact_type"], "fact_type", FACT_TYPES),
+        title=parse_text(raw.get("title"), "title", limit=MAX_HEADING, required=False),
     )
 
 
@@ -97,20 +107,29 @@ def parse_documents(content: Any, defaults: dict[str, Any]) -> list[Submitted]:
         raise InvalidInput(f"One call takes from 1 to {MAX_ITEMS:,} items; got {len(raws):,}.")
     documents: dict[str, Submitted] = {}
     characters = 0
+    conversation = str(uuid.uuid4())  # Messages with no document id are one conversation.
     for number, raw in enumerate(raws, 1):
         try:
-            item = parse_item(with_defaults(raw, defaults))
-            document_id, append = item["document_id"] or str(uuid.uuid4()), item["update_mode"] == "append"
-            document = documents.setdefault(
-                document_id, Submitted(document_id=document_id, append=append, items=[])
-            )
-            if document["append"] and item["update_mode"] == "replace":
-                raise InvalidInput(f"It replaces {quoted(document_id)}, to which an earlier item appends.")
+            own_id = str(uuid.uuid4())
+            for plain in as_items(raw, Item.__annotations__):
+                item = parse_item(with_defaults(plain, defaults))
+                document_id = item["document_id"] or (conversation if is_message(raw) else own_id)
+                append = item["update_mode"] == "append"
+                document = documents.setdefault(
+                    document_id, Submitted(document_id=document_id, append=append, items=[])
+                )
+                if document["append"] and item["update_mode"] == "replace":
+                    raise InvalidInput(
+                        f"It replaces {quoted(document_id)}, to which an earlier item appends."
+                    )
+                document["items"].append(item)
+                characters += len(item["content"])
         except InvalidInput as error:
             raise InvalidInput(f"Item {number}: {error}" if len(raws) > 1 else str(error)) from None
-        document["items"].append(item)
-        if (characters := characters + len(item["content"])) > MAX_CHARACTERS:
+        if characters > MAX_CHARACTERS:
             raise InvalidInput(f"One call takes at most {MAX_CHARACTERS:,} characters.")
+    if not documents:
+        raise InvalidInput("content is empty in every message.")
     return list(documents.values())
 
 

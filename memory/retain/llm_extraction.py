@@ -90,13 +90,13 @@ class LLMExtractor:
         try:
             return self.ask(bank, [passage])[0]
         except TooLong:
-            text = passage.text.strip()
+            text = passage.said
             cuts = [match.end() for match in SENTENCE_END.finditer(text) if match.end() < len(text)]
             if not splits or not cuts:
                 raise
         cut = cuts[len(cuts) // 2]
         first, second = copy.copy(passage), copy.copy(passage)
-        first.text, second.text = text[:cut], text[cut:]
+        first.words, second.words = text[:cut], text[cut:]
         return self.in_parts(bank, first, splits - 1) + self.in_parts(bank, second, splits - 1)
 
     def ask(self, bank: Bank, group: list[Passage]) -> list[list[Fact]]:
@@ -127,7 +127,7 @@ def groups(passages: Sequence[Passage]) -> Iterator[list[Passage]]:
 
     group: list[Passage] = []
     for passage in passages:
-        full = len(group) == GROUP_PASSAGES or sum(count_tokens(p.text) for p in group) > GROUP_TOKENS
+        full = len(group) == GROUP_PASSAGES or sum(count_tokens(p.spoken_text) for p in group) > GROUP_TOKENS
         if group and (full or setting(passage) != setting(group[0])):
             yield group
             group = []
@@ -170,7 +170,7 @@ def borne_out(item: Found, passage: Passage, shown: set[str]) -> Fact | None:
     if stated and not (window and window[0] <= stated[1] and stated[0] <= window[1]):
         window = stated
     known = shown | vocabulary([], [said_at, *(window if window and window != stated else ())])
-    if stated and stated in (read_when(item.when, said_at), find_window(passage.text, said_at)):
+    if stated and stated in (read_when(item.when, said_at), find_window(passage.said, said_at)):
         known |= vocabulary([], stated)
     named = [entity for entity in item.entities if entity.name]
     entities = [(e.name, e.kind) for e in named if words(e.name) | numbers(e.name) <= shown]

@@ -2,51 +2,22 @@
 
 import time
 from collections.abc import Hashable, Sequence
-from datetime import datetime, timedelta
 
 from memory.conf import conf
 from memory.errors import BadReply, ProviderError
 from memory.index.entities import link_entities
 from memory.index.indexing import Vectors, store_index
-from memory.models import Bank, CausalLink, Document, MemoryUnit, Passage
+from memory.models import Bank, CausalLink, MemoryUnit, Passage
 from memory.retain.extraction import get_extractor
 from memory.retain.facts import Fact
-from memory.retain.items import Submitted
-from memory.text.chunking import chunk
 
 GROUP = 256
 
 
-def cut(bank: Bank, submitted: Submitted, submitted_at: datetime) -> list[Passage]:
-    document = Document(bank_id=bank.pk, external_id=submitted["document_id"])
-    passages = []
-    for item in submitted["items"]:
-        when = datetime.fromisoformat(item["timestamp"]) if item["timestamp"] else None
-        offset = (when and when.utcoffset()) or timedelta()
-        passages += [
-            Passage(
-                bank_id=bank.pk,
-                document=document,
-                text=text,
-                starts_item=number == 0,
-                speaker=speaker,
-                context=item["context"],
-                timestamp=when,
-                utc_offset=int(offset.total_seconds()),
-                tags=item["tags"],
-                metadata=item["metadata"],
-                observation_scopes=item["observation_scopes"],
-                entities=item["entities"],
-                created_at=submitted_at,
-            )
-            for number, (speaker, text) in enumerate(chunk(item["content"]))
-        ]
-    return passages
-
-
 def identity(passage: Passage) -> Hashable:
     """All that extraction depends on. Passages that agree in it have the same facts."""
-    return passage.spoken_text, passage.context, passage.timestamp, passage.utc_offset, repr(passage.entities)
+    said = passage.spoken_text, passage.role, passage.timestamp, passage.utc_offset
+    return *said, passage.context, passage.fact_type, repr(passage.entities)
 
 
 class Extraction:
@@ -64,9 +35,11 @@ class Extraction:
         """Passages that time or the provider leave undone are stored without facts, and extracted later."""
         passages = [passage for passage in passages if passage.pk not in self.attempted]
         self.attempted.update(passage.pk for passage in passages)
+        self.outcomes.update((passage.pk, []) for passage in passages if not passage.holds_facts)
+        passages = [passage for passage in passages if passage.holds_facts]
         extractor = get_extractor(self.bank)
         for start in range(0, len(passages), GROUP):
-            if self.interruption or (self.outcomes and time.monotonic() > self.stop_at):
+            if self.interruption or (start and time.monotonic() > self.stop_at):
                 return
             texts: list[str] = []
             try:
@@ -118,9 +91,10 @@ def unit_for(fact: Fact, passage: Passage) -> MemoryUnit:
         document_id=passage.document_id,
         passage_id=passage.pk,
         position=passage.position,
-        fact_type=fact.fact_type,
+        fact_type=passage.fact_type or fact.fact_type,
         text=fact.text,
         speaker=passage.speaker,
+        role=passage.role,
         context=passage.context,
         tags=passage.tags,
         metadata=passage.metadata,

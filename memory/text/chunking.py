@@ -1,68 +1,120 @@
-"""Cutting text into passages that join up again, exactly, into the text.
+"""Cutting text into chunks that join up again, exactly, into the text.
 
-Cuts fall at paragraphs and speakers' turns, so an edit in one leaves the others unchanged. Only a
-paragraph that is too long is cut further: at sentences, then at words.
+Cuts fall at paragraphs, so an edit in one leaves the others unchanged. Only a paragraph that is too long is cut
+further: a table at its rows, and other text at sentences, then at words.
 """
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from memory.text.words import count_tokens
 
 MAX_TOKENS = 180  # With room to spare in the 256 that the default embedder reads.
-SPEAKER = re.compile(r"[ \t]*([^\W\d_][\w.'’-]{0,19}(?: [^\W\d_a-z][\w.'’-]{0,19}){0,2}):[ \t]+(?=\S)")
-LABELS = frozenset(
-    """note reminder fyi update warning error info debug subject title date from to cc re status summary todo
-    priority tags description action result source example decision question answer""".split()  # noqa: SIM905
-)
-HEADING = re.compile(r"\s*(?:#{1,6} [^\n]*\s*)+")
+MAX_HEADING = 160
+HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
+FRONT_MATTER = re.compile(r"---[ \t]*\r?\n(?=[\w -]{1,40}:)(?:.*\n){1,200}?---[ \t]*(?:\r?\n|$)")
+UNDERLINE = re.compile(r"={3,}|-{3,}")
+RULE = re.compile(r"[-=*_ ]{3,}")
+TABLE_HEADER = re.compile(r"^.*\|.*\n[ \t]*\|?[ \t]*:?-+:?[ \t]*\|[-:| \t]*\r?\n", re.MULTILINE)
 SENTENCE_END = re.compile(
     r"(?<!\b[A-Z])(?<!\b(?:Mr|Ms|Dr|St|No|vs))(?<!\b(?:Mrs|e\.g|i\.e))[.!?][\"'”’)]{0,3}\s+(?![a-z])|[。！？]+\s*|\n\s*"
 )
 FINER_CUTS = (SENTENCE_END, re.compile(r"\s+"), re.compile(r".{1,20}", re.DOTALL))
 
 
-def speaker_of(line: str) -> str:
-    match = SPEAKER.match(line)
-    return match[1] if match and match[1].casefold() not in LABELS else ""
+@dataclass(frozen=True)
+class Chunk:
+    text: str  # The slice.
+    words: str  # The slice without its heading lines, and with the header of the table that it continues.
+    heading: str  # The headings that it stands under, outermost first.
 
 
-def chunk(text: str) -> list[tuple[str, str]]:
-    """(speaker, slice) pairs. The speaker is empty outside a turn."""
-    passages: list[tuple[str, str]] = []
-    blank = ""
-    for speaker, block in blocks(text):
-        for piece in pack(block):
+def chunk(text: str, title: str = "") -> list[Chunk]:
+    """Blank text has no chunks."""
+    chunks: list[Chunk] = []
+    lead = ""
+    for above, body, heading in blocks(text, title):
+        lead += above
+        for piece, header in parts(body):
             if piece.strip():
-                passages.append((speaker, blank + piece))
-                blank = ""
+                chunks.append(Chunk(lead + piece, (header + piece).strip(), heading))
+                lead = ""
             else:
-                blank += piece
-    passages[-1] = (passages[-1][0], passages[-1][1] + blank)
-    return passages
+                lead += piece
+    if lead.strip() and not (chunks and RULE.fullmatch(lead.strip())):  # Headings with nothing under them.
+        chunks.append(Chunk(lead, lead.strip(), ""))
+    elif chunks:
+        chunks[-1] = Chunk(chunks[-1].text + lead, chunks[-1].words, chunks[-1].heading)
+    return chunks
 
 
-def blocks(text: str) -> Iterator[tuple[str, str]]:
-    """Paragraphs and turns. A heading stays with what follows it, and a turn runs on until the next."""
-    lines: list[str] = []
-    speaker, after_blank, has_body = "", False, False
-    for line in text.splitlines(keepends=True):
-        if line.strip():
-            turn, heading = speaker_of(line), bool(HEADING.fullmatch(line))
-            if has_body and (turn or heading or after_blank):
-                yield speaker, "".join(lines)
-                lines, has_body = [], False
-            speaker = "" if heading else turn or speaker
-            has_body = has_body or not heading
-        lines.append(line)
+def blocks(text: str, title: str) -> Iterator[tuple[str, str, str]]:
+    """For each paragraph: the heading lines just above it, the paragraph, and the headings that hold for it."""
+    headings = {0: title} if title else {}
+    above: list[str] = []
+    body: list[str] = []
+    after_blank = fenced = False
+    unused_level = 0  # Of the last heading, until some text has stood under it.
+    lines = text.splitlines(keepends=True)
+    for line, following in zip(lines, [*lines[1:], ""], strict=False):
+        level, name = (0, "") if fenced else heading_of(line, following if after_blank or not body else "")
+        if body and (level or (after_blank and line.strip())):
+            yield "".join(above), "".join(body), path(headings)
+            above, body = [], []
+        if level:
+            if level <= unused_level:  # Or the words of an empty section's heading would be in no chunk.
+                yield "", "".join(above), path({n: kept for n, kept in headings.items() if n < level})
+                above = []
+            headings = {n: kept for n, kept in headings.items() if n < level} | {level: name}
+            unused_level = level
+        if level or not (body or (line.strip() and not RULE.fullmatch(line.strip()))):
+            above.append(line)
+        else:
+            body.append(line)
+            unused_level = 0
+        fenced ^= line.lstrip().startswith(("```", "~~~")) and line.count("```") < 2
         after_blank = not line.strip()
-    yield speaker, "".join(lines)
+    yield "".join(above), "".join(body), path(headings)
 
 
-def pack(block: str) -> Iterator[str]:
+def heading_of(line: str, following: str) -> tuple[int, str]:
+    """The level and the words of a Markdown heading; level 0 for any other line."""
+    if len(line) > MAX_HEADING:
+        return 0, ""
+    if match := HEADING.match(line):
+        return len(match[1]), re.sub(r"\s+#+$", "", match[2].strip()).strip("*:")
+    if line[:1].isalnum() and UNDERLINE.fullmatch(following.strip()) and not line.rstrip().endswith("."):
+        return 1 if following.lstrip().startswith("=") else 2, line.strip()
+    return 0, ""
+
+
+def path(headings: dict[int, str]) -> str:
+    names = list(dict.fromkeys(name for name in headings.values() if name))
+    return " > ".join(names)
+
+
+def parts(block: str) -> Iterator[tuple[str, str]]:
+    """Slices that each fit a passage. One that continues a table comes with the table's header."""
+    table = TABLE_HEADER.search(block[:4000]) if "|" in block and count_tokens(block) > MAX_TOKENS else None
+    if not table:
+        yield from ((piece, "") for piece in pack(pieces(block), MAX_TOKENS))
+        return
+    header = table[0].partition("\n")[0] + "\n"
+    first, *rows = block[table.end() :].splitlines(keepends=True) or [""]
+    slices = (piece for row in (block[: table.end()] + first, *rows) for piece in whole_or_pieces(row))
+    for number, piece in enumerate(pack(slices, max(MAX_TOKENS - count_tokens(header), MAX_TOKENS // 2))):
+        yield piece, header if number and "|" in piece and header not in piece else ""
+
+
+def whole_or_pieces(row: str) -> Iterator[str]:
+    return iter([row]) if count_tokens(row) <= 2 * MAX_TOKENS else pieces(row)
+
+
+def pack(slices: Iterator[str], limit: int) -> Iterator[str]:
     passage = ""
-    for piece in pieces(block):
-        if passage and count_tokens(passage + piece) > MAX_TOKENS:
+    for piece in slices:
+        if passage and count_tokens(passage + piece) > limit:
             yield passage
             passage = ""
         passage += piece

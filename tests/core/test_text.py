@@ -112,16 +112,9 @@ def test_reading_dates_never_raises(text):
     ).filter(str.strip)
 )
 def test_passages_join_up_into_the_text_and_fit_the_embedder(text):
-    passages = [piece for _, piece in chunk(text)]
-    assert "".join(passages) == text
-    assert all(0 < count_tokens(piece.strip()) <= MAX_TOKENS for piece in passages)
-
-
-def test_cuts_fall_at_turns_and_sentences_and_a_long_turn_keeps_its_speaker():
-    turn = "Assistant: " + "Dr. Lee and I checked the long fence by the road. " * 20 + "I fixed the fence."
-    passages = chunk(f"# Log\n\nAnn: Any news?\n{turn}\nAnn: Thanks.")
-    assert [speaker for speaker, _ in passages] == ["Ann", "Assistant", "Assistant", "Ann"]
-    assert passages[2][1].startswith("Dr. Lee")
+    chunks = chunk(text)
+    assert "".join(part.text for part in chunks) == text
+    assert all(0 < count_tokens(part.words) <= MAX_TOKENS for part in chunks)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""Who said what: turns, from chat messages and from conversations written as one text."""
