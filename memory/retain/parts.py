@@ -20,8 +20,10 @@ class Parts:
     shift all the later ones, and everything after it would be extracted and embedded again.
     """
 
-    def __init__(self, name: str) -> None:
-        self.name = self.current = name
+    def __init__(self, name: str, chat: str = "") -> None:
+        """Where a file holds several chats, each has parts of its own."""
+        self.name, self.chat = name, chat
+        self.current = f"{name}#part-{short_hash(chat)}" if chat else name
         self.rows = self.characters = 0
         self.openers: Counter[str] = Counter()
 
@@ -30,7 +32,7 @@ class Parts:
         full = self.rows >= MOST_ROWS or self.characters + len(content) > MOST_CHARACTERS
         if self.rows and (full or (self.rows >= FEWEST_ROWS and int(digest, 16) % FURTHER_ROWS == 0)):
             self.openers[digest] += 1
-            self.current = f"{self.name}#part-{short_hash(f'{digest}{self.openers[digest]}')}"
+            self.current = f"{self.name}#part-{short_hash(f'{self.chat}{digest}{self.openers[digest]}')}"
             self.rows = self.characters = 0
         self.rows += 1
         self.characters += len(content)
