@@ -1,32 +1,37 @@
-"""API keys in the admin."""
+"""Who may use which banks, in the admin: API keys, and the banks of a user."""
 
+from functools import partial
 from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.contrib.auth import get_user_model
+from django.contrib.auth.admin import UserAdmin
 from django.contrib.postgres.forms import SimpleArrayField
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 
-from hindsight.models import APIKey, APIKeyQuerySet
+from hindsight.models import APIKey, APIKeyQuerySet, UserBanks
+from memory.admin.sites import console_page
+from memory.admin.tenants import allowed_banks, require_own_bank
+from memory.conf import conf
 
 
-class LinesField(SimpleArrayField):
+class BanksField(SimpleArrayField):
+    """One id a line, since an id may hold a comma."""
+
+    def __init__(self, bank: forms.Field, **options: Any) -> None:
+        super().__init__(bank, delimiter="\n", widget=forms.Textarea({"rows": 3}), **options)
+
     def to_python(self, value: Any) -> Any:
-        return (
-            [line.strip() for line in value.splitlines() if line.strip()]
-            if isinstance(value, str)
-            else value or []
-        )
+        lines = value.splitlines() if isinstance(value, str) else value or []
+        return super().to_python([line.strip() for line in lines if line.strip()])
 
 
 class KeyForm(forms.ModelForm):
-    banks = LinesField(
-        forms.CharField(),
-        delimiter="\n",  # A bank id may hold a comma.
-        required=False,
-        widget=forms.Textarea({"rows": 3}),
-        help_text="One bank id a line. Empty means all banks.",
+    banks = BanksField(
+        forms.CharField(), required=False, help_text="One bank id a line. Empty means all banks."
     )
 
     class Meta:
@@ -34,7 +39,7 @@ class KeyForm(forms.ModelForm):
         fields = ["name", "banks", "read_only", "rate_limit"]
 
 
-@admin.register(APIKey)
+@console_page(APIKey)
 class APIKeyAdmin(admin.ModelAdmin):
     form = KeyForm
     list_display = ["prefix", "name", "bank_list", "read_only", "active", "created_at", "last_used_at"]
@@ -42,6 +47,17 @@ class APIKeyAdmin(admin.ModelAdmin):
     search_fields = ["prefix", "name"]
     ordering = ["-created_at"]
     actions = ["revoke"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        keys, banks = super().get_queryset(request), allowed_banks(request)
+        return keys if banks is None else keys.filter(banks__contained_by=banks).exclude(banks=[])
+
+    def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
+        form = super().get_form(request, obj, change, **kwargs)
+        if allowed_banks(request) is None or "banks" not in form.base_fields:
+            return form
+        own_bank = forms.CharField(validators=[partial(require_own_bank, request)])
+        return type(form.__name__, (form,), {"banks": BanksField(own_bank, help_text="One bank id a line.")})
 
     @admin.display(description="banks")
     def bank_list(self, key: APIKey) -> str:
@@ -69,5 +85,34 @@ class APIKeyAdmin(admin.ModelAdmin):
 
     def response_add(self, request: HttpRequest, obj: Any, post_url_continue: Any = None) -> HttpResponse:
         """A page and not a message, which would put the secret in a cookie or the session."""
+        request.current_app = self.admin_site.name
         context = {**self.admin_site.each_context(request), "title": "New API key", "opts": self.opts}
         return TemplateResponse(request, "hindsight/new_key.html", {**context, "secret": obj.secret})
+
+
+class UserBanksForm(forms.ModelForm):
+    banks = BanksField(
+        forms.CharField(),
+        help_text="One bank id a line. The user sees only these. With no limit, or as a superuser, they see all.",
+    )
+
+
+class UserBanksInline(admin.StackedInline):
+    """Only someone who sees all banks can hand them out."""
+
+    model = UserBanks
+    form = UserBanksForm
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return allowed_banks(request) is None
+
+    has_add_permission = has_change_permission = has_delete_permission = has_view_permission
+
+
+if conf.BANKS_FOR == "hindsight.models.banks_for":
+
+    class UserWithBanksAdmin(UserAdmin):
+        inlines = [UserBanksInline]
+
+    admin.site.unregister(get_user_model())
+    admin.site.register(get_user_model(), UserWithBanksAdmin)

@@ -1,14 +1,16 @@
-"""API keys. Only a digest is stored, so a key can be shown just once."""
+"""Who may use which banks: API keys, and the users of the admin."""
 
 import hashlib
 import secrets
 from datetime import timedelta
 from typing import Self
 
+from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
 from django.core.validators import MinValueValidator
 from django.db import models
 from django.db.models import Case, F, Q, When
+from django.http import HttpRequest
 from django.utils import timezone
 
 from memory.errors import TryLater
@@ -53,6 +55,8 @@ class APIKeyQuerySet(models.QuerySet["APIKey"]):
 
 
 class APIKey(models.Model):
+    """Only a digest is stored, so a key can be shown just once."""
+
     prefix = models.CharField(max_length=16, unique=True, editable=False, help_text="How the key begins.")
     digest = models.CharField(max_length=64, unique=True, editable=False)
     name = models.CharField(max_length=200, blank=True, help_text="Who or what uses it.")
@@ -114,3 +118,25 @@ class APIKey(models.Model):
 
     def open_banks(self) -> models.QuerySet[Bank]:
         return Bank.objects.filter(pk__in=self.banks) if self.banks else Bank.objects.all()
+
+
+class UserBanks(models.Model):
+    """The only banks that a user sees in the admin. A user with no such row sees all."""
+
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True, related_name="+")
+    banks = ArrayField(models.CharField(max_length=256))
+
+    class Meta:
+        db_table = "hindsight_user_banks"
+        default_permissions = ()
+        verbose_name = verbose_name_plural = "limit to some banks"
+
+    def __str__(self) -> str:
+        return ", ".join(self.banks)
+
+
+def banks_for(request: HttpRequest) -> list[str] | None:
+    """The standalone project's `HINDSIGHT_BANKS_FOR`."""
+    if getattr(request.user, "is_superuser", False):
+        return None
+    return UserBanks.objects.filter(pk=request.user.pk).values_list("banks", flat=True).first()

@@ -43,6 +43,8 @@ def _database() -> dict[str, Any]:
     raise Misconfigured("DATABASE_URL must look like postgres://USER:PASSWORD@HOST:5432/NAME.")
 
 
+HINDSIGHT_BANKS_FOR = "hindsight.models.banks_for"
+
 for _name, _annotation in typing.get_type_hints(Conf).items():
     if env.str(f"HINDSIGHT_{_name}", ""):
         globals()[f"HINDSIGHT_{_name}"] = _typed(f"HINDSIGHT_{_name}", _annotation)

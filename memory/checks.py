@@ -21,7 +21,7 @@ OUR_APPS = {"hindsight_memory", "hindsight_consolidation"}
 @checks.register("hindsight")
 def check_settings(**kwargs: Any) -> list[CheckMessage]:
     uses_cluster = apps.is_installed("django_q") and not conf.WAKE
-    return [*_project(), *_database_settings(), *_wake_function(), *(_cluster() if uses_cluster else [])]
+    return [*_project(), *_database_settings(), *_named_functions(), *(_cluster() if uses_cluster else [])]
 
 
 @checks.register(checks.Tags.database)
@@ -65,16 +65,17 @@ def _project() -> Iterator[CheckMessage]:
             yield Error(f"HINDSIGHT_{name} is {value!r}.", "Set it to a number above 0.", id="hindsight.E003")
 
 
-def _wake_function() -> Iterator[CheckMessage]:
-    try:
-        if conf.WAKE and not callable(import_string(conf.WAKE)):
-            raise ImportError(f"{conf.WAKE} is not a function")
-    except (ImportError, AttributeError) as error:
-        yield Error(
-            f"HINDSIGHT_WAKE cannot be called: {error}.",
-            "Set it to the dotted path of a function that takes no arguments.",
-            id="hindsight.E013",
-        )
+def _named_functions() -> Iterator[CheckMessage]:
+    for name, arguments in [("WAKE", "no arguments"), ("BANKS_FOR", "a request")]:
+        try:
+            if (path := getattr(conf, name)) and not callable(import_string(path)):
+                raise ImportError(f"{path} is not a function")
+        except (ImportError, AttributeError) as error:
+            yield Error(
+                f"HINDSIGHT_{name} cannot be called: {error}.",
+                f"Set it to the dotted path of a function that takes {arguments}.",
+                id="hindsight.E013",
+            )
 
 
 def _database_settings() -> Iterator[CheckMessage]:

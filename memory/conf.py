@@ -23,6 +23,7 @@ class Conf:
     LEASE_SECONDS: int = 60
     MAX_PENDING_OPERATIONS: int = 10_000
     WAKE: str = ""
+    BANKS_FOR: str = ""
 
     def __getattribute__(self, name: str) -> Any:
         default = super().__getattribute__(name)

@@ -6,6 +6,7 @@ from memory.conf import Conf
 # A developer's own LLM, or any other choice of theirs, must not reach the tests.
 for _name in Conf.__annotations__:
     globals().pop(f"HINDSIGHT_{_name}", None)
+HINDSIGHT_BANKS_FOR = "hindsight.models.banks_for"
 
 INSTALLED_APPS = [*INSTALLED_APPS, "tests.host.desk"]  # noqa: F405
 

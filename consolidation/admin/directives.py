@@ -1,14 +1,14 @@
 from typing import Any
 
-from django.contrib import admin
 from django.http import HttpRequest
 
 from consolidation.models import Directive
 from memory.admin.deleting import DeletingAdmin
 from memory.admin.lists import TagFilter, bank_filter
+from memory.admin.sites import console_page
 
 
-@admin.register(Directive)
+@console_page(Directive)
 class DirectiveAdmin(DeletingAdmin):
     autocomplete_fields = ["bank"]
     fields = ["bank", "name", "content", "tags", "priority", "is_active"]

@@ -1,12 +1,11 @@
 """What this app adds to the memory app's pages, which must also work without it."""
 
 import re
-from collections.abc import Callable
 from typing import Any
 
 from django.contrib import admin
 from django.contrib.postgres.expressions import ArraySubquery
-from django.db.models import Case, Model, OuterRef, Q, QuerySet, Subquery, UUIDField, When
+from django.db.models import Case, OuterRef, Q, QuerySet, Subquery, UUIDField, When
 from django.db.models.functions import Cast, Substr
 from django.http import HttpRequest
 
@@ -19,14 +18,10 @@ from memory.admin import banks, documents, operations, overview, units
 from memory.admin.base import SHOWN, may
 from memory.admin.deleting import Counts, DeletingAdmin, resting_on
 from memory.admin.playground import QuestionForm
+from memory.admin.sites import console_page
+from memory.admin.tenants import visible
 from memory.models import AsyncOperation, Bank, Document, InFlightOperation, MemoryUnit, Overview
 from memory.templatetags.hindsight_admin import page_url
-
-
-def replaces(model: type[Model]) -> Callable[[Any], Any]:
-    if admin.site.is_registered(model):
-        admin.site.unregister(model)
-    return admin.register(model)
 
 
 def citing(memories: QuerySet[MemoryUnit], bank_ids: set[str]) -> Q:
@@ -67,21 +62,21 @@ class CountsModels(DeletingAdmin):
         return [*super().unit_effects(units, banks), ("Mental models that lose evidence", models.count())]
 
 
-@replaces(MemoryUnit)
+@console_page(MemoryUnit)
 class MemoryUnitAdmin(CountsModels, units.MemoryUnitAdmin):
     def panels(self, request: HttpRequest, row: MemoryUnit) -> dict[str, Any]:
         which = citing(MemoryUnit.objects.filter(pk=row.pk), {row.bank_id})
         return {**super().panels(request, row), "models": summaries(request, which)}
 
 
-@replaces(Document)
+@console_page(Document)
 class DocumentAdmin(CountsModels, documents.DocumentAdmin):
     def panels(self, request: HttpRequest, row: Document) -> dict[str, Any]:
         which = citing(row.units.all(), {row.bank_id})
         return {**super().panels(request, row), "models": summaries(request, which)}
 
 
-@replaces(Bank)
+@console_page(Bank)
 class BankAdmin(banks.BankAdmin):
     change_form_template = "hindsight/admin/bank_with_models.html"
     playground_template = "playground_with_reflect"
@@ -133,9 +128,9 @@ class BankAdmin(banks.BankAdmin):
 class NamesModels(operations.OperationPages):
     """A refresh is shown with the name of its model."""
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet:
+    def rows(self, request: HttpRequest) -> QuerySet:
         key = Cast(Substr("lock_key", len("refresh:") + 1), UUIDField())
-        rows = super().get_queryset(request)
+        rows = super().rows(request)
         rows = rows.annotate(model_id=Case(When(lock_key__regex=r"^refresh:[0-9a-f-]{36}$", then=key)))
         return rows.annotate(
             model_name=Subquery(MentalModel.objects.filter(pk=OuterRef("model_id")).values("name"))
@@ -145,27 +140,28 @@ class NamesModels(operations.OperationPages):
         return f"Refresh of {operation.model_name}" if operation.model_name else str(operation)
 
 
-@replaces(AsyncOperation)
+@console_page(AsyncOperation)
 class AsyncOperationAdmin(NamesModels, operations.AsyncOperationAdmin):
     pass
 
 
-@replaces(InFlightOperation)
+@console_page(InFlightOperation)
 class InFlightOperationAdmin(NamesModels, operations.InFlightOperationAdmin):
     pass
 
 
-@replaces(Overview)
+@console_page(Overview)
 class OverviewAdmin(overview.OverviewAdmin):
     template = "overview_with_models"
 
     def figures(self, request: HttpRequest) -> dict[str, Any]:
         page = super().figures(request)
         if may(request, "view", MentalModel):
-            stale = list(MentalModel.objects.stale().order_by("stale_since").values_list("pk", flat=True))
+            models = visible(request, MentalModel.objects.all())
+            stale = list(models.stale().order_by("stale_since").values_list("pk", flat=True))
             page["tiles"].insert(
                 0, overview.tile("Stale mental models", len(stale), "consolidation.stalementalmodel", "warn")
             )
             page["models"] = summaries(request, Q(pk__in=stale[: overview.TOP]), order="stale_since")
-            page["model_count"] = MentalModel.objects.count()
+            page["model_count"] = models.count()
         return page

@@ -7,11 +7,12 @@ from croniter import croniter
 from django import forms
 from django.core.exceptions import ValidationError
 from django.db.models import Sum
-from django.http import QueryDict
+from django.http import HttpRequest, QueryDict
 from django.utils import timezone
 
 from consolidation.models.mental_models import validate_cron
 from memory.admin.fields import TagsField
+from memory.admin.tenants import may_use
 from memory.errors import InvalidInput
 from memory.inputs.scope import Scope
 from memory.inputs.values import clean_text
@@ -40,8 +41,9 @@ def count_matches(bank_id: str, scope: Scope) -> int:
     return counted["n"] - hidden.count()
 
 
-def scope_hint(typed: QueryDict) -> dict[str, Any]:
-    if not (bank_id := clean_text(typed.get("bank", ""))):
+def scope_hint(request: HttpRequest) -> dict[str, Any]:
+    typed = request.GET
+    if not (bank_id := clean_text(typed.get("bank", ""))) or not may_use(request, bank_id):
         return {"text": "Choose a bank to see how many memories match.", "ok": True}
     try:
         scope = Scope.parse(

@@ -21,6 +21,7 @@ from consolidation.models.mental_models import is_stale
 from memory.admin.base import ConsoleAdmin, ReadOnlyAdmin, changes, may
 from memory.admin.deleting import DeletingAdmin
 from memory.admin.lists import COUNT_LIMIT, ConsoleList, TagFilter, bank_filter, typed
+from memory.admin.sites import console_page
 from memory.admin.units import listed
 from memory.errors import HindsightError
 from memory.models import MemoryUnit
@@ -40,7 +41,7 @@ class MentalModelPages(ConsoleAdmin):
     list_filter = [bank_filter(), TagFilter]
     search_fields = ["name", "slug", "source_query"]
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet:
+    def rows(self, request: HttpRequest) -> QuerySet:
         return staleness.with_outlook().order_by(*self.get_ordering(request))
 
     @admin.action(description="Refresh selected mental models", permissions=["operate"])
@@ -61,7 +62,7 @@ class StaleList(ConsoleList):
         self.full_result_count, self.can_show_all = None, False
 
 
-@admin.register(StaleMentalModel)
+@console_page(StaleMentalModel)
 class StaleMentalModelAdmin(MentalModelPages, ReadOnlyAdmin):
     change_list_template = "hindsight/admin/stale_list.html"
     actions = ["refresh"]
@@ -71,8 +72,8 @@ class StaleMentalModelAdmin(MentalModelPages, ReadOnlyAdmin):
     live_seconds = 5
     empty_text = "Every mental model is up to date."
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet:
-        return super().get_queryset(request).filter(is_stale())
+    def rows(self, request: HttpRequest) -> QuerySet:
+        return super().rows(request).filter(is_stale())
 
     def get_urls(self) -> list[URLPattern]:
         return [
@@ -114,7 +115,7 @@ class StaleMentalModelAdmin(MentalModelPages, ReadOnlyAdmin):
         return HttpResponseRedirect(f"../?{request.GET.urlencode()}")
 
 
-@admin.register(MentalModel)
+@console_page(MentalModel)
 class MentalModelAdmin(MentalModelPages, DeletingAdmin):
     change_form_template = "hindsight/admin/mental_model.html"
     form = MentalModelForm
@@ -149,7 +150,7 @@ class MentalModelAdmin(MentalModelPages, DeletingAdmin):
     def hints(self, request: HttpRequest) -> JsonResponse:
         if not (self.has_add_permission(request) or self.has_change_permission(request)):
             raise PermissionDenied
-        return JsonResponse({"scope": scope_hint(request.GET), "cron": cron_hint(request.GET)})
+        return JsonResponse({"scope": scope_hint(request), "cron": cron_hint(request.GET)})
 
     def state(self, model: MentalModel) -> str:
         return staleness.reasons(model)
@@ -216,7 +217,7 @@ class MentalModelAdmin(MentalModelPages, DeletingAdmin):
         return [MentalModelHistory.objects.filter(mental_model__in=rows)]
 
 
-@admin.register(MentalModelHistory)
+@console_page(MentalModelHistory)
 class MentalModelHistoryAdmin(ReadOnlyAdmin):
     change_form_template = "hindsight/admin/version.html"
     list_display = ["__str__", "of", "bank"]

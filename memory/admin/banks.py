@@ -11,6 +11,7 @@ from memory.admin.base import changes, may
 from memory.admin.forgetting import ForgettingTags
 from memory.admin.lists import CountOf, TotalOf
 from memory.admin.playground import Playground
+from memory.admin.sites import console_page
 from memory.models import AsyncOperation, Bank, Document, Entity, LLMCall, MemoryUnit, Passage, ScopeRevision
 from memory.models.ledger import utc_today
 from memory.templatetags.hindsight_admin import anchor, count_link, page_url
@@ -18,7 +19,7 @@ from memory.templatetags.hindsight_admin import anchor, count_link, page_url
 UNITS = "memory.memoryunit"
 
 
-@admin.register(Bank)
+@console_page(Bank)
 class BankAdmin(Playground, ForgettingTags):
     change_form_template = "hindsight/admin/bank.html"
     list_display = ["id", "name", "memories", "observations", "backlog", "in_flight"]
@@ -43,12 +44,12 @@ class BankAdmin(Playground, ForgettingTags):
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         return ["id"] if obj else []
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet:
+    def rows(self, request: HttpRequest) -> QuerySet:
         here = {"bank": OuterRef("pk")}
         scopes = ScopeRevision.objects.filter(**here).values("units")
         return (
             super()
-            .get_queryset(request)
+            .rows(request)
             .annotate(
                 unit_count=TotalOf(scopes),
                 observation_count=TotalOf(scopes.filter(fact_type="observation")),

@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Callable, Iterable
+from functools import partial, wraps
 from typing import Any
 
 from django import forms
@@ -22,10 +23,11 @@ from django.views.decorators.http import require_POST
 
 from memory.admin.fields import ProseField, TagsField
 from memory.admin.lists import COUNT_LIMIT, BoundedPaginator, ConsoleList
+from memory.admin.tenants import require_own_bank, visible
 from memory.errors import HindsightError
 from memory.inputs.values import clean_text
-from memory.models import WorkerPulse
-from memory.templatetags.hindsight_admin import link_to, page_url, tag_list
+from memory.models import Bank, WorkerPulse
+from memory.templatetags.hindsight_admin import current_request, link_to, page_url, tag_list
 
 # How many related rows a page shows before it links to their list.
 SHOWN = 25
@@ -39,6 +41,10 @@ def may(request: HttpRequest, action: str, model: type[Model]) -> bool:
 
 def changes(form: forms.Form) -> dict[str, Any]:
     return {name: form.cleaned_data[name] for name in form.changed_data}
+
+
+class FormAccepted(Exception):
+    """Leaves the transaction in which Django has checked a form. Its arguments are those of `save`."""
 
 
 class ConsoleAdmin(admin.ModelAdmin):
@@ -67,6 +73,33 @@ class ConsoleAdmin(admin.ModelAdmin):
     def has_operate_permission(self, request: HttpRequest) -> bool:
         """The right to change, for a row that has actions but no form."""
         return may(request, "change", self.model)
+
+    def rows(self, request: HttpRequest) -> QuerySet:
+        """The rows of all banks. A page overrides this, and leaves `get_queryset` to keep tenants apart."""
+        return super().get_queryset(request)
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        return visible(request, self.rows(request))
+
+    @property
+    def urls(self) -> list[URLPattern]:
+        return [
+            URLPattern(url.pattern, self.with_links_to_this_site(url.callback), url.default_args, url.name)
+            for url in self.get_urls()
+        ]
+
+    def with_links_to_this_site(self, view: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(view)
+        def wrapper(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+            request.current_app = self.admin_site.name
+            token = current_request.set(request)
+            try:
+                response = view(request, *args, **kwargs)
+                return response.render() if isinstance(response, TemplateResponse) else response
+            finally:
+                current_request.reset(token)
+
+        return wrapper
 
     # Lists
 
@@ -117,18 +150,38 @@ class ConsoleAdmin(admin.ModelAdmin):
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         if db_field.name == "tags":
             return TagsField(help_text=db_field.help_text)
-        return super().formfield_for_dbfield(db_field, request, show_hidden_initial=False, **kwargs)
+        field: Any = super().formfield_for_dbfield(db_field, request, show_hidden_initial=False, **kwargs)
+        if db_field.is_relation:
+            field.queryset = visible(request, field.queryset)
+        elif db_field is Bank._meta.pk:
+            field.validators.append(partial(require_own_bank, request))
+        return field
 
     def changeform_view(
         self, request: Any, object_id: str | None = None, form_url: str = "", extra_context: Any = None
     ) -> HttpResponse:
-        """Without Django's transaction, which would stay open across a model call. The API makes its own."""
-        view = self._changeform_view  # type: ignore[attr-defined]
+        """Saves outside Django's transaction, which would stay open across a model call."""
         try:
-            return view(request, object_id, form_url, extra_context)
+            return super().changeform_view(request, object_id, form_url, extra_context)
+        except FormAccepted as accepted:
+            row, form, change = accepted.args
+        try:
+            return self.save(request, row, form, change)
         except HindsightError as error:
             request.hindsight_refusal = str(error)  # The form comes back as typed, with the reason.
-            return view(request, object_id, form_url, extra_context)
+        return super().changeform_view(request, object_id, form_url, extra_context)
+
+    def save_form(self, request: HttpRequest, form: Any, change: bool) -> Any:
+        raise FormAccepted(super().save_form(request, form, change), form, change)
+
+    def save(self, request: HttpRequest, row: Any, form: Any, change: bool) -> HttpResponse:
+        self.save_model(request, row, form, change)
+        message = self.construct_change_message(request, form, [], add=not change)
+        if change:
+            self.log_change(request, row, message)
+            return self.response_change(request, row)
+        self.log_addition(request, row, message)
+        return self.response_add(request, row)
 
     def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
         form = super().get_form(request, obj, change, **kwargs)
@@ -219,7 +272,6 @@ class ConsoleAdmin(admin.ModelAdmin):
             self.message_user(request, text, messages.WARNING)
 
     def page(self, request: HttpRequest, template: str, **context: Any) -> TemplateResponse:
-        request.current_app = self.admin_site.name
         shared = {**self.admin_site.each_context(request), "opts": self.opts}
         return TemplateResponse(request, f"hindsight/admin/{template}.html", shared | context)
 

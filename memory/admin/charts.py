@@ -7,8 +7,10 @@ from typing import Any
 from django.db import connection
 from django.db.models import Count, Q
 from django.db.models.functions import TruncHour
+from django.http import HttpRequest
 from django.utils import timezone
 
+from memory.admin.tenants import allowed_banks, visible
 from memory.models import AsyncOperation, LLMCall
 from memory.models.ledger import utc_today
 from memory.templatetags.hindsight_admin import page_url
@@ -19,8 +21,9 @@ HEIGHT = 100
 MOST_A_DAY = 10_000
 STORED = """
 SELECT day, (SELECT count(*) FROM (
-    SELECT FROM hindsight_unit WHERE created_at >= day AND created_at < day + interval '24 hours' LIMIT %s
-) stored) FROM unnest(%s::timestamptz[]) day ORDER BY day
+    SELECT FROM hindsight_unit WHERE created_at >= day AND created_at < day + interval '24 hours'
+        AND (%(banks)s::text[] IS NULL OR bank_id = ANY(%(banks)s::text[])) LIMIT %(most)s
+) stored) FROM unnest(%(days)s::timestamptz[]) day ORDER BY day
 """
 
 
@@ -59,12 +62,12 @@ def between(model: str, field: str, start: datetime, length: timedelta) -> str:
     return page_url(model, **query)
 
 
-def memories_stored() -> dict[str, Any]:
+def memories_stored(request: HttpRequest) -> dict[str, Any]:
     day, model = timedelta(days=1), "memory.memoryunit"
     today = datetime.combine(utc_today(), datetime.min.time(), UTC)
     days = [today - n * day for n in reversed(range(DAYS))]
     with connection.cursor() as cursor:
-        cursor.execute(STORED, [MOST_A_DAY, days])
+        cursor.execute(STORED, {"banks": allowed_banks(request), "most": MOST_A_DAY, "days": days})
         counts = [count for _, count in cursor.fetchall()]
     bars = [
         Bar(f"{start:%d %b}", count, between(model, "created_at", start, day), more=count == MOST_A_DAY)
@@ -73,13 +76,15 @@ def memories_stored() -> dict[str, Any]:
     return chart("Memories stored", f"{DAYS} days", bars, between(model, "created_at", days[0], DAYS * day))
 
 
-def operations_ended() -> dict[str, Any]:
+def operations_ended(request: HttpRequest) -> dict[str, Any]:
     hour, model = timedelta(hours=1), "memory.asyncoperation"
     latest = timezone.now().astimezone(UTC).replace(minute=0, second=0, microsecond=0)
     hours = [latest - n * hour for n in reversed(range(24))]
-    ended = AsyncOperation.objects.filter(
-        status__in=["completed", "failed", "cancelled"], finished_at__gte=hours[0]
-    ).values_list(TruncHour("finished_at", tzinfo=UTC))
+    ended = (
+        visible(request, AsyncOperation.objects.all())
+        .filter(status__in=["completed", "failed", "cancelled"], finished_at__gte=hours[0])
+        .values_list(TruncHour("finished_at", tzinfo=UTC))
+    )
     rows = ended.annotate(Count("status"), failed=Count("status", filter=Q(status="failed")))
     counts = {start.astimezone(UTC): (count, failed) for start, count, failed in rows}
     bars = [
@@ -90,8 +95,8 @@ def operations_ended() -> dict[str, Any]:
     return chart("Operations ended", "24 hours", bars, between(model, "finished_at", hours[0], 24 * hour))
 
 
-def tokens_spent() -> dict[str, Any]:
+def tokens_spent(request: HttpRequest) -> dict[str, Any]:
     days = [utc_today() - timedelta(days=n) for n in reversed(range(DAYS))]
-    spent = LLMCall.objects.filter(day__gte=days[0]).tokens_by_day()
+    spent = visible(request, LLMCall.objects.filter(day__gte=days[0])).tokens_by_day()
     bars = [Bar(f"{day:%d %b}", spent.get(day, 0), page_url("memory.llmcall", day=day)) for day in days]
     return chart("LLM tokens", f"{DAYS} days", bars, page_url("memory.llmcall", day__gte=days[0]))

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.contrib import admin
 from django.db.models import OuterRef, QuerySet
 from django.http import HttpRequest
 
@@ -11,12 +10,13 @@ from memory.admin.base import SHOWN
 from memory.admin.deleting import Counts, resting_on
 from memory.admin.forgetting import Forgetting
 from memory.admin.lists import CountOf, TagFilter, bank_filter
+from memory.admin.sites import console_page
 from memory.admin.units import listed
 from memory.models import Document, MemoryUnit, Passage
 from memory.templatetags.hindsight_admin import count_link, when
 
 
-@admin.register(Document)
+@console_page(Document)
 class DocumentAdmin(Forgetting):
     change_form_template = "hindsight/admin/document.html"
     list_display = ["external_id", "bank_link", "tag_list", "facts", "updated"]
@@ -42,9 +42,9 @@ class DocumentAdmin(Forgetting):
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         return self.fieldsets if self.has_change_permission(request, obj) else []
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet:
+    def rows(self, request: HttpRequest) -> QuerySet:
         facts = MemoryUnit.objects.filter(document=OuterRef("pk")).values("document")
-        return super().get_queryset(request).annotate(fact_count=CountOf(facts))
+        return super().rows(request).annotate(fact_count=CountOf(facts))
 
     def facts(self, document: Any) -> str:
         return count_link(document.fact_count, "memory.memoryunit", document=document.pk)

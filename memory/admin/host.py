@@ -12,6 +12,7 @@ from django.template.loader import render_to_string
 
 from memory.admin.base import may
 from memory.admin.search import LEAST_SIMILARITY
+from memory.admin.tenants import visible
 from memory.errors import HindsightError
 from memory.host.followers import FOLLOWERS, label_of, parents
 from memory.host.rows import keys_in
@@ -30,7 +31,7 @@ Base = admin.ModelAdmin if TYPE_CHECKING else object
 class MemoryAdminMixin(Base):  # type: ignore[misc,valid-type]
     """For the admin of a followed model or of a parent of one: search by meaning, and a panel of memories.
 
-    Only rows of the admin's own queryset are found, and only through models that the user may view.
+    Only rows of the admin's own queryset are found, through models and banks that the user may view.
     """
 
     def get_search_fields(self, request: HttpRequest) -> Any:
@@ -89,7 +90,8 @@ class MemoryAdminMixin(Base):  # type: ignore[misc,valid-type]
                 if label_of(reached) == label_of(self.model) and may(request, "view", model):
                     rows = model._base_manager.filter(**{f"{path}__in": queryset.order_by().values("pk")})
                     keys = rows.values(key=Cast("pk", TextField()))
-                    yield model, path, FollowedRow.objects.filter(model=label, path="", key__in=keys)
+                    states = FollowedRow.objects.filter(model=label, path="", key__in=keys)
+                    yield model, path, visible(request, states)
 
     def _search_by_meaning(self, request: HttpRequest, queryset: QuerySet[Any], query: str) -> list[Any]:
         scored = []

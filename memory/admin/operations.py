@@ -14,6 +14,7 @@ from memory import api
 from memory.admin.base import ConsoleAdmin, ReadOnlyAdmin
 from memory.admin.deleting import DeletingAdmin
 from memory.admin.lists import bank_filter, typed
+from memory.admin.sites import console_page
 from memory.models import AsyncOperation, InFlightOperation, LLMCall, WorkerPulse
 from memory.templatetags.hindsight_admin import badge, link_to, progress, when
 
@@ -21,7 +22,7 @@ IN_FLIGHT = ("pending", "processing")
 
 
 def waits_for(operation: Any) -> str:
-    """For a row of `OperationPages.get_queryset`, in the order in which the claim would pass it over."""
+    """For a row of `OperationPages.rows`, in the order in which the claim would pass it over."""
     if operation.status != "pending":
         return ""
     if operation.available_at > timezone.now():
@@ -39,7 +40,7 @@ def waits_for(operation: Any) -> str:
 class OperationPages(ConsoleAdmin):
     list_defer = ("task_payload", "result")
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet:
+    def rows(self, request: HttpRequest) -> QuerySet:
         lane = AsyncOperation.objects.filter(bank=OuterRef("bank"), operation_type=OuterRef("operation_type"))
         # A retain's payload can hold megabytes of text.
         return AsyncOperation.objects.defer("task_payload").annotate(
@@ -97,7 +98,7 @@ class OperationPages(ConsoleAdmin):
         self.queue(request, self.selected(request, queryset), lambda o: api.retry_operation(o.pk), "Retried")
 
 
-@admin.register(InFlightOperation)
+@console_page(InFlightOperation)
 class InFlightOperationAdmin(OperationPages, ReadOnlyAdmin):
     actions = ["cancel", "retry"]
     list_display = ["operation", "bank_link", "state", "age", "attempts", "activity"]
@@ -106,11 +107,11 @@ class InFlightOperationAdmin(OperationPages, ReadOnlyAdmin):
     live_seconds = 2
     empty_text = "Nothing is queued or running."
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet:
-        return super().get_queryset(request).filter(status__in=IN_FLIGHT)
+    def rows(self, request: HttpRequest) -> QuerySet:
+        return super().rows(request).filter(status__in=IN_FLIGHT)
 
 
-@admin.register(AsyncOperation)
+@console_page(AsyncOperation)
 class AsyncOperationAdmin(OperationPages, DeletingAdmin):
     change_form_template = "hindsight/admin/operation.html"
     actions = ["cancel", "retry", "delete_selected"]

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.db.models import Count, Sum
 from django.http import HttpRequest, HttpResponse
@@ -10,6 +9,8 @@ from django.urls import URLPattern
 
 from memory.admin import charts
 from memory.admin.base import ReadOnlyAdmin, may
+from memory.admin.sites import console_page
+from memory.admin.tenants import allowed_banks, visible
 from memory.conf import conf
 from memory.models import AsyncOperation, Bank, LLMCall, MemoryUnit, Overview, ScopeRevision, WorkerPulse
 from memory.models.ledger import utc_today
@@ -22,7 +23,7 @@ def tile(label: str, count: int, model: str, tone: str = "", **query: Any) -> di
     return {"label": label, "count": count, "url": page_url(model, **query), "tone": tone}
 
 
-@admin.register(Overview)
+@console_page(Overview)
 class OverviewAdmin(ReadOnlyAdmin):
     template = "overview"
 
@@ -38,7 +39,8 @@ class OverviewAdmin(ReadOnlyAdmin):
         """Only what the user could also read in the lists."""
         workers = list(WorkerPulse.objects.alive().order_by("host")[:TOP])
         page: dict[str, Any] = {
-            "banks": Bank.objects.count(),
+            "banks": visible(request, Bank.objects.all()).count(),
+            "sees_all_banks": allowed_banks(request) is None,
             "workers": workers,
             "last_pulse": None if workers else WorkerPulse.objects.order_by("-seen_at").first(),
             "llm": conf.uses_llm and (conf.LLM_MODEL or conf.LLM_PROVIDER),
@@ -53,7 +55,7 @@ class OverviewAdmin(ReadOnlyAdmin):
             (LLMCall, add_spending),
         ]:
             if may(request, "view", model):
-                add(page)
+                add(request, page)
         return page
 
 
@@ -62,8 +64,8 @@ def problem(page: dict[str, Any], count: int, one: str, many: str, url: str) -> 
         page["problems"].append((f"{count:,} {one if count == 1 else many}", url))
 
 
-def add_operations(page: dict[str, Any]) -> None:
-    operations = AsyncOperation.objects
+def add_operations(request: HttpRequest, page: dict[str, Any]) -> None:
+    operations = visible(request, AsyncOperation.objects.all())
     in_flight = tile(
         "In-flight operations", operations.in_flight().count(), "memory.inflightoperation", "info"
     )
@@ -75,44 +77,47 @@ def add_operations(page: dict[str, Any]) -> None:
         status__exact="failed",
     )
     page["tiles"] += [in_flight, failed]
-    page["charts"].append(charts.operations_ended())
+    page["charts"].append(charts.operations_ended(request))
     page["failures"] = operations.failed().defer("task_payload", "result").order_by("-finished_at")[:3]
     problem(page, failed["count"], "operation failed", "operations failed", failed["url"])
     lost = operations.abandoned().count()
     problem(page, lost, "operation lost its worker", "operations lost their worker", in_flight["url"])
 
 
-def add_units(page: dict[str, Any]) -> None:
+def add_units(request: HttpRequest, page: dict[str, Any]) -> None:
     units = "memory.memoryunit"
-    waiting = MemoryUnit.objects.backlog().filter(bank__enable_observations=True)
+    waiting = visible(request, MemoryUnit.objects.backlog()).filter(bank__enable_observations=True)
     backlogs = list(waiting.values_list("bank_id").annotate(n=Count("*")).order_by("-n", "bank_id"))
     page["backlogs"] = backlogs[:TOP]
     page["more_backlogs"] = max(0, len(backlogs) - TOP)
-    page["memories"] = ScopeRevision.objects.aggregate(n=Sum("units", default=0))["n"]
+    page["memories"] = visible(request, ScopeRevision.objects.all()).aggregate(n=Sum("units", default=0))["n"]
     page["tiles"] += [
         tile("Facts to consolidate", sum(count for _, count in backlogs), units, state="waiting"),
         tile("Memories", page["memories"], units),
     ]
-    page["charts"].append(charts.memories_stored())
-    set_aside = MemoryUnit.objects.set_aside().count()
+    page["charts"].append(charts.memories_stored(request))
+    set_aside = visible(request, MemoryUnit.objects.set_aside()).count()
     problem(page, set_aside, "fact is set aside", "facts are set aside", page_url(units, state="set aside"))
 
 
-def add_spending(page: dict[str, Any]) -> None:
+def add_spending(request: HttpRequest, page: dict[str, Any]) -> None:
     page["today"] = utc_today()
-    spent = LLMCall.objects.today().tokens_by_bank()
-    caps = dict(Bank.objects.exclude(daily_token_cap=None).values_list("pk", "daily_token_cap"))
+    spent = visible(request, LLMCall.objects.today()).tokens_by_bank()
+    caps = dict(
+        visible(request, Bank.objects.exclude(daily_token_cap=None)).values_list("pk", "daily_token_cap")
+    )
     today = tile("Tokens today", sum(spent.values()), "memory.llmcall", day=page["today"])
-    page["tiles"].append(today | {"cap": conf.DAILY_TOKEN_CAP})
-    tokens = charts.tokens_spent()
+    shared_cap = conf.DAILY_TOKEN_CAP if page["sees_all_banks"] else 0
+    page["tiles"].append(today | {"cap": shared_cap} if page["sees_all_banks"] else today)
+    tokens = charts.tokens_spent(request)
     if conf.uses_llm or tokens["total"] != "0":
         page["charts"].append(tokens)
     top = sorted(spent, key=lambda bank_id: -spent[bank_id])[:TOP]
     page["spenders"] = [(bank_id, spent[bank_id], caps.get(bank_id)) for bank_id in top]
     # A call reserves its tokens first, so work stops a little short of a cap.
-    if conf.DAILY_TOKEN_CAP and today["count"] >= 0.9 * conf.DAILY_TOKEN_CAP:
+    if shared_cap and today["count"] >= 0.9 * shared_cap:
         page["problems"].append(
-            (f"{today['count'] / conf.DAILY_TOKEN_CAP:.0%} of the token cap is spent", today["url"])
+            (f"{today['count'] / shared_cap:.0%} of the token cap is spent", today["url"])
         )
     near = sum(1 for bank_id, cap in caps.items() if cap and spent.get(bank_id, 0) >= 0.9 * cap)
     problem(

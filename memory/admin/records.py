@@ -9,11 +9,12 @@ from django.utils.text import Truncator
 
 from memory.admin.base import ReadOnlyAdmin
 from memory.admin.lists import COUNT_LIMIT, CountOf, bank_filter, typed
+from memory.admin.sites import console_page
 from memory.models import Entity, LLMCall, Mention, ObservationHistory, ObservationSource, Passage
 from memory.templatetags.hindsight_admin import anchor, badge, link, link_to, number, page_url, when
 
 
-@admin.register(Passage)
+@console_page(Passage)
 class PassageAdmin(ReadOnlyAdmin):
     list_display = ["passage", "source", "bank_link", "tag_list", "extraction"]
     list_filter = [bank_filter(), "extracted", typed("document", "document_id")]
@@ -36,7 +37,7 @@ class PassageAdmin(ReadOnlyAdmin):
         )
 
 
-@admin.register(Entity)
+@console_page(Entity)
 class EntityAdmin(ReadOnlyAdmin):
     list_display = ["name", "kind", "bank_link", "memories"]
     list_filter = [bank_filter()]
@@ -44,16 +45,16 @@ class EntityAdmin(ReadOnlyAdmin):
     ordering = ["bank_id", "key", "kind"]
     search_fields = ["name"]
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet:
+    def rows(self, request: HttpRequest) -> QuerySet:
         mentions = Mention.objects.filter(entity=OuterRef("pk")).values("entity")[: COUNT_LIMIT + 1]
-        return super().get_queryset(request).annotate(mention_count=CountOf(mentions))
+        return super().rows(request).annotate(mention_count=CountOf(mentions))
 
     def memories(self, entity: Any) -> str:
         count = f"{COUNT_LIMIT:,}+" if entity.mention_count > COUNT_LIMIT else number(entity.mention_count)
         return anchor(page_url("memory.memoryunit", entity=entity.pk), count)
 
 
-@admin.register(ObservationSource)
+@console_page(ObservationSource)
 class ObservationSourceAdmin(ReadOnlyAdmin):
     list_display = ["id", "belief", "source"]
     list_filter = [bank_filter("observation__bank_id")]
@@ -69,7 +70,7 @@ class ObservationSourceAdmin(ReadOnlyAdmin):
         return link(row.fact)
 
 
-@admin.register(ObservationHistory)
+@console_page(ObservationHistory)
 class ObservationHistoryAdmin(ReadOnlyAdmin):
     list_display = ["said", "until", "now", "reason"]
     list_filter = [bank_filter("observation__bank_id"), typed("observation", "observation_id")]
@@ -88,7 +89,7 @@ class ObservationHistoryAdmin(ReadOnlyAdmin):
         return link(entry.observation)
 
 
-@admin.register(LLMCall)
+@console_page(LLMCall)
 class LLMCallAdmin(ReadOnlyAdmin):
     list_display = [
         "purpose",

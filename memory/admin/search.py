@@ -9,6 +9,7 @@ from django.http import HttpRequest
 
 from memory.admin.base import may
 from memory.admin.lists import COUNT_LIMIT
+from memory.admin.tenants import visible
 from memory.api import recall
 from memory.conf import conf
 from memory.errors import InvalidInput
@@ -42,7 +43,7 @@ def search(request: HttpRequest, units: QuerySet[MemoryUnit], query: str) -> lis
     chosen, tag, kind = (
         clean_text(request.GET.get(name, "")) for name in ("bank", "tag", "fact_type__exact")
     )
-    banks = Bank.objects.filter(pk=chosen) if chosen else Bank.objects.all()
+    banks = visible(request, Bank.objects.filter(pk=chosen) if chosen else Bank.objects.all())
     bank_ids = list(banks.values_list("pk", flat=True)[: MAX_BANKS + 1])
     if len(bank_ids) > MAX_BANKS:
         raise InvalidInput("Search looks inside a bank. Name one in the filter “By bank”.")

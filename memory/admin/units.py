@@ -16,6 +16,7 @@ from memory.admin.base import SHOWN, changes
 from memory.admin.deleting import Counts
 from memory.admin.forgetting import Forgetting
 from memory.admin.lists import ConsoleList, FromFilter, TagFilter, UntilFilter, bank_filter, typed
+from memory.admin.sites import console_page
 from memory.errors import HindsightError
 from memory.models import Bank, MemoryUnit
 from memory.models.units import BACKLOG, EVENT_TIME, SET_ASIDE
@@ -30,7 +31,7 @@ STATES = {
 
 
 def state(unit: Any) -> str:
-    """For a row of `MemoryUnitAdmin.get_queryset`."""
+    """For a row of `MemoryUnitAdmin.rows`."""
     if unit.invalidated_at:
         return "invalidated"
     if unit.fact_type == "observation":
@@ -81,7 +82,7 @@ class FactForm(forms.ModelForm):
         self.initial["invalidated"] = bool(self.instance.invalidated_at)
 
 
-@admin.register(MemoryUnit)
+@console_page(MemoryUnit)
 class MemoryUnitAdmin(Forgetting):
     change_form_template = "hindsight/admin/unit.html"
     form = FactForm
@@ -131,7 +132,7 @@ class MemoryUnitAdmin(Forgetting):
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         return self.fieldsets if self.has_change_permission(request, obj) else []
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet:
+    def rows(self, request: HttpRequest) -> QuerySet:
         observed = Subquery(Bank.objects.filter(pk=OuterRef("bank")).values("enable_observations"))
         return MemoryUnit.objects.alias(event_time=EVENT_TIME).annotate(observed=observed)
 

@@ -4,12 +4,14 @@ import difflib
 import json
 import re
 from collections.abc import Iterable
+from contextvars import ContextVar
 from datetime import datetime
 from typing import Any
 
 from django import template
 from django.contrib.admin.utils import quote
 from django.db.models import Model
+from django.http import HttpRequest
 from django.template.defaultfilters import date
 from django.urls import NoReverseMatch, reverse
 from django.utils import timezone
@@ -19,6 +21,9 @@ from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 
 register = template.Library()
+
+# The request that one of our pages is answering. Links stay on its admin site.
+current_request: ContextVar[HttpRequest | None] = ContextVar("current_request", default=None)
 
 SHORTCUTS = {
     "Overview": "Overview",
@@ -64,8 +69,9 @@ def markdown(text: str) -> SafeString:
 def page_url(model: str, view: str = "changelist", pk: Any = None, **query: Any) -> str:
     """`model` is a label such as `memory.bank`. Empty if the host's admin has no such page."""
     name = f"admin:hindsight_{model.removeprefix('hindsight_').replace('.', '_')}_{view}"
+    site = getattr(current_request.get(), "current_app", None)
     try:
-        path = reverse(name, args=[] if pk is None else [quote(pk)])
+        path = reverse(name, args=[] if pk is None else [quote(pk)], current_app=site)
     except NoReverseMatch:
         return ""
     return f"{path}?{urlencode(query)}" if query else path

@@ -9,6 +9,7 @@ from consolidation.api import create_mental_model, submit_refresh
 from consolidation.models import Directive, MentalModel
 from memory import api
 from memory.admin import base
+from memory.admin.base import ConsoleAdmin
 from memory.api import recall, retain
 from memory.errors import ProviderUnavailable
 from memory.models import AsyncOperation, Bank, Document, MemoryUnit
@@ -111,13 +112,13 @@ def test_mental_model_form_refuses_a_bad_cron_line_and_queues_the_first_refresh(
 
 
 def test_saving_a_mental_model_leaves_what_a_worker_wrote_meanwhile(admin_client, depot, monkeypatch):
-    save = admin.ModelAdmin.save_form
+    save = ConsoleAdmin.save
 
     def refreshed_meanwhile(*args, **kwargs):
         MentalModel.objects.update(content="Newer.")
         return save(*args, **kwargs)
 
-    monkeypatch.setattr(admin.ModelAdmin, "save_form", refreshed_meanwhile)
+    monkeypatch.setattr(ConsoleAdmin, "save", refreshed_meanwhile)
     submit(admin_client, url(depot.model), name="Renamed")
     model = MentalModel.objects.get()
     assert (model.name, model.content, model.is_stale) == ("Renamed", "Newer.", False)
