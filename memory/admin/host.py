@@ -67,7 +67,8 @@ class MemoryAdminMixin(Base):  # type: ignore[misc,valid-type]
     @admin.display(description="Remembered")
     def remembered(self, obj: Any) -> str:
         request = obj._hindsight_request
-        facts, failing = [], []
+        facts: list[MemoryUnit] = []
+        failing: list[FollowedRow] = []
         for _, _, states in self._followed_rows(request, self.model._base_manager.filter(pk=obj.pk)):
             documents = states.values(name=Concat("model", Value(":"), "key", output_field=TextField()))
             units = MemoryUnit.objects.filter(

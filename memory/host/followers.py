@@ -34,7 +34,7 @@ FOLLOWERS: dict[str, tuple[type[models.Model], Follow]] = {}
 
 def follow(model: type[models.Model]) -> Callable[[F], F]:
     """A class decorator. The module that uses it must be imported by every process, as `models.py` is."""
-    if model._meta.abstract or model._meta.is_composite_pk:  # type: ignore[attr-defined]
+    if model._meta.abstract or model._meta.is_composite_pk:
         raise Misconfigured(f"To be followed, {model.__name__} needs a table with one primary key column.")
 
     def register(follower: F) -> F:
