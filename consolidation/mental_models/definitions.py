@@ -48,6 +48,7 @@ def update_mental_model(model: MentalModel, **changes: Any) -> MentalModel:
         current = locked(model)
         assign(current, changes, EDITABLE)
         current.save(update_fields=list(changes))
+        MentalModel.objects.filter(pk=current.pk).fresh().update(stale_since=None)  # An edit was undone.
         if "min_refresh_interval_seconds" in changes:
             for operation in refreshes(current).filter(waiting_reason=schedule.PARKED).select_for_update():
                 queue.requeue(operation)  # It parks itself again if it must.

@@ -6,15 +6,16 @@ from datetime import UTC, datetime, timedelta
 from typing import Any, NotRequired, TypedDict
 
 from croniter import croniter
-from django.db.models import CharField, Exists, F, OuterRef, Q, QuerySet, Subquery, Value
-from django.db.models.functions import Coalesce, Concat, Now
+from django.db.models import CharField, Exists, OuterRef, Q, QuerySet, Value
+from django.db.models.functions import Concat, Now
 from django.utils import timezone
 
+from consolidation.mental_models.upkeep import note_staleness, skip_unrelated_changes
 from consolidation.models import MentalModel
-from consolidation.models.mental_models import MentalModelQuerySet, unseen_changes
-from memory.banks.locking import short_transaction, under_lock
+from consolidation.models.mental_models import MentalModelQuerySet
+from memory.banks.locking import under_lock
 from memory.errors import NotFound
-from memory.models import AsyncOperation, BankCounter
+from memory.models import AsyncOperation
 from memory.operations import queue
 from memory.operations.queue import Submission
 from memory.operations.tick import cooling_off, for_each_bank
@@ -26,7 +27,6 @@ FLUSH_DEADLINE = timedelta(minutes=15)
 FIRST_BACKOFF = timedelta(minutes=5)
 # After this many failed refreshes in a row, a model is tried once a day until one succeeds.
 BREAKER = 4
-CATCH_UP_REVISIONS = 200
 PARKED = "The model's minimum refresh interval has not passed."
 OWN_REFRESHES = {
     "bank": OuterRef("bank"),
@@ -132,7 +132,9 @@ def submit_due(models: MentalModelQuerySet) -> None:
 def flush(bank_id: str, tags: list[str]) -> None:
     """At the end of a chain that touched `tags`. A strict model that shares none of them cannot be affected."""
     reachable = Q(tags=[]) | Q(tags__overlap=tags) | Q(tags_match__in=["any", "all"])
-    submit_due(MentalModel.objects.filter(reachable, bank_id=bank_id, refresh_after_consolidation=True))
+    models = MentalModel.objects.filter(reachable, bank_id=bank_id, refresh_after_consolidation=True)
+    skip_unrelated_changes(models)
+    submit_due(models)
 
 
 def unattended_models() -> MentalModelQuerySet:
@@ -151,29 +153,9 @@ def sweep_models() -> None:
     due = defaultdict(list)
     # A failure has its back-off on the model. A cancelled refresh would be back within seconds.
     cancelled = cooling_off(**OWN_REFRESHES, status="cancelled")
-    for model in unattended_models().exclude(cancelled).stale().defer("content", "evidence"):
+    for model in (
+        unattended_models().exclude(stale_since=None).exclude(cancelled).defer("content", "evidence")
+    ):
         if is_due(model):
             due[model.bank_id].append(model.pk)
     for_each_bank(due, lambda bank_id: submit_due(unattended_models().filter(pk__in=due[bank_id])))
-
-
-def note_staleness() -> None:
-    """Date the models that have gone stale, and move fresh ones up, so that their test reads few scopes."""
-
-    def unlocked(models: QuerySet[MentalModel]) -> QuerySet[MentalModel]:
-        return MentalModel.objects.filter(
-            pk__in=models.select_for_update(skip_locked=True, of=["self"]).values("pk")
-        )
-
-    with short_transaction():
-        first_change = Subquery(unseen_changes().order_by("changed_at").values("changed_at")[:1])
-        unlocked(MentalModel.objects.filter(stale_since=None).stale()).update(
-            stale_since=Coalesce(first_change, Now())
-        )
-        unlocked(MentalModel.objects.exclude(stale_since=None).fresh()).update(stale_since=None)
-        revision = Subquery(BankCounter.objects.filter(bank=OuterRef("bank")).values("revision"))
-        behind = MentalModel.objects.filter(
-            bank__counter__revision__gt=F("seen_revision") + CATCH_UP_REVISIONS
-        )
-        # A model whose question was edited is not fresh, and keeps the revision that its answer saw.
-        unlocked(behind.fresh()).update(seen_revision=revision)

@@ -4,9 +4,14 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from consolidation.mental_models import upkeep
+from consolidation.models import MentalModel
+from consolidation.models.mental_models import QUESTION
 from consolidation.observations.merging import RepeatPlanner
 from memory.api import retain, update_memory
-from memory.models import MemoryUnit
+from memory.inputs.scope import TAG_MODES
+from memory.models import BankCounter, MemoryUnit
+from memory.operations.tick import tick
 from memory.testing import drain
 
 pytestmark = pytest.mark.django_db
@@ -51,3 +56,23 @@ def test_a_fact_that_is_edited_meanwhile_holds_up_no_other_scope(monkeypatch):
     monkeypatch.setattr(RepeatPlanner, "plan", edit_and_plan)
     drain()
     assert proofs("b") == [(["user:b"], 2)] and not MemoryUnit.objects.backlog().exists()
+
+
+@pytest.mark.parametrize("tags", [[], ["shop"], ["user:a"], ["shop", "user:a"], ["shop", "user:b"]])
+def test_moving_models_past_other_users_changes_hides_no_staleness(tags):
+    say("b", "ab")
+    seen = BankCounter.objects.get().revision
+    MentalModel.objects.bulk_create(
+        MentalModel(bank_id="b", name=mode, tags=wanted, tags_match=mode, seen_revision=seen)
+        for mode in TAG_MODES
+        for wanted in ([], ["user:a"], ["shop", "user:a"])
+    )
+    MentalModel.objects.update(answered=QUESTION)
+    retain("b", SAID, tags=tags)
+    say("b", range(upkeep.CATCH_UP_SCOPES + 1))
+    stale = set(MentalModel.objects.stale())
+    tick()
+    assert stale and set(MentalModel.objects.stale()) == stale
+    assert set(MentalModel.objects.exclude(stale_since=None)) == stale
+    moved = MentalModel.objects.fresh().values_list("seen_revision", flat=True)
+    assert set(moved) == {BankCounter.objects.get().revision}

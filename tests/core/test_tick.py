@@ -10,7 +10,7 @@ from django.utils import timezone
 from django_q.models import OrmQ, Schedule
 
 from consolidation.api import create_mental_model, submit_refresh, update_mental_model
-from consolidation.mental_models import drafts, refresh, schedule
+from consolidation.mental_models import drafts, refresh, schedule, upkeep
 from consolidation.models import MentalModel
 from memory.api import cancel_operation, configure_bank, recall, retain
 from memory.errors import BadReply, ProviderError
@@ -289,7 +289,7 @@ def test_the_tick_leaves_a_stale_model_to_its_chain_until_the_deadline():
 
 
 def test_moving_a_fresh_model_up_hides_no_change(monkeypatch):
-    monkeypatch.setattr(schedule, "CATCH_UP_REVISIONS", 0)
+    monkeypatch.setattr(upkeep, "CATCH_UP_REVISIONS", 0)
     built(tags=["depot"])
     seen = MentalModel.objects.get().seen_revision
     retain("b", "The cafe sells tea.", tags=["cafe"])
