@@ -11,7 +11,8 @@ from memory.errors import InvalidInput
 
 ORDERS = ("dmy", "mdy", "ymd")
 NUMERIC = re.compile(r"(?<![\d:])(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?!\d)")
-UNIX_TIME = re.compile(r"(\d{9,10}(?:\.\d+)?)|(\d{12,13})")
+UNIX_TIME = re.compile(r"(\d{9,10}(?:\.\d+)?)|(\d{13}|[3-9]\d{11})")
+COMPACT = re.compile(r"((?:19|20)\d\d)(0[1-9]|1[0-2])([0-3]\d)((?:\d\d){1,3})")
 ZONE_OFFSET = re.compile(r"\b(?:GMT|UTC)(?=[+-]\d)")
 TWO_DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 3))
 
@@ -30,6 +31,8 @@ def read_date(value: Any, order: str | None = None) -> datetime:
     if isinstance(value, datetime):
         return value
     text = " ".join(str(value).split())
+    if match := COMPACT.fullmatch(text):  # As Unix time, these would be before 1977 or after 2030.
+        text = f"{match[1]}-{match[2]}-{match[3]} {':'.join(re.findall('..', match[4].ljust(6, '0')))}"
     if match := UNIX_TIME.fullmatch(text):
         return datetime.fromtimestamp(float(match[1]) if match[1] else int(match[2]) / 1000, UTC)
     with suppress(ValueError):
@@ -62,11 +65,14 @@ def year_first(match: re.Match[str], order: str | None) -> str:
             "Pass --date-order dmy (day first) or --date-order mdy (month first)."
         )
     parts = dict(zip(order or "dmy", (first, second, last), strict=True))
-    year = parts["y"] if parts["y"] > 99 else parts["y"] + (2000 if parts["y"] < 69 else 1900)
     try:
-        return datetime(year, parts["m"], parts["d"]).date().isoformat()
+        return datetime(full_year(parts["y"]), parts["m"], parts["d"]).date().isoformat()
     except ValueError:
         raise InvalidInput(f"The date {match[0]!r} does not exist in the order {order}.") from None
+
+
+def full_year(year: int) -> int:
+    return year if year > 99 else year + (2000 if year < 69 else 1900)
 
 
 def zone(name: str | None, offset: int | None) -> int | None:

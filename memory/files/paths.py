@@ -4,15 +4,14 @@ import os
 import shutil
 import sys
 import tempfile
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import IO, Any
 
 from memory.errors import InvalidInput
-from memory.files.read import SUFFIXES
-from memory.files.source import Source
+from memory.files.bundles import HIDDEN, readable
+from memory.files.source import Bundle, Source
 
 
 def sources_at(
@@ -22,6 +21,7 @@ def sources_at(
     2025/notes.md replace 2024/notes.md. With several files, `document_id` is a prefix instead.
     """
     owners: dict[str, Path] = {}
+    disk = Bundle(open_file)
     for given in paths or ["-"]:
         if given == "-":
             with seekable(sys.stdin.buffer) as stream:
@@ -30,7 +30,7 @@ def sources_at(
         root = Path(given)
         try:
             folder = root.is_dir()
-            for path in files_under(root, warn) if folder else [root]:
+            for path in files_under(root, disk, warn) if folder else [root]:
                 name = document_id
                 if name is None and path.is_file():  # a pipe's path says nothing about its content
                     name = os.path.abspath(path)
@@ -45,25 +45,26 @@ def sources_at(
                 if name:
                     owners[name] = path
                 with path.open("rb") as file, seekable(file) as stream:
-                    yield Source(str(path), stream, name, may_be_empty=folder, **options)
+                    source = Source(str(path), stream, name, may_be_empty=folder, **options)
+                    source.bundle, source.path = disk, PurePath(os.path.abspath(path))
+                    yield source
         except OSError as error:
             raise InvalidInput(f"{error.filename or given}: {error.strerror}.") from None
 
 
-def files_under(folder: Path, warn: Callable[[str], None]) -> Iterator[Path]:
+def open_file(path: PurePath) -> IO[bytes]:
+    return Path(path).open("rb")
+
+
+def files_under(folder: Path, disk: Bundle, warn: Callable[[str], None]) -> list[Path]:
     """Files of known types, by name. Links are not followed: they may lead out of the folder."""
-    others: Counter[str] = Counter()
+    found: list[Path] = []
     for parent, folders, names in os.walk(folder, onerror=reraise):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        for path in (Path(parent, name) for name in sorted(names) if not name.startswith((".", "~$"))):
-            if path.is_symlink():
-                others["links"] += 1
-            elif path.suffix.lower() in SUFFIXES and path.is_file():
-                yield path
-            else:
-                others[path.suffix.lower() or "without an extension"] += 1
-    if others:
-        warn(f"{folder}: Left out {', '.join(f'{count} {kind}' for kind, count in others.most_common(10))}.")
+        folders[:] = sorted(name for name in folders if not HIDDEN.fullmatch(name))
+        found += (Path(parent, name) for name in sorted(names) if not HIDDEN.fullmatch(name))
+    files: list[PurePath] = [path for path in found if not path.is_symlink() and path.is_file()]
+    chosen = readable(files, disk, lambda note: warn(f"{folder}: {note}"), links=len(found) - len(files))
+    return list(map(Path, chosen))
 
 
 def reraise(error: OSError) -> None:

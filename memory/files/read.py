@@ -1,32 +1,19 @@
 """From a file of any format to checked retain items."""
 
 import io
-import json
-import re
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from typing import Any
 
 from memory.errors import InvalidInput
 from memory.files import dates, records
-from memory.files.readers import documents, json_rows, table_rows
-from memory.files.records import Record, Row
+from memory.files.formats import READERS, WITH_ROWS, format_of
+from memory.files.records import Record, Said
 from memory.files.source import Source
 from memory.retain.items import parse_item
 
-READERS: dict[str, Callable[[Source], Iterator[Row]]] = {
-    "text": documents.plain,
-    "json": json_rows.json_file,
-    "jsonl": json_rows.json_lines,
-    "csv": table_rows.table,
-    **dict.fromkeys(documents.CONVERTERS, documents.converted),
-}
-SUFFIXES = {
-    **dict.fromkeys([".txt", ".text", ".md", ".markdown", ".rst"], "text"),
-    **{f".{name}": name for name in READERS},
-    **{".ndjson": "jsonl", ".tsv": "csv", ".htm": "html"},
-}
-WITH_ROWS = ("json", "jsonl", "csv")
+# What a reader adds to an item to say which document it belongs in. The loader takes them out again.
+PLACING = ("conversation", "part")
 
 
 class EmptyFile(InvalidInput):
@@ -35,32 +22,40 @@ class EmptyFile(InvalidInput):
 
 def read_items(source: Source, on_bad_row: Callable[[InvalidInput], None] | None = None) -> Iterator[Record]:
     """Stream a file's items. A bad row raises, unless `on_bad_row` takes it."""
-    source.format = source.format or SUFFIXES.get(source.suffix) or guess_format(source)
+    source.format = source.format or format_of(source)
     order = source.date_order or date_order_of(source)
     shared = shared_fields(source)
     empty = True
     for place, record in READERS[source.format](source):
         try:
-            if isinstance(record, InvalidInput):
-                raise record
-            item = records.to_item(record, source.fields if source.format in WITH_ROWS else {})
-            if item is None:
-                continue
-            if "timestamp" in item:
-                item["timestamp"] = dates.read_date(item["timestamp"], order).isoformat()
-            if isinstance(item.get("tags"), list):
-                item["tags"] = [*item["tags"], *shared["tags"]]
-            item = shared | item | {"metadata": shared["metadata"] | item["metadata"]}
-            parse_item({"document_id": "any"} | item)
+            items = [checked(item, shared, order) for item in items_of(record, source)]
         except InvalidInput as error:
             if on_bad_row is None or not place:
                 raise source.error(error, place) from None
             on_bad_row(source.error(error, place))
         else:
-            empty = False
-            yield item
+            empty = empty and not items
+            yield from items
     if empty:
         raise EmptyFile(f"{source.name}: The content is empty; there is nothing to retain.")
+
+
+def items_of(record: Record | Said | InvalidInput, source: Source) -> list[Record]:
+    if isinstance(record, InvalidInput):
+        raise record
+    if isinstance(record, Said):
+        return [records.said_item(record)] if record.turn.text.strip() else []
+    return records.to_items(record, source.fields) if source.format in WITH_ROWS else [record]
+
+
+def checked(item: Record, shared: Record, order: str | None) -> Record:
+    if "timestamp" in item:
+        item["timestamp"] = dates.read_date(item["timestamp"], order).isoformat()
+    if isinstance(item.get("tags"), list):
+        item["tags"] = [*item["tags"], *shared["tags"]]
+    item = shared | item | {"metadata": shared["metadata"] | item.get("metadata", {})}
+    parse_item({"document_id": "any"} | {name: value for name, value in item.items() if name not in PLACING})
+    return item
 
 
 def check_options(source: Source) -> None:
@@ -96,21 +91,6 @@ def shared_fields(source: Source) -> Record:
         | {"content": "any", "document_id": "any" if source.document_id is None else source.document_id}
     )
     return {name: value for name, value in shared.items() if value is not None}
-
-
-def guess_format(source: Source) -> str:
-    source.stream.seek(0)
-    if source.stream.read(5) == b"%PDF-":
-        return "pdf"
-    lines = (line for line in source.lines() if line.strip())
-    first, second = next(lines, ""), next(lines, "")
-    if not re.match(r'\s*(\[\s*)?\{\s*("|$)', first + second):
-        return "text"
-    try:
-        json.loads(first)
-    except (ValueError, RecursionError):
-        return "json"
-    return "jsonl"
 
 
 def date_order_of(source: Source) -> str | None:

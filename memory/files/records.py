@@ -2,20 +2,39 @@
 
 import json
 import re
-from collections.abc import Mapping
+import unicodedata
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
+from memory.conversations.messages import CALLS, turns_of
+from memory.conversations.turns import Turn, speaker_name
 from memory.errors import InvalidInput
+from memory.text.roles import role_named
 
 Record = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Said:
+    """A turn of an export. It goes into its file's document, unless `document_id` or `part` is given."""
+
+    turn: Turn
+    document_id: str | None = None  # Of a conversation that every export holds whole, and under the same id.
+    part: str = ""  # Sets one of several chats apart from the rest of its file.
+    context: str = ""
+    tags: Sequence[str] = ()
+    metadata: Mapping[str, Any] = field(default_factory=dict)
+
+
 # A place in a file, and the record that stands there or the reason why it cannot be read.
-Row = tuple[str, Record | InvalidInput]
+Row = tuple[str, Record | Said | InvalidInput]
 
 # Where a record has several names of one field, the first listed wins and the rest become metadata.
 FIELDS = {
-    "content": ("content", "text", "message", "body"),
-    "speaker": ("speaker", "role"),
-    "timestamp": ("timestamp", "datetime", "date", "created_at", "time"),
+    "content": ("content", "text", "message", "body", "contents"),
+    "speaker": ("speaker", "sender", "sender_name", "from", "author", "role"),
+    "timestamp": ("timestamp", "datetime", "date", "created_at", "time", "ts", "timestamp_ms"),
     "tags": ("tags", "tag"),
     "context": ("context",),
     "document_id": ("document_id",),
@@ -24,17 +43,31 @@ FIELDS = {
     "update_mode": ("update_mode",),
     "observation_scopes": ("observation_scopes",),
 }
+# These stay in the metadata as well, where programs written for the first release find them.
+ALSO_METADATA = ("sender", "sender_name", "from", "author", "ts", "timestamp_ms")
+NAME_KEYS = (
+    "nickname",
+    "display_name",
+    "displayName",
+    "real_name",
+    "name",
+    "username",
+    "role",
+    "email",
+    "id",
+)
+FACT_TYPES = ("world", "experience")
 
 
 def key_of(name: str) -> str:
     return re.sub(r"[\s_-]+", "_", name.strip().lower())
 
 
-def names_of(field: str, renamed: Mapping[str, str]) -> tuple[str, ...]:
-    if field in renamed:
-        return (key_of(renamed[field]),)
+def names_of(wanted: str, renamed: Mapping[str, str]) -> tuple[str, ...]:
+    if wanted in renamed:
+        return (key_of(renamed[wanted]),)
     taken = set(map(key_of, renamed.values()))
-    return tuple(name for name in FIELDS[field] if name not in taken)
+    return tuple(name for name in FIELDS[wanted] if name not in taken)
 
 
 def as_text(value: Any) -> str:
@@ -45,36 +78,35 @@ def split_fields(record: Record, renamed: Mapping[str, str]) -> tuple[Record, Re
     """The values of the fields that we know, and the rest."""
     rest = {key: value for key, value in record.items() if value is not None and value != ""}
     known = {}
-    for field in FIELDS:
-        for name in names_of(field, renamed):
+    for wanted in FIELDS:
+        for name in names_of(wanted, renamed):
             if name in rest:
-                known[field] = rest.pop(name)
+                known[wanted] = rest.pop(name)
                 break
     if "timestamp" in known and re.match(r"\d{1,2}:\d\d", str(rest.get("time"))):
         known["timestamp"] = f"{known['timestamp']} {rest.pop('time')}"
     return known, rest
 
 
-def to_item(record: Record, renamed: Mapping[str, str]) -> Record | None:
-    """A retain item, or None for a chat message with no words, such as a tool call."""
+def to_items(record: Record, renamed: Mapping[str, str]) -> list[Record]:
+    """Retain items. A chat message gives none if it is empty, and a second for its tool calls."""
     item, rest = split_fields(record, renamed)
-    content, speaker = item.get("content", ""), item.pop("speaker", None)
-    if isinstance(content, list):
-        parts = (part.get("text") if isinstance(part, dict) else part for part in content)
-        content = "\n".join(part for part in parts if isinstance(part, str))
-    if not isinstance(content, str):
+    content, speaker = item.pop("content", ""), item.pop("speaker", None)
+    if not isinstance(content, str | list):
         raise InvalidInput("The content must be text.")
-    if not content.strip():
-        if speaker and (
-            "tool_calls" in record or any(name in record for name in names_of("content", renamed))
-        ):
-            return None
-        raise InvalidInput("There is no content. If it goes by another name, pass --field content=NAME.")
-    item["content"] = content.strip()
+    if isinstance(content, list):  # Text in any markup, such as {"type": "bold", "text": "not"}.
+        content = [as_block(part) for part in content]
+    message = {"content": content} | {key: rest.pop(key) for key in CALLS if key in rest}
     if speaker:
-        if "speaker" not in record and "speaker" not in renamed:
-            speaker = rest.pop("name", None) or as_text(speaker).capitalize()
-        item["content"] = f"{as_text(speaker)}: {item['content']}"
+        message |= sender_of(speaker, record, rest, renamed)
+    turns = turns_of(message)
+    if not turns and not (speaker and any(name in record for name in names_of("content", renamed))):
+        raise InvalidInput(no_content(record, renamed))
+    if rest.get("fact_type") in FACT_TYPES:
+        item["fact_type"] = rest.pop("fact_type")
+    rest |= {
+        name: record[name] for name in ALSO_METADATA if record.get(name) and name not in renamed.values()
+    }
     if isinstance(item.get("tags"), str):
         item["tags"] = read_tags(item["tags"])
     if "document_id" in item:
@@ -83,7 +115,54 @@ def to_item(record: Record, renamed: Mapping[str, str]) -> Record | None:
     if not isinstance(metadata, dict):
         metadata = {"metadata": metadata}
     item["metadata"] = {key: as_text(value) for key, value in rest.items()} | metadata
-    return item
+    return [item | spoken(turn) for turn in turns]
+
+
+def as_block(part: Any) -> Any:
+    is_text = (
+        isinstance(part, dict) and isinstance(part.get("text"), str) and "think" not in str(part.get("type"))
+    )
+    return part["text"] if is_text else part
+
+
+def sender_of(speaker: Any, record: Record, rest: Record, renamed: Mapping[str, str]) -> Record:
+    """The `role` and `name` of a row's message."""
+    if "speaker" not in renamed and speaker is record.get("role"):
+        return {"role": as_text(speaker).capitalize(), "name": as_text(rest.pop("name", None) or "")}
+    if isinstance(speaker, dict):
+        speaker = next((speaker[key] for key in NAME_KEYS if speaker.get(key)), "")
+    # Beside a name, a role counts only if it is a chat's: "manager" is somebody's job.
+    role = role_named(as_text(rest.get("role", "")))
+    return {"role": role, "name": as_text(speaker)}
+
+
+def no_content(record: Record, renamed: Mapping[str, str]) -> str:
+    if any(name in record for name in names_of("content", renamed)):
+        return "There is no content: it is empty."
+    keys = f"There is no content among the keys {', '.join(list(record)[:12]) or '(none)'}."
+    if any(isinstance(v, list | dict) and v and key not in ("tags", "metadata") for key, v in record.items()):
+        return f"{keys} Nested data of this shape cannot be read: save it as rows with a `content` each."
+    return f"{keys} If it goes by another name, pass --field content=NAME."
+
+
+def spoken(turn: Turn) -> Record:
+    """The fields of an item that say what was said, and by whom."""
+    text, speaker = unicodedata.normalize("NFC", turn.text.strip()), speaker_name(turn.speaker)
+    if not speaker:
+        return {"content": text}
+    return {"content": f"{speaker}: {text}", "speaker": speaker, "role": turn.role}
+
+
+def said_item(said: Said) -> Record:
+    metadata = {key: as_text(value) for key, value in said.metadata.items() if value not in (None, "", [])}
+    known = {
+        "timestamp": said.turn.time,
+        "context": said.context,
+        "conversation": said.document_id,
+        "part": said.part,
+    }
+    given = {name: value for name, value in known.items() if value}
+    return spoken(said.turn) | given | {"tags": list(said.tags), "metadata": metadata}
 
 
 def read_tags(cell: str) -> list[Any]:

@@ -2,22 +2,23 @@
 
 import io
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
-from pathlib import Path
+from functools import cached_property
+from pathlib import Path, PurePath
 from typing import IO, Any
 
 import chardet
+from chardet import EncodingEra
 
 from memory.errors import InvalidInput
 
 MAX_CHARACTERS = 10_000_000  # of a text file or of one line
 MAX_WHOLE_BYTES = 50_000_000  # of a file that has to be parsed in one piece
-SAMPLE_BYTES = 200_000
-# On short text, any further code page wins often enough to garble Windows-1252.
-ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+DETECTED_BYTES = 10_000_000
+HEAD_CHARACTERS = 250_000
 
 
 @dataclass
@@ -44,10 +45,27 @@ class Source:
     fields: Mapping[str, str] = field(default_factory=dict)
     may_be_empty: bool = False
     notes: list[str] = field(default_factory=list, init=False)
+    # Where it lies, for a reader that needs a file beside it.
+    bundle: "Bundle | None" = field(default=None, init=False)
+    path: PurePath | None = field(default=None, init=False)
 
     @property
     def suffix(self) -> str:
         return Path(self.name).suffix.lower()
+
+    @property
+    def size(self) -> int:
+        return self.stream.seek(0, io.SEEK_END)
+
+    @cached_property
+    def head(self) -> str:
+        """The start of the text, by which its format is recognised."""
+        with self.open() as text:
+            return text.read(HEAD_CHARACTERS)
+
+    def starts_with(self, *signatures: bytes) -> bool:
+        self.stream.seek(0)
+        return self.stream.read(8).startswith(signatures)
 
     def error(self, cause: object, place: str = "") -> InvalidInput:
         where = f"{self.name}, {place}" if place else self.name
@@ -59,23 +77,24 @@ class Source:
             self.notes.append(note)
 
     def require_small(self, advice: str) -> None:
-        if self.stream.seek(0, io.SEEK_END) > MAX_WHOLE_BYTES:
+        if self.size > MAX_WHOLE_BYTES:
             raise self.error(f"The file is larger than {MAX_WHOLE_BYTES // 10**6} MB. {advice}")
         self.stream.seek(0)
 
     def detect_encoding(self) -> str:
-        # ASCII says nothing, and the first accent may come late in a large file.
         self.stream.seek(0)
-        sample = self.stream.read(SAMPLE_BYTES)
-        while sample.isascii() and b"\0" not in sample and (more := self.stream.read(SAMPLE_BYTES)):
-            sample = more
-        sample += self.stream.read(SAMPLE_BYTES)  # that accent may straddle the end of its block
-        found = chardet.detect(sample, include_encodings=ENCODINGS, max_bytes=2 * SAMPLE_BYTES)["encoding"]
-        if found is None:
+        data = self.stream.read(DETECTED_BYTES)
+        # With DOS, Mac and Baltic code pages to choose from, it misreads Windows-1252: "Zoë" becomes "Zoė".
+        found = chardet.detect(
+            data, encoding_era=EncodingEra.MODERN_WEB, exclude_encodings=["cp1257"], max_bytes=DETECTED_BYTES
+        )
+        # It names no encoding for ASCII with colour codes, or that opens like a picture ("BMW ...").
+        if found["encoding"] is None and b"\0" in data:
             raise self.error("This is not text. Save it as text, CSV, JSON or PDF, or pass --encoding.")
-        if found == "Windows-1252":
-            self.note("Read as Windows-1252. If that is wrong, run again with --encoding.")
-        return "utf-8" if found == "ascii" else found
+        encoding = "utf-8" if found["encoding"] in (None, "ascii") else str(found["encoding"])
+        if not encoding.lower().startswith("utf"):
+            self.note(f"Read as {encoding}. If that is wrong, run again with --encoding.")
+        return encoding
 
     @contextmanager
     def open(self) -> Iterator[IO[str]]:
@@ -84,11 +103,14 @@ class Source:
         self.stream.seek(0)
         text = io.TextIOWrapper(self.stream, self.encoding, errors="surrogateescape")
         try:
+            if text.read(1) != "\ufeff":
+                text.seek(0)
             yield text
         except UnicodeError:
             raise self.undecodable() from None
         finally:
-            text.detach()
+            if not self.stream.closed:  # A reader that was left halfway may end after its file.
+                text.detach()
 
     def lines(self) -> Iterator[str]:
         with self.open() as text:
@@ -103,3 +125,30 @@ class Source:
 
     def undecodable(self, place: str = "") -> InvalidInput:
         return self.error(f"The text is not valid {self.encoding}. Name its encoding with --encoding.", place)
+
+
+@dataclass
+class Bundle:
+    """A folder or a zip. `cache` holds what a reader has learned from one of its files for the others."""
+
+    open: Callable[[PurePath], AbstractContextManager[IO[bytes]]]
+    cache: dict[PurePath, Any] = field(default_factory=dict)
+
+    def source(self, path: PurePath) -> Iterator[Source]:
+        """The file, open for as long as the loop over this runs; nothing if there is no such file."""
+        with suppress(FileNotFoundError, IsADirectoryError, PermissionError), self.open(path) as stream:
+            yield Source(str(path), stream)
+
+
+@contextmanager
+def needs_files_extra(source: Source | None, kind: str) -> Iterator[None]:
+    """Around the import and the use of a parser of that extra, each of which has errors of its own."""
+    error = source.error if source else InvalidInput
+    try:
+        yield
+    except InvalidInput:
+        raise
+    except ImportError:
+        raise error(f"Reading {kind} needs django-hindsight's `files` extra.") from None
+    except Exception as cause:
+        raise error(f"This cannot be read as {kind} ({str(cause) or type(cause).__name__}).") from None

@@ -16,17 +16,17 @@ class Spool:
 
     def __init__(self) -> None:
         self.db = sqlite3.connect("")  # a temporary file that goes with the process
-        self.db.execute("CREATE TABLE item (document TEXT, size INTEGER, body TEXT)")
+        self.db.execute("CREATE TABLE item (document TEXT, size INTEGER, body TEXT, identity BLOB UNIQUE)")
         self.db.execute("CREATE INDEX of_document ON item (document, size)")
 
     def close(self) -> None:
         self.db.close()
 
-    def add(self, items: Iterable[Record]) -> None:
-        """All of the items, or none if reading them raises."""
-        rows = ((item["document_id"], len(item["content"]), json.dumps(item)) for item in items)
+    def add(self, items: Iterable[tuple[Record, bytes | None]]) -> None:
+        """All of the items, or none if reading them raises. Of two with the same identity, the first stays."""
+        rows = ((item["document_id"], len(item["content"]), json.dumps(item), key) for item, key in items)
         with self.db:
-            self.db.executemany("INSERT INTO item VALUES (?, ?, ?)", rows)
+            self.db.executemany("INSERT OR IGNORE INTO item VALUES (?, ?, ?, ?)", rows)
 
     def __len__(self) -> int:
         return self.db.execute("SELECT count(*) FROM item").fetchone()[0]

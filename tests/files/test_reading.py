@@ -15,19 +15,19 @@ from memory.files import Source
 from memory.files.dates import read_date
 from memory.files.read import read_items
 
-CSV = 'content,timestamp,tags,author\nThe café shuts at six.,2025-03-14,shop,Zoë\n"Bins go out, on Friday.",2025-04-03,,Bo\n'  # noqa: E501
+CSV = 'content,timestamp,tags,clerk\nThe café shuts at six.,2025-03-14,shop,Zoë\n"Bins go out, on Friday.",2025-04-03,,Bo\n'  # noqa: E501
 ITEMS = [
     {
         "content": "The café shuts at six.",
         "timestamp": "2025-03-14T00:00:00",
         "tags": ["shop"],
-        "metadata": {"author": "Zoë"},
+        "metadata": {"clerk": "Zoë"},
     },
     {
         "content": "Bins go out, on Friday.",
         "timestamp": "2025-04-03T00:00:00",
         "tags": [],
-        "metadata": {"author": "Bo"},
+        "metadata": {"clerk": "Bo"},
     },
 ]
 SEMICOLONS = CSV.replace(",", ";").replace('"Bins go out; on Friday."', "Bins go out, on Friday.")
@@ -54,7 +54,7 @@ SAVED = {
     "semicolons": SEMICOLONS,
     "tabs": SEMICOLONS.replace(";", "\t"),
     "sep line": "sep=;\n" + SEMICOLONS,
-    "header case": CSV.replace("content,timestamp,tags,author", " Content ,TIMESTAMP,Tags,Author"),
+    "header case": CSV.replace("content,timestamp,tags,clerk", " Content ,TIMESTAMP,Tags,Clerk"),
     "other names": CSV.replace("content,timestamp", "Text,Created At"),
     "blank rows": "\n" + CSV.replace("Zoë\n", "Zoë\n\n,,,\n  \n") + ",,,\n",
     "title": "Notes\n\n" + CSV,
@@ -90,8 +90,34 @@ def test_a_late_first_accent_decides_the_encoding(encoding, padding):
     assert contents("a.txt", ("x" * padding + "é is late").encode(encoding))[0].endswith("xé is late")
 
 
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Склад закрыт до понедельника. Поставка придёт в пятницу.", "cp1251"),
+        ("Склад закрыт до понедельника. Поставка придёт в пятницу.", "koi8-r"),
+        ("Magazyn w Łodzi jest zamknięty w piątek. Proszę o kontakt z księgowością.", "cp1250"),
+        ("我对花生过敏，请不要点有花生的菜。", "gbk"),
+        ("倉庫は金曜日に閉まります。", "cp932"),
+        ("Søren Bækgaard bor i Århus. The fee is €40.", "cp1252"),
+        ("BMW serviced the van.", "ascii"),
+    ],
+)
+def test_the_encoding_is_recognised(text, encoding):
+    assert contents("a.txt", text.encode(encoding)) == [text]
+
+
+@pytest.mark.parametrize("mark", ["OK", "✓"])
+def test_a_log_loses_its_colour_codes(mark):
+    assert contents("build.log", f"\x1b[1;32m{mark}\x1b[0m built\n") == [f"{mark} built"]
+
+
 def test_another_encoding_can_be_named():
-    assert contents("a.txt", "Склад закрыт".encode("cp1251"), encoding="cp1251") == ["Склад закрыт"]
+    assert contents("a.txt", "Склад закрыт".encode("cp866"), encoding="cp866") == ["Склад закрыт"]
+
+
+def test_a_byte_that_does_not_fit_the_encoding_is_reported_with_its_line():
+    with pytest.raises(InvalidInput, match=r"line 3: The text is not valid utf-8.*--encoding"):
+        read("a.txt", b"a\nb\n\xff", encoding="utf-8")
 
 
 def test_an_ambiguous_date_names_the_option_that_settles_it():
@@ -111,6 +137,9 @@ def test_an_ambiguous_date_names_the_option_that_settles_it():
         ("1 March 2025 11:30 pm GMT+2", "2025-03-01T23:30:00+02:00"),
         ("3/14/2025 9:05 AM", "2025-03-14T09:05:00"),
         ("04/04/2025", "2025-04-04T00:00:00"),
+        ("202503141230", "2025-03-14T12:30:00"),
+        ("20250314123005", "2025-03-14T12:30:05"),
+        ("20250314", "2025-03-14T00:00:00"),
         (1740871800, "2025-03-01T23:30:00+00:00"),
         ("1740871800000", "2025-03-01T23:30:00+00:00"),
     ],
@@ -138,7 +167,6 @@ def test_date_spellings(written, meant):
         ("a.csv", 'content,by\na,Bo\n"open,Bo\nd,Bo\n', "line 3: This is not valid CSV"),
         ("a.csv", "content,by\n", "nothing to retain"),
         ("a.txt", " \n", "nothing to retain"),
-        ("a.txt", "é".encode() * 250_000 + b"\nb\n\xff", "line 3: The text is not valid utf-8.*--encoding"),
         ("a.png", b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "This is not text"),
         ("a.pdf", "not a PDF", "cannot be read as PDF"),
         ("a.docx", "not a Word file", "cannot be read as DOCX"),
@@ -158,7 +186,8 @@ def test_chat_messages_become_turns():
         {"speaker": "McRae", "text": "Bye."},
     ]
     items = read("chat.json", json.dumps({"name": "Title", "tags": ["chat"], "messages": messages}))
-    assert [item["content"] for item in items] == ["User: Hello.", "Ada: Hi.", "McRae: Bye."]
+    spoken = [item["content"] for item in items if item["role"] != "tool"]
+    assert spoken == ["User: Hello.", "Ada: Hi.", "McRae: Bye."]
     assert {tuple(item["tags"]) for item in items} == {("chat",)}
 
 
@@ -227,7 +256,7 @@ def test_pdf_docx_and_html_give_their_text():
 
 
 def test_a_missing_converter_names_the_extra(monkeypatch):
-    monkeypatch.setitem(sys.modules, "markitdown", None)
+    monkeypatch.setitem(sys.modules, "pypdfium2", None)
     with pytest.raises(InvalidInput, match="`files` extra"):
         read("a.pdf", pdf("text"))
 

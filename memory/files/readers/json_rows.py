@@ -5,25 +5,37 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from memory.conversations.messages import is_message
 from memory.errors import InvalidInput
 from memory.files.records import Record, Row, key_of
 from memory.files.source import Source
 
 LISTS = ("items", "messages")
+# JSON that was saved under the name of JSON Lines: its first line leaves an array or an object open.
+SPREAD_OVER_LINES = re.compile(r"\s*(?:\{|\[(?:.*[^\]\s])?)[ \t]*\n")
 GAP = re.compile(r"\s*")
 COMMA = re.compile(r"\s*,?\s*")
 
 
 def json_lines(source: Source) -> Iterator[Row]:
-    for number, line in enumerate(source.lines(), 1):
-        if not line.strip():
-            continue
-        if number == 1 and line.strip() in ("[", "{"):
-            raise source.error("This is JSON, not JSON Lines. Pass --format json.")
+    if SPREAD_OVER_LINES.match(source.head):
+        yield from json_file(source)
+        return
+    for place, value in decoded_lines(source):
         try:
-            yield from unpack(json.loads(line), f"line {number}", {})
-        except (ValueError, RecursionError) as error:
-            yield f"line {number}", invalid(error)
+            yield from [(place, value)] if isinstance(value, InvalidInput) else unpack(value, place, {})
+        except RecursionError as error:
+            yield place, invalid(error)
+
+
+def decoded_lines(source: Source) -> Iterator[tuple[str, Any]]:
+    """Each line's value, or the reason why it has none."""
+    for number, line in enumerate(source.lines(), 1):
+        if line.strip():
+            try:
+                yield f"line {number}", json.loads(line)
+            except (ValueError, RecursionError) as error:
+                yield f"line {number}", invalid(error)
 
 
 def json_file(source: Source) -> Iterator[Row]:
@@ -64,7 +76,9 @@ def unpack(value: Any, place: str, outer: Record) -> Iterator[Row]:
     elif isinstance(value, dict):
         record = {key_of(key): inner for key, inner in value.items()}
         name = next((name for name in LISTS if isinstance(record.get(name), list)), None)
-        if name and "content" not in record:
+        if isinstance(content := record.get("content"), list) and content and all(map(is_message, content)):
+            name = "content"
+        if name and (name == "content" or "content" not in record):
             inner = record.pop(name)
             record.pop("name", None)  # a conversation's title, which would be taken for a speaker
             yield from unpack(inner, place, outer | record)

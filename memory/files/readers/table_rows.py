@@ -1,6 +1,7 @@
 """Records from CSV, as spreadsheets save it."""
 
 import csv
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -13,6 +14,11 @@ from memory.files.source import MAX_CHARACTERS, Source
 
 DELIMITERS = ",;\t|"
 SAMPLE_LINES = 200
+FIGURE = re.compile(r"\D{0,4}\d[\d., ']*\D{0,12}")
+TOTAL = re.compile(
+    r"(?i)(?:(?:grand|sub)[ -]?)?(?:totals?|sum|summe|gesamt\w*|totaal|totale|razem|итого|всего|合计|总计)\b"
+    r"(?: \w+){0,2}:?"
+)
 
 
 @dataclass(frozen=True)
@@ -24,10 +30,10 @@ class Layout:
     likelihood: tuple[float, ...]
 
 
-def table(source: Source) -> Iterator[Row]:
+def table(source: Source, delimiters: str = DELIMITERS) -> Iterator[Row]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CHARACTERS))
     sample = list(islice(source.lines(), SAMPLE_LINES))
-    layouts = [layout for delimiter in DELIMITERS if (layout := try_layout(source, sample, delimiter))]
+    layouts = [layout for delimiter in delimiters if (layout := try_layout(source, sample, delimiter))]
     if not layouts:
         if "".join(sample).strip(DELIMITERS + " \n"):
             raise source.error("No header row can be read. Look for a stray quote at the top.")
@@ -43,12 +49,23 @@ def table(source: Source) -> Iterator[Row]:
     for line, cells in read(source, source.lines(), layout.delimiter):
         if line <= layout.line or list(map(key_of, cells)) == layout.header:
             continue
-        if len(cells) > len(header):
+        if is_total(cells) and has_content:
+            source.note(f"Left out the total on line {line}.")
+        elif len(cells) > len(header):
             cause = f"The row has {len(cells)} cells and the header has {len(header)}."
             yield f"line {line}", InvalidInput(f"{cause} Quote any text that holds {layout.delimiter!r}.")
         else:
             record = dict.fromkeys(header, "") | dict(zip(header, cells, strict=False))
+            if is_total(cells):  # The word may stand in the column of dates.
+                label = next(name for name in header if record[name])
+                record = {"row": record.pop(label)} | record
             yield f"line {line}", record if has_content else spelled_out(record, source)
+
+
+def is_total(cells: list[str]) -> bool:
+    """Its first cell says so, and the others are figures."""
+    label, *others = filter(None, cells)
+    return bool(others) and bool(TOTAL.fullmatch(label)) and all(map(FIGURE.fullmatch, others))
 
 
 def read(source: Source, lines: Iterable[str], delimiter: str) -> Iterator[tuple[int, list[str]]]:

@@ -3,25 +3,32 @@ from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 from django.template.defaultfilters import pluralize
+from django.utils.text import Truncator
 from tqdm import tqdm
 
 from memory.errors import InvalidInput
 from memory.files import FilesResult, retain_files
 from memory.files.dates import ORDERS
+from memory.files.formats import READERS
 from memory.files.paths import sources_at
-from memory.files.read import READERS
+from memory.files.preview import FilePreview, Preview, preview_files
 from memory.management.base import TERMINAL_CONTROLS, HindsightCommand
+
+SHOWN_FILES = 20
+SHOWN_CHARACTERS = 160
 
 
 class Command(HindsightCommand):
-    help = "Remember files, folders or standard input. A rerun skips what is unchanged."
+    help = "Remember files, folders, zips or standard input. A rerun skips what is unchanged."
 
     def add_arguments(self, parser: CommandParser) -> None:
         # Or `BANK --tag x FILE` would be refused, on Python before 3.12.
         parser.parse_args = parser.parse_intermixed_args  # type: ignore[method-assign]
         add = parser.add_argument
         add("bank", help="created if it is new")
-        add("paths", nargs="*", metavar="FILE", help="a file or a folder; none, or -, reads standard input")
+        add(
+            "paths", nargs="*", metavar="FILE", help="a file, folder or zip; none, or -, reads standard input"
+        )
         add("--tag", action="append", default=[], help="add a tag to every item; may be repeated")
         add("--metadata", action="append", default=[], metavar="KEY=VALUE", help="may be repeated")
         add("--context", help="where the text comes from, for rows that do not say")
@@ -29,11 +36,12 @@ class Command(HindsightCommand):
         add("--document-id", help="instead of the file's full path; with several files, a prefix")
         add("--append", action="store_true", help="add to the document instead of replacing it")
         add("--background", action="store_true", help="queue the work for the workers and return")
-        add("--format", choices=list(READERS), help="instead of going by the extension")
-        add("--encoding", help="for text that is not UTF-8, UTF-16 or Windows-1252")
+        add("--format", choices=list(READERS), help="instead of recognising it")
+        add("--encoding", help="instead of detecting it")
         add("--date-order", choices=ORDERS, help="how to read a date such as 03/04/2025")
         add("--field", action="append", default=[], metavar="FIELD=NAME", help="as in content=Description")
         add("--skip-bad", action="store_true", help="report unreadable rows and files, and retain the rest")
+        add("--dry-run", action="store_true", help="show the format and the first turns, and store nothing")
         self.add_json_argument(parser)
 
     def handle(self, bank: str, paths: list[str], **options: Any) -> None:
@@ -49,6 +57,10 @@ class Command(HindsightCommand):
             update_mode="append" if options["append"] else None,
             **{name: options[name] for name in ("context", "timestamp", "format", "encoding", "date_order")},
         )
+        if options["dry_run"]:
+            preview = preview_files(sources, skip_bad=options["skip_bad"], warn=self.warn)
+            self.report(preview, preview_summary(preview))
+            return
         try:
             result = retain_files(
                 bank,
@@ -94,3 +106,23 @@ def summary(result: FilesResult, background: bool) -> str:
     if result.documents_removed:
         text += f" Deleted {count(result.documents_removed, 'outdated part')}."
     return text + (f" Skipped {result.skipped:,}." if result.skipped else "")
+
+
+def preview_summary(preview: Preview) -> str:
+    lines = [line for file in preview.files[:SHOWN_FILES] for line in file_lines(file)]
+    if more := preview.files[SHOWN_FILES:]:
+        lines.append(f"And {count(len(more), 'more file')}; --json lists them all.")
+    total = f"Would retain {count(preview.items, 'item')}, as {count(preview.documents, 'document')}."
+    skipped = f" Skipped {preview.skipped:,}." if preview.skipped else ""
+    return "\n".join([*lines, f"{total}{skipped} Nothing was stored."])
+
+
+def file_lines(file: FilePreview) -> list[str]:
+    lines = [f"{file.name}: {file.format}, {count(file.items, 'item')}"]
+    for turn in file.turns:
+        words = " ".join(": ".join(filter(None, [turn.heading, turn.text])).split())
+        time = turn.time.isoformat(" ", "minutes") if turn.time else "(no time)"
+        lines.append(
+            f"  {time}  {turn.speaker or '(no speaker)'}: {Truncator(words).chars(SHOWN_CHARACTERS)}"
+        )
+    return lines

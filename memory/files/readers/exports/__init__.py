@@ -1,0 +1,1 @@
+"""One reader for each program's export of its conversations. Each yields `Said` turns."""

@@ -1,0 +1,146 @@
+"""Email, as .eml or .mbox: what each sender wrote, without the signature and what they quoted."""
+
+import codecs
+import email.policy
+import mailbox
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from email.message import EmailMessage
+from email.utils import parseaddr
+from io import BytesIO
+from typing import Any
+
+import quotequail
+
+from memory.conversations.turns import Turn
+from memory.errors import InvalidInput
+from memory.files.dates import read_date
+from memory.files.readers.html_pages import markdown_of
+from memory.files.readers.json_stream import each
+from memory.files.records import Row, Said
+from memory.files.source import Source
+
+HEADER_BLOCK = re.compile(r"(?:(?:[\w-]+:|[ \t]+\S).*\n)+")
+MBOX_LINE = re.compile(r"From \S+ .*\d\d:\d\d.*\n[\w-]+:")
+FORWARD = re.compile(r"(?:fwd?|wg|tr|rv|enc|转发)\s*[:：]", re.IGNORECASE)
+SIGNATURE = re.compile(r"^(?:-- ?|Sent from my \w+(?: \w+)?|Get Outlook for \w+.*)$", re.MULTILINE)
+WROTE = re.compile(r"\d.*:$|@.*:$|wrote:$|：$")
+
+
+def is_message(source: Source) -> bool:
+    block = HEADER_BLOCK.match(source.head)
+    names = set(re.findall(r"^([\w-]+):", block[0].lower(), re.MULTILINE)) if block else set()
+    return "from" in names and not names.isdisjoint(
+        ["message-id", "mime-version", "received", "content-type"]
+    )
+
+
+def is_mailbox(source: Source) -> bool:
+    return bool(MBOX_LINE.match(source.head))
+
+
+def read_message(source: Source) -> Iterator[Row]:
+    source.require_small("Remove its attachments.")
+    return each([source.stream.read()], "message", lambda data: turns(data, source))
+
+
+def read_mailbox(source: Source) -> Iterator[Row]:
+    with tempfile.NamedTemporaryFile() as copy:  # `mailbox` opens files only by their path.
+        source.stream.seek(0)
+        copy.write(source.stream.read(3).removeprefix(codecs.BOM_UTF8))
+        shutil.copyfileobj(source.stream, copy)
+        copy.flush()
+        with closing(mailbox.mbox(copy.name, create=False)) as box:
+            if copy.tell() and not len(box):
+                raise source.error('No line starts with "From ", as each message of a mailbox does.')
+            messages = (re.sub(rb"(?m)^>(>*From )", rb"\1", box.get_bytes(key)) for key in box.iterkeys())
+            yield from each(messages, "message", lambda data: turns(data, source))
+
+
+def turns(data: bytes, source: Source) -> Iterator[Said]:
+    message: Any = email.message_from_bytes(data.removeprefix(codecs.BOM_UTF8), policy=email.policy.default)
+    if not message["from"]:
+        raise InvalidInput("The message has no From header.")
+    if any(part.get_filename() for part in message.walk()):
+        source.note("Attachments are left out. Save those that matter, and retain them as files.")
+    senders = message["from"].addresses
+    speaker = (senders[0].display_name or senders[0].addr_spec) if senders else str(message["from"])
+    sent = message["date"] and message["date"].datetime
+    subject, name = str(message["subject"] or ""), str(message["message-id"] or "").strip("<> ")
+    own, forwarded = own_and_forwarded(body_of(message, source), bool(FORWARD.match(subject)))
+    said = Said(
+        Turn(own, speaker, time=sent and (sent if sent.tzinfo else sent.replace(tzinfo=UTC))),
+        document_id=name and f"mail:{name[:400]}",
+        context=subject[:500],
+        metadata={"from": str(message["from"]), "to": str(message["to"] or "")[:2000]},
+    )
+    yield said
+    if forwarded:
+        author, address = parseaddr(forwarded.get("from", ""))
+        author = author or (address if "@" in address else forwarded.get("from", ""))
+        time = first_sent(forwarded.get("date", ""), said.turn.time)
+        yield replace(said, turn=Turn(unquoted(forwarded.get("text", "")), author, time=time))
+
+
+def first_sent(written: str, forwarded_at: datetime | None) -> datetime | None:
+    with suppress(InvalidInput):
+        time = read_date(written)
+        return time if time.tzinfo else time.replace(tzinfo=forwarded_at.tzinfo if forwarded_at else UTC)
+    return forwarded_at
+
+
+def body_of(message: EmailMessage, source: Source) -> str:
+    for kind in ("plain", "html"):
+        if part := message.get_body((kind,)):
+            data: Any = part.get_payload(decode=True)
+            charset = part.get_content_charset()
+            encoding = source.encoding if charset in (None, "us-ascii", "unknown-8bit") else charset
+            try:
+                text = data.decode(
+                    encoding or Source(source.name, BytesIO(data)).detect_encoding(), "replace"
+                )
+            except LookupError:
+                raise InvalidInput(f"The message is in the unknown encoding {charset!r}.") from None
+            text = text.replace("\r\n", "\n")
+            if part.get_param("format") == "flowed":
+                text = re.sub(r"(?<!\n--) \n(?!>)", "" if part.get_param("delsp") == "yes" else " ", text)
+            if text.strip():
+                return text if kind == "plain" else markdown_of(text)
+    return ""
+
+
+def own_and_forwarded(body: str, forwards: bool) -> tuple[str, dict[str, str] | None]:
+    """Outlook quotes a reply just as it forwards a message, so only the subject tells them apart."""
+    found = quotequail.unwrap(body)
+    if found and found["type"] == "forward":
+        return unquoted(found.get("text_top", "")), found if forwards else None
+    if found and found["type"] == "reply" and not re.search("^>", body, re.MULTILINE):
+        return unquoted(found.get("text_top", "")), None
+    return unquoted(body), None
+
+
+def unquoted(text: str) -> str:
+    """Answers between quoted lines stay. The line that introduces a quote goes with it, in any language."""
+    kept: list[str] = []
+    quoting = False
+    for line in text.split("\n"):
+        if not line.startswith(">"):
+            kept.append(line.rstrip())
+            quoting = quoting and not line.strip()
+        elif not quoting:
+            quoting = True
+            while kept and not kept[-1]:
+                kept.pop()
+            wrapped = (
+                len(kept) > 1 and re.search(r"\d{4}.*\d:\d\d", kept[-2]) and not re.search(r"\d{4}", kept[-1])
+            )
+            if kept and WROTE.search(kept[-1]):
+                del kept[-2 if wrapped else -1 :]
+            kept.append("")
+    own = SIGNATURE.split("\n".join(kept), maxsplit=1)[0]
+    return re.sub(r"\n{3,}", "\n\n", own).strip()

@@ -1,0 +1,81 @@
+"""WebVTT and SRT. A cue is what fits the screen, so cues are joined until a sentence ends."""
+
+import html
+import io
+import re
+from collections.abc import Iterator
+
+import webvtt
+from webvtt.errors import MalformedCaptionError, MalformedFileError
+
+from memory.conversations.dialogue import label_of
+from memory.conversations.turns import Turn
+from memory.files.records import Row, Said
+from memory.files.source import Source
+
+SRT_OPENING = re.compile(r"\s*\d+ *\n\d\d?:\d\d:\d\d[,.]\d{1,3} *-->")
+VOICE = re.compile(r"<v(?:\.[^\s>]+)? ([^>]+)>")
+MARKUP = re.compile(r"</?[a-zA-Z][^<>]*>|<[\d:.]+>|\{\\[^{}]*\}")
+SOUND = re.compile(r"\[[^\[\]]*\]|[♪ ]+")
+# Captions mark that someone else speaks, without saying who.
+NEW_VOICE = re.compile(r"(?:>>+|- (?=\D)|-(?=[^\W\d]))\s*")
+ANY_LABEL = re.compile(r"([^:.!?]{1,60}): ")
+SENTENCE_ENDS = re.compile(r"(?<!\.\.)(?<!\b(?:Mr|Ms|Dr|St))(?<!\bMrs)[.!?。！？][\"'”’)]*$")
+# Automatic captions have no punctuation.
+MAX_TURN = 2_000
+
+
+def is_vtt(source: Source) -> bool:
+    return source.head.lstrip().startswith("WEBVTT")
+
+
+def is_srt(source: Source) -> bool:
+    return bool(SRT_OPENING.match(source.head))
+
+
+def read(source: Source) -> Iterator[Row]:
+    speaker, text = "", ""
+    for voice, words in spoken_lines(lines_of(source)):
+        if text and (
+            voice not in (None, speaker) or voice == "" or SENTENCE_ENDS.search(text) or len(text) > MAX_TURN
+        ):
+            yield "", Said(Turn(text, speaker))
+            text = ""
+        speaker, text = speaker if voice is None else voice, f"{text} {words}".strip()
+    yield "", Said(Turn(text, speaker))
+
+
+def lines_of(source: Source) -> list[list[str]]:
+    source.require_small("Split it.")
+    text = "".join(line.rstrip() + "\n" for line in source.lines() if line != " \n").lstrip()
+    try:
+        cues = webvtt.from_buffer(io.StringIO(text), format=source.format)
+    except (MalformedFileError, MalformedCaptionError, ValueError) as error:
+        raise source.error(f"This cannot be read as {str(source.format).upper()} ({error}).") from None
+    timed = len(re.findall(r"(?m)\d *--> *\d.*\n.", text))
+    if len(cues) < timed:
+        raise source.error(
+            f"{timed - len(cues)} of its {timed} cues have a time or a number that cannot be read."
+        )
+    return [cue.lines for cue in cues]
+
+
+def spoken_lines(cues: list[list[str]]) -> Iterator[tuple[str | None, str]]:
+    """Each line with its speaker: None where that goes on, and empty for another whose name is not given."""
+    # Where nearly every cue opens with a label, as in Zoom's, even "iPad (2)" is a speaker.
+    labelled = sum(bool(ANY_LABEL.match(lines[0])) for lines in cues if lines) > max(2, 0.8 * len(cues))
+    rolling = any("<c>" in line for lines in cues for line in lines)  # Each cue shows the last line again.
+    last = ""
+    for lines in cues:
+        for number, line in enumerate(lines):
+            voice = html.unescape(tag[1]).strip() if (tag := VOICE.search(line)) else None
+            words = html.unescape(MARKUP.sub("", line)).strip()
+            repeated, last = rolling and words == last, words
+            if mark := NEW_VOICE.match(words):
+                voice, words = voice or "", words[mark.end() :]
+            if not voice and (label := label_of(words)):
+                voice, words = label.name, label.words
+            elif not voice and labelled and not number and (prefix := ANY_LABEL.match(words)):
+                voice, words = prefix[1], words[prefix.end() :]
+            if voice or not (repeated or SOUND.fullmatch(words)):
+                yield voice, words

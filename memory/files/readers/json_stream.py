@@ -1,0 +1,70 @@
+"""Reading JSON a value at a time, so that an export of any size fits in memory."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from typing import Any
+
+import ijson
+
+from memory.errors import InvalidInput
+from memory.files.readers.json_rows import decoded_lines
+from memory.files.records import Row, Said
+from memory.files.source import Source
+
+BLOCK = 1 << 16
+MAX_KEY_PATH = 200
+
+Turns = Callable[[Any], Iterator[Said]]
+
+
+def keys_in(head: str) -> set[str]:
+    """The dotted paths of the keys in the start of a JSON text, such as `messages.author.name`."""
+    keys = set()
+    with suppress(ijson.JSONError, UnicodeError):  # It is cut off.
+        for path, event, key in ijson.parse(
+            head.encode(errors="replace"), multiple_values=True, buf_size=256
+        ):
+            if len(path) > MAX_KEY_PATH:
+                break
+            if event == "map_key":
+                keys.add(".".join(part for part in (*path.split("."), key) if part not in ("", "item")))
+    return keys
+
+
+def top_level_values(source: Source) -> Iterator[Any]:
+    """The values of an array, or those that stand one after another."""
+    return values_at(source, "item" if source.head.lstrip().startswith("[") else "")
+
+
+def values_at(source: Source, path: str) -> Iterator[Any]:
+    with source.open() as text:
+        blocks = (block.encode() for block in iter(lambda: text.read(BLOCK), ""))
+        try:
+            yield from ijson.items(ijson.from_iter(blocks), path, use_float=True, multiple_values=True)
+        except ijson.JSONError as error:
+            cause = str(error).strip().partition("\n")[0]
+            raise source.error(
+                f"This is not valid JSON ({cause}). Was it copied or downloaded whole?"
+            ) from None
+
+
+def each(values: Iterable[Any], noun: str, turns: Turns) -> Iterator[Row]:
+    for number, value in enumerate(values, 1):
+        yield from rows_of(value, f"{noun} {number}", turns)
+
+
+def each_line(source: Source, turns: Turns) -> Iterator[Row]:
+    for place, value in decoded_lines(source):
+        yield from [(place, value)] if isinstance(value, InvalidInput) else rows_of(value, place, turns)
+
+
+def rows_of(value: Any, place: str, turns: Turns) -> list[Row]:
+    """A reader takes its format's shape on trust, and a value of another shape is one bad row."""
+    try:
+        return [(place, said) for said in turns(value) if said.turn.text.strip()]
+    except InvalidInput as error:
+        return [(place, error)]
+    except KeyError as error:
+        return [(place, InvalidInput(f"It has no {error}, which this format requires."))]
+    except (AttributeError, TypeError, ValueError, IndexError, OverflowError, RecursionError) as error:
+        return [(place, InvalidInput(f"A value is not of the kind that this format has there ({error})."))]
