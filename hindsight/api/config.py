@@ -200,6 +200,11 @@ def http_options(bank_id: str) -> dict[str, Any]:
     return Bank.objects.filter(pk=bank_id).values_list("http_options", flat=True).first() or {}
 
 
+def default_scopes(bank_id: str) -> Any:
+    """The observation scopes of an item that names none."""
+    return http_options(bank_id).get("default_observation_scopes")
+
+
 @router.get("/config", response=BankConfig)
 def get_config(request: HttpRequest, bank_id: str) -> BankConfig:
     return config_of(get_bank(bank_id))

@@ -10,6 +10,7 @@ from django.http import HttpRequest
 from ninja import File, Form, UploadedFile
 from ninja.errors import ValidationError
 
+from hindsight.api.config import default_scopes
 from hindsight.api.retain import Described
 from hindsight.api.wire import BankRouter, In, parse_json
 from memory.errors import InvalidInput
@@ -76,7 +77,8 @@ def retain_files(
     try:
         with transaction.atomic():  # One file that cannot be read refuses them all.
             for file, about in (upload for upload in uploads if upload[0] not in images):
-                source = Source(file.name or "", file.file, **about.given("parser"))  # type: ignore[arg-type]
+                given = {"observation_scopes": default_scopes(bank_id), **about.given("parser")}
+                source = Source(file.name or "", file.file, **given)  # type: ignore[arg-type]
                 operation_ids += retain_sources(
                     bank_id, [source], background=True, warn=notes.append
                 ).operation_ids

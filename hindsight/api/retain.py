@@ -6,6 +6,7 @@ from uuid import UUID
 from django.http import HttpRequest
 from pydantic import Field, field_validator
 
+from hindsight.api.config import default_scopes
 from hindsight.api.wire import BankRouter, Done, FactType, In, ObservationScopes, Out
 from memory import api
 from memory.retain.items import MAX_ITEMS
@@ -74,6 +75,7 @@ def retain(request: HttpRequest, bank_id: str, body: RetainRequest) -> Any:
         bank_id,
         [item.given("resolve_entities") for item in body.items],
         tags=body.document_tags,
+        observation_scopes=default_scopes(bank_id),
         background=body.background,
         operation_id=body.operation_id,
     )
