@@ -9,6 +9,8 @@ import re
 from collections.abc import Callable
 from datetime import date, datetime, time, timedelta
 
+from memory.text.tense import FUTURE, PAST, tense_at
+
 Window = tuple[datetime, datetime]
 Days = tuple[date, date]
 Parts = dict[str, str]
@@ -29,6 +31,8 @@ NAMED_DAYS = {
     "day after tomorrow": 2,
 }
 UNIT_DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
+# How far ahead a date with no year and no tense may lie. A question to a memory is mostly about the past.
+DAYS_AHEAD, DAYS_AHEAD_IN_A_QUERY = 90, 45
 
 PIECES = {
     "MONTH": rf"(?P<month>{'|'.join(MONTHS)}|(?:jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\b\.?)",
@@ -55,13 +59,16 @@ def months(year: int, first: int, count: int = 1) -> Days:
 
 
 def in_year(parts: Parts, today: date, days: Callable[[int], Days]) -> Days:
-    """With no year given: the one that `step` points to, or else the nearest, leaning to the past."""
+    """With no year given: the one that `step` or `tense` points to, or else the nearest, leaning to the past."""
     if "year" in parts:
         return days(int(parts["year"]))
     before, now, after = (days(today.year + n) for n in (-1, 0, 1))
     if step := STEPS.get(parts.get("step", "")):
         return (now if now[1] < today else before) if step < 0 else (now if now[0] > today else after)
-    return next((span for span in (after, now) if span[0] <= today + timedelta(days=90)), before)
+    if parts.get("tense") == FUTURE:
+        return next(span for span in (before, now, after) if span[1] >= today)
+    ahead = 0 if parts.get("tense") == PAST else DAYS_AHEAD_IN_A_QUERY if "query" in parts else DAYS_AHEAD
+    return next((span for span in (after, now) if span[0] <= today + timedelta(days=ahead)), before)
 
 
 def calendar_days(parts: Parts, today: date) -> Days:
@@ -104,6 +111,27 @@ def count(parts: Parts) -> int:
     return COUNTS.get(parts.get("count", "one")) or int(parts["count"])
 
 
+def years(parts: Parts, today: date) -> Days:
+    first, last = sorted((int(parts["year"]), int(parts["last"])))
+    return date(first, 1, 1), date(last, 12, 31)
+
+
+def weekday(parts: Parts, today: date) -> Days:
+    return stepped(parts["unit"], 1 if parts["tense"] == FUTURE else -1, today)
+
+
+def from_now(parts: Parts, today: date) -> Days:
+    if parts["unit"] == "week":
+        return stepped("day", 7 * count(parts), today)
+    return stepped(parts["unit"], count(parts), today)
+
+
+def stepped_by_word(parts: Parts, today: date) -> Days:
+    days = stepped(parts["unit"], STEPS[parts["step"]], today)
+    has_gone = parts["step"] == "this" and parts["tense"] == FUTURE and days[1] < today
+    return stepped(parts["unit"], 1, today) if has_gone else days
+
+
 FORMS: list[tuple[str, Callable[[Parts, date], Days]]] = [
     (r"(?<![-./])YEAR[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)(?:t[\d:.]+z?)?", calendar_days),
     (r"(?<![-./])(?P<a>\d\d?)[-/.](?P<b>\d\d?)[-/.]YEAR(?![-./]\d)", numeric_day),
@@ -127,6 +155,11 @@ FORMS: list[tuple[str, Callable[[Parts, date], Days]]] = [
         r"(?:(?<=\bin )|(?<=during )|(?<=since )|(?<=\byear )|(?<=before )|(?<=after ))YEARNOT_COUNTED",
         lambda p, _: months(int(p["year"]), 1, 12),
     ),
+    (
+        r"(?:(?<=between )|(?<=from )|(?<=\bin )|(?<=during )|(?<=years )|(?=\d{4}–))YEAR"
+        r"(?: ?[-–] ?| (?:and|to|until|through) )(?P<last>(?:19|20)\d\d)NOT_COUNTED",
+        years,
+    ),
     (rf"(?P<name>{'|'.join(NAMED_DAYS)}|today|tonight|this morning|this afternoon|this evening)", named_day),
     (
         r"(?:(?:last|past) (?=\d|[a-z ]{3,9} (?:day|week|month|year)s)COUNT|past) UNIT",
@@ -134,9 +167,21 @@ FORMS: list[tuple[str, Callable[[Parts, date], Days]]] = [
     ),
     (
         rf"STEP (?P<unit>weekend|week|month|quarter|year|{'|'.join(WEEKDAYS)})(?! (?:of|before|after)\b)",
-        lambda p, today: stepped(p["unit"], STEPS[p["step"]], today),
+        stepped_by_word,
     ),
     (r"(?<!\d[.,])(?<!ty-)COUNT UNIT ago", lambda p, today: stepped(p["unit"], -count(p), today)),
+    (r"(?<!\d[.,])(?<!ty-)COUNT UNIT from (?:now|today)", from_now),
+]
+# Each is a date only in these tenses: not "Bins go out on Friday", "We built it in two weeks", "a gift for April".
+TENSED_FORMS: list[tuple[str, Callable[[Parts, date], Days], tuple[str, ...]]] = [
+    (
+        r"(?:(?<=\bon )|(?<=\bby )|(?<=\bfor )|(?<=\bto )|(?<=since )|(?<=until )|(?<=\bdue ))"
+        rf"(?P<unit>{'|'.join(WEEKDAYS)})",
+        weekday,
+        (PAST, FUTURE),
+    ),
+    (r"(?<=\bin )(?:about |around )?COUNT UNIT(?! ago)", from_now, (FUTURE,)),
+    (r"(?:(?<=\bfor )|(?<=\bby )|(?<=\bto ))MONTH(?<!to march)(?!['’]s)", calendar_days, (FUTURE,)),
 ]
 
 
@@ -146,6 +191,7 @@ def compiled(form: str) -> re.Pattern[str]:
 
 PATTERNS = [(compiled(form), read) for form, read in FORMS]
 PATTERNS.append((re.compile(r"(?P<year>\d{4})年(?P<month>\d\d?)月(?:(?P<day>\d\d?)[日号])?"), calendar_days))
+TENSED_PATTERNS = [(compiled(form), read, tenses) for form, read, tenses in TENSED_FORMS]
 # Most texts hold no date, and are spared the patterns.
 HINT = re.compile(
     r"\d|day|night|morning|noon|evening|tomorrow|week|month|quarter|year"
@@ -174,17 +220,24 @@ def find_window(text: str, reference: datetime, *, open_ended: bool = False) -> 
 
 def find_days(text: str, today: date, open_ended: bool) -> Days | None:
     matches = [(match, read) for pattern, read in PATTERNS for match in pattern.finditer(text)]
+    matches = matches or [
+        (match, read)
+        for pattern, read, tenses in TENSED_PATTERNS
+        for match in pattern.finditer(text)
+        if tense_at(text, *match.span()) in tenses
+    ]
     matches.sort(key=lambda found: (found[0].start(), -found[0].end()))
     if not matches:
         return None
     first, read = matches[0]
-    parts = {name: value for name, value in first.groupdict().items() if value}
+    setting = {"tense": tense_at(text, *first.span())} | ({"query": "yes"} if open_ended else {})
+    parts = setting | {name: value for name, value in first.groupdict().items() if value}
     others = [m for m in matches if RANGE_LINK.fullmatch(text, first.end(), m[0].start())]
     if not others and (month := RANGE_END.match(text, first.end())):
         others = [(month, calendar_days)]
     if others:
         last, read_last = others[0]
-        last_parts = {name: value for name, value in last.groupdict().items() if value}
+        last_parts = setting | {name: value for name, value in last.groupdict().items() if value}
         end = read_last(last_parts, today)
         start = read({"year": str(end[0].year), **parts}, today)
         if start[0] > end[1] and "year" not in parts:
