@@ -21,7 +21,8 @@ def numbers(text: str) -> set[str]:
 
 
 def words(text: str) -> set[str]:
-    return {word for word in keywords(text) if not word[0].isdigit()} - FREE
+    # Folded first, or "iPhone" would need "phone" in a source that says "iphone".
+    return {word for word in keywords(fold(text)) if not word[0].isdigit()} - FREE
 
 
 def marks(text: str) -> set[str]:

@@ -18,6 +18,8 @@ HAN = re.compile("[\u3400-\u9fff\U00020000-\U0003134f]")
 LETTER = rf"(?:[^\W_{UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])"
 WORD = re.compile(rf"([{UNSPACED}]+)|({LETTER}+(?:[-_./@']{LETTER}+)*)")
 JOINERS = re.compile(r"[-_./@']|(?<=[a-z]{2})(?=\d)")
+HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z\d])(?=[A-Z][a-z]{2})")
+ASCII_NAME = re.compile(r"\b[A-Za-z0-9_]{3,80}\b")
 CLITIC = re.compile(r"(?:'(?:s|re|ve|ll|d|m)|n't)$")
 ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05bd\u064b-\u065f]")
 PLAIN = str.maketrans({"’": "'", "‐": "-", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
@@ -60,7 +62,14 @@ def keywords(text: str) -> list[str]:
         found += [stem(part[:64]) for part in parts if part and part not in STOP_WORDS]
         if len(parts) > 1:
             found.append(stem(("" if parts[0].isalpha() else ".").join(parts)[:64]))
-    return found
+    return found + camel_case_words(text) if HUMP.search(text) else found
+
+
+def camel_case_words(text: str) -> list[str]:
+    """The stems of the words in names such as `QuotaExceededError` and `parseHTTPHeader`."""
+    names = (HUMP.split(part) for name in ASCII_NAME.findall(text) for part in name.split("_"))
+    words = (word.lower() for name in names if len(name) > 1 for word in name)
+    return [stem(word) for word in words if len(word) > 1 and word not in STOP_WORDS]
 
 
 def speaker_term(name: str) -> str:

@@ -9,7 +9,7 @@ from memory.text.chunking import MAX_TOKENS, chunk
 from memory.text.dates import find_window
 from memory.text.names import find_names
 from memory.text.sameness import gist
-from memory.text.words import count_tokens
+from memory.text.words import count_tokens, keywords
 
 WEDNESDAY = datetime.fromisoformat("2025-06-18T23:30:00-08:00")
 
@@ -172,3 +172,15 @@ def test_names_are_found_by_rule():
         "Yesterday I met Ingrid Solheim at Dock 17. Checkout gave ERR-4012 on Monday. Ann's bike is in Oman."
     )
     assert find_names(text) == ["Ingrid Solheim", "Dock 17", "ERR-4012", "Ann", "Oman"]
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("KestrelQuotaExceededError", "kestrel quota exceeded error"),
+        ("client.parseHTTPHeader()", "parse http header"),
+        ("MAX_retryCount", "max retry count"),
+    ],
+)
+def test_a_camel_case_name_is_found_by_its_words_and_whole(name, words):
+    assert {*keywords(words), *keywords(name.lower())} <= set(keywords(f"It died in {name}."))
