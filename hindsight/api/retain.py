@@ -26,6 +26,9 @@ class Described(In):
     context: str | None = None
     timestamp: str | None = Field(default=None, description="ISO 8601; UTC if it has no offset.")
     observation_scopes: ObservationScopes | None = None
+    key: str | None = Field(
+        default=None, description="It replaces the last item with this key and these tags."
+    )
     update_mode: str | None = Field(default=None, description="`replace` (the default) or `append`.")
 
     @field_validator("timestamp")

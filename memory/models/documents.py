@@ -75,6 +75,7 @@ class Passage(models.Model):
     utc_offset = models.IntegerField(default=0, help_text="Seconds east of UTC, as the timestamp was given.")
     tags = tags_field()
     metadata = models.JSONField(default=dict, blank=True)
+    key = models.CharField(max_length=256, blank=True, default="", db_default="")
     observation_scopes = models.JSONField(null=True, blank=True)
     entities = models.JSONField(default=list, blank=True, help_text="[name, kind] pairs given by the caller.")
     extracted = models.BooleanField(default=False, help_text="Its facts, if it holds any, are stored.")

@@ -16,7 +16,7 @@ from memory.retain.items import Submitted
 from memory.retain.passages import Extraction, identity
 
 # What a kept passage may change without being extracted again, and which of those its facts carry.
-INHERITED = ("position", "tags", "metadata", "observation_scopes")
+INHERITED = ("position", "tags", "metadata", "observation_scopes", "key")
 MUTABLE = (*INHERITED, "text", "starts_item")
 
 

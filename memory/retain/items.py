@@ -25,6 +25,7 @@ MAX_ITEMS = 10_000
 MAX_CHARACTERS = 10_000_000
 MAX_CONTEXT = 2_000
 MAX_ENTITIES = 100
+MAX_KEY = 256
 
 
 class Item(TypedDict):
@@ -44,6 +45,7 @@ class Item(TypedDict):
     role: NotRequired[str]
     fact_type: NotRequired[str]
     title: NotRequired[str]
+    key: NotRequired[str]
 
 
 class Submitted(TypedDict):
@@ -83,6 +85,7 @@ def parse_item(raw: Any) -> Item:
         if raw.get("fact_type") is None
         else parse_choice(raw["fact_type"], "fact_type", FACT_TYPES),
         title=parse_text(raw.get("title"), "title", limit=MAX_HEADING, required=False),
+        key="" if raw.get("key") is None else parse_text(raw["key"], "key", limit=MAX_KEY).strip(),
     )
 
 

@@ -123,7 +123,8 @@ def groups(passages: Sequence[Passage]) -> Iterator[list[Passage]]:
     """Passages read together lend each other names, so they must share a document and a scope."""
 
     def setting(passage: Passage) -> object:
-        return passage.document.external_id, passage.tags, passage.observation_scopes, passage.context
+        scope = passage.tags, passage.observation_scopes, passage.key
+        return passage.document.external_id, *scope, passage.context
 
     group: list[Passage] = []
     for passage in passages:

@@ -98,6 +98,7 @@ def unit_for(fact: Fact, passage: Passage) -> MemoryUnit:
         context=passage.context,
         tags=passage.tags,
         metadata=passage.metadata,
+        key=passage.key,
         observation_scopes=passage.observation_scopes,
         mentioned_at=passage.timestamp or passage.created_at,
         occurred_start=fact.occurred_start,

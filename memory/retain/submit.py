@@ -48,11 +48,13 @@ def retain(
     timestamp: datetime | str | None = None,
     update_mode: str | None = None,
     observation_scopes: str | Sequence[Sequence[str]] | None = None,
+    key: str | None = None,
     background: bool = False,
     operation_id: uuid.UUID | str | None = None,
 ) -> RetainResult:
     """Store text, or a list of items, creating the bank if need be. The keywords are defaults for the items.
 
+    An item with a `key` replaces the last one that has the same key and tags; both stay.
     Sending an `operation_id` again does nothing. If an LLM fails, the text is still stored, and the
     ProviderError that is raised names the operation that will extract the rest.
     """
@@ -64,43 +66,44 @@ def retain(
         "timestamp": timestamp,
         "update_mode": update_mode,
         "observation_scopes": observation_scopes,
+        "key": key,
     }
     documents = parse_documents(content, defaults)
     bank = bank_or_draft(bank_id)
-    key = None if operation_id is None else parse_uuid(operation_id, "operation_id")
+    pk = None if operation_id is None else parse_uuid(operation_id, "operation_id")
     payload: RetainPayload = {
         "items": sum(len(document["items"]) for document in documents),
         "document_ids": [document["document_id"] for document in documents],
     }
-    if key and (earlier := already_submitted(bank, key)):
+    if pk and (earlier := already_submitted(bank, pk)):
         return earlier
     try:
         if not background:
-            return retain_now(bank, documents, payload, key)
-        return retain_later(bank, documents, payload, key)
+            return retain_now(bank, documents, payload, pk)
+        return retain_later(bank, documents, payload, pk)
     except IntegrityError:
-        if key and (earlier := already_submitted(bank, key)):
+        if pk and (earlier := already_submitted(bank, pk)):
             return earlier
         raise
 
 
-def result_of(bank: Bank, payload: RetainPayload, key: uuid.UUID | None, **counts: int) -> RetainResult:
-    return RetainResult(bank.pk, payload["items"], payload["document_ids"], operation_id=key, **counts)
+def result_of(bank: Bank, payload: RetainPayload, pk: uuid.UUID | None, **counts: int) -> RetainResult:
+    return RetainResult(bank.pk, payload["items"], payload["document_ids"], operation_id=pk, **counts)
 
 
-def already_submitted(bank: Bank, key: uuid.UUID) -> RetainResult | None:
-    if not (operation := AsyncOperation.objects.filter(pk=key).first()):
+def already_submitted(bank: Bank, pk: uuid.UUID) -> RetainResult | None:
+    if not (operation := AsyncOperation.objects.filter(pk=pk).first()):
         return None
     if (operation.bank_id, operation.operation_type) != (bank.pk, "retain"):
-        raise Conflict(f"The operation_id {key} is already in use.")
-    return result_of(bank, operation.task_payload, key)
+        raise Conflict(f"The operation_id {pk} is already in use.")
+    return result_of(bank, operation.task_payload, pk)
 
 
 def retain_later(
-    bank: Bank, documents: list[Submitted], payload: RetainPayload, key: uuid.UUID | None
+    bank: Bank, documents: list[Submitted], payload: RetainPayload, pk: uuid.UUID | None
 ) -> RetainResult:
     waiting = {**payload, "documents": documents}
-    fields: dict[str, Any] = {"id": key or uuid.uuid4(), "progress_total": len(documents)}
+    fields: dict[str, Any] = {"id": pk or uuid.uuid4(), "progress_total": len(documents)}
 
     def submit() -> queue.Submission:
         return queue.submit(bank.pk, "retain", waiting, lock_key=lane_for(bank.pk, documents), **fields)
@@ -111,7 +114,7 @@ def retain_later(
 
 
 def retain_now(
-    bank: Bank, documents: list[Submitted], payload: RetainPayload, key: uuid.UUID | None
+    bank: Bank, documents: list[Submitted], payload: RetainPayload, pk: uuid.UUID | None
 ) -> RetainResult:
     with connection.cursor() as cursor:
         cursor.execute("SELECT clock_timestamp()")  # The clock that dates queued retains too.
@@ -123,7 +126,7 @@ def retain_now(
         counts = writer.commit()
         bad = [outcome for outcome in extraction.outcomes.values() if isinstance(outcome, BadReply)]
         error = extraction.interruption or (bad[0] if bad else None)
-        if not key and not error:
+        if not pk and not error:
             return result_of(bank, payload, None, **counts), None
         done: dict[str, Any] = {
             "progress_done": len(documents),
@@ -131,7 +134,7 @@ def retain_now(
             "attempts": 1,
             "created_at": now,
         }
-        sent = queue.submit(bank.pk, "retain", payload, id=key or uuid.uuid4(), result=counts, **done)
+        sent = queue.submit(bank.pk, "retain", payload, id=pk or uuid.uuid4(), result=counts, **done)
         operation = AsyncOperation.objects.get(pk=sent.operation_id)
         if error:
             settle(operation, error)

@@ -34,6 +34,7 @@ class Command(HindsightCommand):
         add("--context", help="where the text comes from, for rows that do not say")
         add("--timestamp", help="when it was said, for rows that do not say")
         add("--document-id", help="instead of the file's full path; with several files, a prefix")
+        add("--key", help="each item replaces the last one with this key and the same tags")
         add("--append", action="store_true", help="add to the document instead of replacing it")
         add("--background", action="store_true", help="queue the work for the workers and return")
         add("--format", choices=list(READERS), help="instead of recognising it")
@@ -55,7 +56,10 @@ class Command(HindsightCommand):
             metadata=pairs(options["metadata"], "--metadata"),
             fields=pairs(options["field"], "--field"),
             update_mode="append" if options["append"] else None,
-            **{name: options[name] for name in ("context", "timestamp", "format", "encoding", "date_order")},
+            **{
+                name: options[name]
+                for name in ("context", "timestamp", "key", "format", "encoding", "date_order")
+            },
         )
         if options["dry_run"]:
             preview = preview_files(sources, skip_bad=options["skip_bad"], warn=self.warn)
