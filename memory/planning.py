@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from memory.models import Bank, MemoryUnit
 
-__all__ = ["Batch", "Create", "Delete", "Plan", "Planner", "Update"]
+__all__ = ["Batch", "Create", "Delete", "Plan", "Planner", "Replace", "Update"]
 
 
 @dataclass(frozen=True)
@@ -44,10 +44,19 @@ class Delete:
 
 
 @dataclass(frozen=True)
+class Replace:
+    """One fact takes another's place. Each is a fact that was shown, or a source of an observation that was."""
+
+    old_id: uuid.UUID
+    new_id: uuid.UUID
+
+
+@dataclass(frozen=True)
 class Plan:
     creates: Sequence[Create] = field(default_factory=list)
     updates: Sequence[Update] = field(default_factory=list)
     deletes: Sequence[Delete] = field(default_factory=list)
+    replacements: Sequence[Replace] = field(default_factory=list)
 
 
 class Planner:

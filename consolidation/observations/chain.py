@@ -14,7 +14,9 @@ from django.utils import timezone
 
 from consolidation.mental_models.schedule import FLUSH_DEADLINE, flush
 from consolidation.models import MentalModel
+from consolidation.observations.gather import REPLACED
 from consolidation.observations.payload import ConsolidationPayload, payload_of
+from consolidation.observations.planning import uses_local_model
 from memory.banks.configuration import get_bank
 from memory.banks.locking import under_lock
 from memory.errors import Conflict
@@ -42,6 +44,26 @@ def retry_set_aside(bank_id: str) -> int:
 
     def change() -> int:
         count = restore_set_aside(bank.pk)
+        submit_if_needed(bank.pk)
+        return count
+
+    return under_lock(bank.pk, change)
+
+
+def reconsolidate(bank_id: str) -> int:
+    """Put the current facts back in the backlog, for the local model to link and merge. Returns how many.
+
+    Observations and links stay, and a link that a person undid is not made again.
+    """
+    bank = get_bank(bank_id)
+    if not uses_local_model():
+        raise Conflict("The local model is not in use: it needs HINDSIGHT_NLI_MODEL, and no LLM or planner.")
+    if not bank.enable_observations:
+        raise Conflict(f"Observations are turned off for bank {bank.pk!r}.")
+
+    def change() -> int:
+        facts = MemoryUnit.objects.visible(bank.pk).facts().exclude(REPLACED)
+        count = facts.exclude(consolidated_at=None).update(consolidated_at=None)
         submit_if_needed(bank.pk)
         return count
 

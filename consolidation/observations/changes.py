@@ -1,15 +1,15 @@
 """Checking a whole plan, and turning it into the changes to write."""
 
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from consolidation.observations.gather import REPEATED, Gathered, observed
 from memory.errors import BadReply
 from memory.index.indexing import fingerprint
 from memory.inputs.values import clean_text
-from memory.models import MemoryUnit
-from memory.planning import Plan
+from memory.models import MemoryUnit, ObservationSource
+from memory.planning import Plan, Replace
 
 MAX_TEXT = 4000
 
@@ -46,6 +46,7 @@ class Changes:
     gathered: Gathered
     writes: list[Write]
     deletes: list[MemoryUnit]
+    replacements: Sequence[Replace]
 
 
 def validate(plan: Plan, gathered: Gathered) -> None:
@@ -60,6 +61,10 @@ def validate(plan: Plan, gathered: Gathered) -> None:
         raise BadReply("The plan writes an observation that cites no fact.")
     if not all(facts.issuperset(ids) for ids in (*cited, *(d.source_ids for d in plan.deletes))):
         raise BadReply("The plan cites something that is not among the facts it was shown.")
+    unshown = {pk for each in plan.replacements for pk in (each.old_id, each.new_id)} - facts
+    sources = ObservationSource.objects.filter(observation__in=observations, fact__in=unshown)
+    if unshown and unshown != set(sources.values_list("fact", flat=True)):
+        raise BadReply("The plan replaces something that is not among the facts or sources it was shown.")
     texts = [*(c.text for c in plan.creates), *(u.text for u in plan.updates if u.text is not None)]
     if not all(isinstance(text, str) and 0 < len(clean_text(text).strip()) <= MAX_TEXT for text in texts):
         raise BadReply(f"The plan writes an observation with no text, or with over {MAX_TEXT} characters.")
@@ -97,7 +102,7 @@ def changes_for(plan: Plan, gathered: Gathered) -> Changes:
         for key, write in writes.items():
             if key not in deletes and not write.facts.keys().isdisjoint(delete.source_ids):
                 write.absorbs.append(units[pk])
-    return Changes(gathered, list(writes.values()), [units[pk] for pk in deletes])
+    return Changes(gathered, list(writes.values()), [units[pk] for pk in deletes], plan.replacements)
 
 
 def twins(gathered: Gathered, drafts: list[Write]) -> Iterator[tuple[Write, int, MemoryUnit | None]]:

@@ -7,11 +7,11 @@ from copy import copy
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from django.db.models import F, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
 
 from memory.index.indexing import fingerprint
 from memory.inputs.scope import Scope, observation_scopes
-from memory.models import Bank, MemoryUnit, ObservationSource
+from memory.models import Bank, MemoryUnit, ObservationSource, Supersession
 from memory.models.units import EVENT_TIME
 from memory.planning import Batch, Planner, Update
 from memory.recall.related import Related
@@ -19,6 +19,7 @@ from memory.recall.related import Related
 REPEATED = "Said again."
 FINGERPRINT = F("keywords__fingerprint")
 MAX_REPEATS = 200
+REPLACED = Exists(Supersession.objects.in_force().filter(old=OuterRef("pk")))
 
 
 @dataclass
@@ -123,6 +124,7 @@ def earlier_repeats(bank: Bank, scope: tuple[str, ...], keys: list[int]) -> dict
         return {}
     combined = Q(tags__contains=list(scope), tags__contained_by=list(scope))
     facts = MemoryUnit.objects.visible(bank.pk).facts().filter(consolidated_at__isnull=False)
+    facts = facts.exclude(REPLACED)  # A value that comes back is proved anew.
     found = by_fingerprint(facts.filter(combined | Q(observation_scopes__isnull=False)), keys)
     return {
         key: same

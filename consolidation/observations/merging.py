@@ -2,6 +2,7 @@
 
 from memory.models import MemoryUnit
 from memory.planning import Batch, Create, Plan, Planner
+from memory.text.filler import is_filler
 from memory.text.words import keywords
 
 
@@ -25,4 +26,6 @@ class RepeatPlanner(Planner):
 def says_something(fact: MemoryUnit) -> bool:
     """Greetings, thanks and questions are repeated too, and are no beliefs."""
     turn = fact.text.removeprefix(f"{fact.speaker}:")
-    return not turn.endswith("?") and len(keywords(turn)) > 1 and (not fact.speaker or len(turn.split()) != 2)
+    if turn.endswith("?") or is_filler(fact.text, fact.speaker):
+        return False
+    return len(keywords(turn)) > 1 and (not fact.speaker or len(turn.split()) != 2)

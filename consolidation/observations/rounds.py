@@ -13,13 +13,17 @@ from django.db.models.functions import Now
 from consolidation.observations import chain
 from consolidation.observations.apply import Changed, apply
 from consolidation.observations.changes import changes_for
+from consolidation.observations.comparing import Findings, compare
 from consolidation.observations.gather import Gathered, Sightings, gather, observations_of
+from consolidation.observations.judging import Judge
+from consolidation.observations.paraphrases import with_paraphrases
 from consolidation.observations.payload import payload_of, payload_with_refresh_tags
-from consolidation.observations.planning import get_planner
+from consolidation.observations.planning import get_planner, uses_local_model
+from consolidation.observations.superseding import follow_links
 from memory import signals
 from memory.banks.configuration import get_bank
 from memory.conf import conf
-from memory.errors import BadReply, ProviderError
+from memory.errors import BadReply, ProviderError, ProviderUnavailable
 from memory.index.indexing import Vectors
 from memory.index.reindex import reindex_slice
 from memory.inputs.scope import observation_scopes
@@ -28,6 +32,7 @@ from memory.models import AsyncOperation, MemoryUnit
 from memory.operations import queue
 from memory.operations.leases import Lease
 from memory.planning import Plan
+from memory.providers.entailment import get_entailment_model
 
 ROUND_SECONDS = 60
 MAX_REPLANS = 2
@@ -61,6 +66,13 @@ class Round:
             reindex_slice(lease, MemoryUnit.objects.filter(pk__in=raw, indexed=False))
         self.total = lease.operation.progress_done + len(facts)
         self.jobs = self.batches(facts)
+        self.judge: Judge | None = None
+        self.notes: dict[str, str] = {}  # For the operation's result.
+        if facts and uses_local_model():
+            try:
+                self.judge = Judge(get_entailment_model())
+            except ProviderUnavailable as error:
+                self.notes["local_model_error"] = str(error)
 
     def batches(self, facts: list[MemoryUnit], replans: int = 0) -> list[Job]:
         groups = defaultdict(list)
@@ -94,6 +106,7 @@ class Round:
         self.jobs = [job for job in self.jobs if not any(job is taken for taken in wave)]
         together = len(wave) > 1 and self.planner.batches_per_commit > 1
         facts = [fact for job in wave for fact in job.facts]
+        paraphrases = self.link_replaced(wave).paraphrases
         sightings = Sightings.of(self.bank.pk, facts, seen) if together else Sightings()
         shown = [
             [
@@ -102,6 +115,8 @@ class Round:
             ]
             for job in wave
         ]
+        if paraphrases:
+            shown = [[with_paraphrases(each, paraphrases) for each in batch] for batch in shown]
         if len(wave) == 1 or self.planner.concurrency == 1:
             outcomes = [self.plan(each) for each in shown]
         else:
@@ -112,6 +127,15 @@ class Round:
             outcomes = [future.result() for future in futures]
         if not (together and self.commit_together(facts, shown, outcomes)):
             self.commit_each(wave, shown, outcomes)
+
+    def link_replaced(self, wave: list[Job]) -> Findings:
+        """The links are committed at once. If the batch then fails, its facts are still in the backlog."""
+        found = compare(self.judge, [job.facts for job in wave]) if self.judge else Findings()
+        if found.replacements:
+            self.lease.write(
+                lambda operation: self.record(operation, Counter(facts_replaced=found.store_links()), set())
+            )
+        return found
 
     def commit_together(
         self, facts: list[MemoryUnit], shown: list[list[Gathered]], outcomes: list[Outcome]
@@ -166,7 +190,12 @@ class Round:
         tags = {tag for fact in facts for tag in fact.tags} | {
             tag for each in shown for tag in each.batch.scope
         }
-        self.lease.write(lambda operation: self.record(operation, apply(facts, scopes, vectors), tags))
+
+        def write(operation: AsyncOperation) -> None:
+            counts = apply(facts, scopes, vectors)
+            self.record(operation, counts + follow_links([fact.pk for fact in facts]), tags)
+
+        self.lease.write(write)
 
     def replan(self, job: Job) -> None:
         """Edited facts go apart, so that one which keeps changing cannot hold the others back."""
@@ -209,7 +238,9 @@ class Round:
         chain.queue_next_round_or_refreshes(operation)
         # Clear the refresh tags: the next round has them, or the refreshes are queued.
         queue.update(
-            operation, task_payload={"observation_scopes": payload_of(operation).get("observation_scopes")}
+            operation,
+            task_payload={"observation_scopes": payload_of(operation).get("observation_scopes")},
+            result=operation.result | self.notes,
         )
         if count := operation.result.get("set_aside"):
             queue.fail(

@@ -20,6 +20,7 @@ from memory.banks.locking import under_lock
 from memory.editing import scrub
 from memory.editing.deleting import delete_rows
 from memory.editing.selection import Chosen, Selection, ids
+from memory.editing.superseding import with_successors
 from memory.errors import Conflict
 from memory.models import (
     Bank,
@@ -178,7 +179,9 @@ class Eraser:
 
     def erase_units(self, chosen: list[uuid.UUID]) -> None:
         """Triggers would find the observations and entities too, but past a host's `on_delete`."""
-        doomed = [*chosen, *ids(ObservationSource.objects.filter(fact__in=chosen), "observation")]
+        # The observation of a successor has the replaced fact in its history.
+        sources = ObservationSource.objects.filter(fact__in=with_successors(chosen))
+        doomed = [*chosen, *ids(sources, "observation")]
         units = self.units.filter(pk__in=doomed)
         self.counts["facts"] = units.facts().count()
         self.counts["observations"] = units.observations().count()

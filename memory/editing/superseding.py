@@ -26,6 +26,7 @@ LINK = """
         LATERAL (SELECT * FROM hindsight_unit WHERE id = ANY(copies.olds) OFFSET 0) old
     WHERE old.bank_id = new.bank_id AND old.tags @> new.tags AND old.tags <@ new.tags
         AND 'observation' NOT IN (old.fact_type, new.fact_type)
+        AND (old.id = pair.old_id OR old.key = '')
         AND old.invalidated_at IS NULL AND new.invalidated_at IS NULL
         AND (old.mentioned_at, old.created_at) < (new.mentioned_at, new.created_at)
         AND NOT EXISTS (SELECT FROM hindsight_supersession WHERE old_id = old.id AND undone_at IS NULL
@@ -56,6 +57,17 @@ def link(pairs: Iterable[tuple[uuid.UUID, uuid.UUID]], decider: str) -> int:
     with connection.cursor() as cursor:
         cursor.execute(sql, {"olds": olds, "news": news, "decider": str(decider)})
         return cursor.rowcount
+
+
+def with_successors(facts: Iterable[uuid.UUID]) -> set[uuid.UUID]:
+    """These facts, and all that follow from them along the links."""
+    found = latest = set(facts)
+    while latest:
+        latest = (
+            set(Supersession.objects.in_force().filter(old__in=latest).values_list("new", flat=True)) - found
+        )
+        found = found | latest
+    return found
 
 
 def supersede(bank_id: str, memory_id: uuid.UUID | str, *, by: uuid.UUID | str) -> None:

@@ -90,3 +90,18 @@ def replace_index(units: Sequence[MemoryUnit], vectors: Vectors) -> None:
     Embedding.objects.filter(unit_id__in=ids).delete()
     UnitTerms.objects.filter(unit_id__in=ids).delete()
     store_index(units, vectors)
+
+
+def copy_index(source: MemoryUnit, target: MemoryUnit) -> None:
+    """For a saved unit that has taken the text and dates of `source`. It needs no model, so suits a transaction."""
+    MemoryUnit.objects.filter(pk=target.pk).update(indexed=source.indexed)
+    for model in (Embedding, UnitTerms):
+        model.objects.filter(unit=target).delete()
+    Embedding.objects.bulk_create(
+        Embedding(unit=target, space_id=row.space_id, vector=row.vector, signs=row.signs)
+        for row in Embedding.objects.filter(unit=source)
+    )
+    UnitTerms.objects.bulk_create(
+        UnitTerms(unit=target, bank_id=row.bank_id, terms=row.terms, fingerprint=row.fingerprint)
+        for row in UnitTerms.objects.filter(unit=source)
+    )

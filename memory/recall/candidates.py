@@ -64,12 +64,12 @@ FOUND_AND_NEIGHBOURS = f"""
 ENTITY_COUNT = """
     (SELECT count(*) FROM hindsight_mention WHERE unit_id = u.id AND (entity_id = ANY(%(entities)s)) IS TRUE)
 """
-# The fact that had replaced the unit `u` by a given time. A person's word comes first.
+# The fact that had replaced the unit `u` by a given time. A person's word comes first, then a key's.
 SUCCESSOR = """
     SELECT n.id, n.mentioned_at FROM hindsight_supersession s,
         LATERAL (SELECT id, mentioned_at FROM hindsight_unit WHERE id = s.new_id OFFSET 0) n
     WHERE s.old_id = {old} AND s.undone_at IS NULL AND n.mentioned_at <= %(as_of)s::timestamptz
-    ORDER BY s.decided_by <> 'person', n.mentioned_at LIMIT 1
+    ORDER BY s.decided_by <> 'person', s.decided_by <> 'key', n.mentioned_at LIMIT 1
 """
 # An observation is replaced when the fact that last said it is.
 FACT_OR_LATEST_SOURCE = """

@@ -51,7 +51,8 @@ def distinct(search: Search, corpus: Corpus, limit: int) -> list[uuid.UUID]:
 def copies_last(marks: list[int | None], order: list[int]) -> list[int]:
     """`order`, with every unit that repeats a better one moved behind all that do not."""
     seen: set[int | None] = set()
-    firsts, repeats = [], []
+    firsts: list[int] = []
+    repeats: list[int] = []
     for number in order:
         mark = marks[number]
         (repeats if mark is not None and mark in seen else firsts).append(number)

@@ -1,4 +1,4 @@
-"""The units of one scope that lie closest to given units, for a caller that asks many times in a row."""
+"""The units of one scope that lie closest to given units."""
 
 import uuid
 from collections.abc import Sequence
@@ -14,6 +14,16 @@ from memory.recall.vectors import nearest
 
 # About 30 MB with the default model. A larger scope is searched in PostgreSQL each time.
 MAX_HELD = 20_000
+# The same, for a scope that is read anew for each batch.
+MAX_READ = 5000
+# So many are fetched from the index for each one wanted, because copies count once.
+SPARE = 4
+NOT_REPLACED = """
+    AND NOT EXISTS (
+        SELECT FROM hindsight_supersession s, LATERAL (SELECT * FROM hindsight_unit n WHERE id = new_id OFFSET 0) n
+        WHERE s.old_id = hindsight_unit.id AND s.undone_at IS NULL AND n.mentioned_at < '{by}' OFFSET 0
+    )
+"""
 
 
 class Related:
@@ -62,6 +72,49 @@ class Related:
         )
         self.ids += [row[1] for row in added]
         self.blocks.append(vectors_of(corpus, added))
+
+
+def closest_facts(facts: Sequence[MemoryUnit], limit: int) -> dict[uuid.UUID, dict[uuid.UUID, float]]:
+    """For each of `facts`, which have the same tags: the closest others with those tags, and their cosines.
+
+    Of copies only the latest is there. Facts that were replaced before any of these was said are left out.
+    """
+    if not facts:
+        return {}
+    corpus = Corpus(facts[0].bank_id, Scope(facts[0].tags, "exact", types=["world", "experience"]))
+    corpus.visible += NOT_REPLACED.format(by=min(fact.mentioned_at for fact in facts).isoformat())
+    own, wanted = latest_first(corpus, [fact.pk for fact in facts])
+    if corpus.size <= MAX_READ:
+        ids, vectors = latest_first(corpus)
+    else:
+        near = {pk for vector in wanted for pk in nearest(corpus, vector_literal(vector), SPARE * limit)}
+        ids, vectors = latest_first(corpus, list(near))
+    found = {}
+    for pk, row in zip(own, np.einsum("wd,nd->wn", wanted, vectors), strict=True):
+        _, places = np.unique(row, return_index=True)  # Copies have the same cosine.
+        found[pk] = {ids[place]: float(row[place]) for place in places[-limit - 1 :] if ids[place] != pk}
+    return found
+
+
+def similarities(unit: MemoryUnit, others: list[uuid.UUID]) -> dict[uuid.UUID, float]:
+    """The cosine of `unit` with each of the others that has a vector."""
+    corpus = Corpus(unit.bank_id, Scope())
+    (_, own), (ids, vectors) = latest_first(corpus, [unit.pk]), latest_first(corpus, others)
+    return dict(zip(ids, (vectors @ own.sum(axis=0)).tolist(), strict=True))
+
+
+def latest_first(corpus: Corpus, ids: list[uuid.UUID] | None = None) -> tuple[list[uuid.UUID], np.ndarray]:
+    """The ids and vectors of the visible units, or of those among `ids`."""
+    if ids is None:
+        source = f"(SELECT * FROM hindsight_unit WHERE {corpus.visible})"
+    else:
+        source = f"unnest(%(ids)s::uuid[]) wanted, {corpus.among('id = wanted')}"
+    found = rows(
+        f"SELECT halfvec_send(vector), u.id FROM {source} u, {corpus.with_vector('u.id')} e"
+        " ORDER BY u.mentioned_at DESC, u.created_at DESC",
+        {"ids": ids},
+    )
+    return [row[1] for row in found], vectors_of(corpus, found)
 
 
 def vectors_of(corpus: Corpus, found: list[tuple[bytes, ...]]) -> np.ndarray:

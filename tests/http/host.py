@@ -24,6 +24,7 @@ settings.configure(
     SESSION_ENGINE="django.contrib.sessions.backends.signed_cookies",
     DATA_UPLOAD_MAX_MEMORY_SIZE=20,
     HINDSIGHT_EMBEDDING_MODEL="python:memory.testing.HashEmbedder",
+    HINDSIGHT_NLI_MODEL="",
 )
 django.setup()
 

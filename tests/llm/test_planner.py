@@ -71,7 +71,7 @@ def test_a_change_is_recorded_by_event_time_in_either_order(server, order):
     learn(*second)
     shown = server.requests[0].data
     assert (shown["observations"][0]["as_of"][:10], shown["facts"][0]["as_of"][:10]) == (first[1], second[1])
-    assert beliefs() == {text: 2}
+    assert beliefs() == {text: 1}
     assert history() == [first[0]]
     assert MemoryUnit.objects.observations().get().mentioned_at == datetime(2025, 3, 10, tzinfo=UTC)
 
@@ -80,7 +80,7 @@ def test_a_late_old_fact_cannot_overwrite_the_newer_value(server):
     learn(FLOOR_5, MARCH)
     server.script({"updates": [entry(FLOOR_2, contradicts=True)]})
     learn(FLOOR_2, JANUARY)
-    assert beliefs() == {f"{FLOOR_5} Earlier (2025-01-10): {FLOOR_2}": 2}
+    assert beliefs() == {f"{FLOOR_5} Earlier (2025-01-10): {FLOOR_2}": 1}
 
 
 def test_a_late_old_fact_cannot_delete_the_newer_value(server):
@@ -94,7 +94,7 @@ def test_a_plan_brought_forward_is_the_later_word(server):
     learn("The launch is on 20 June 2025.", JANUARY)
     server.script({"updates": [entry("The launch is on 10 June 2025.", contradicts=True)]})
     learn("The launch is now on 10 June 2025.", MARCH)
-    assert beliefs() == {"The launch is on 10 June 2025.": 2}
+    assert beliefs() == {"The launch is on 10 June 2025.": 1}
 
 
 @pytest.mark.parametrize("creates", [[], [entry(FLOOR_5)]])
@@ -102,7 +102,7 @@ def test_a_deleted_observation_always_has_an_heir_with_its_wording_in_history(se
     learn(FLOOR_2, JANUARY)
     server.script({"creates": creates, "updates": [entry()], "deletes": [entry(contradicts=True)]})
     learn(FLOOR_5, MARCH)
-    assert beliefs() == {FLOOR_5: 2}
+    assert beliefs() == {FLOOR_5: 1}
     assert history() == [FLOOR_2]
     assert MemoryUnit.objects.facts().count() == 2
 
@@ -168,7 +168,7 @@ def test_a_change_today_is_later_than_this_mornings_fact(server):
     learn(FLOOR_2, "2025-03-10T09:00:00Z")
     server.script({"updates": [entry(FLOOR_5, contradicts=True)]})
     learn("The office moved to floor 5 today.", "2025-03-10T15:00:00Z")
-    assert beliefs() == {FLOOR_5: 2}
+    assert beliefs() == {FLOOR_5: 1}
 
 
 def test_wording_from_an_uncited_memory_gives_way_to_the_fact(server):

@@ -7,3 +7,4 @@ from tests.settings import *  # noqa: F403
 DATABASES["default"]["NAME"] = os.environ.get("TEST_DATABASE", DATABASES["default"]["NAME"])  # noqa: F405
 HINDSIGHT_LEASE_SECONDS = 2
 HINDSIGHT_EMBEDDING_MODEL = "python:memory.testing.HashEmbedder"
+HINDSIGHT_NLI_MODEL = ""

@@ -96,6 +96,7 @@ def test_interrupted_drain_does_not_claim_success(start):
 def test_worker_outlives_a_postgresql_restart(server, fresh, background):
     server.start()
     env = {**fresh, "DATABASE_URL": server.url, "HINDSIGHT_EMBEDDING_MODEL": testing.EMBEDDING_MODEL}
+    env["HINDSIGHT_NLI_MODEL"] = "off"
     env["HINDSIGHT_LEASE_SECONDS"] = "2"
     assert "Run `migrate` first" in run([*MANAGE, "hindsight_worker"], env=env, check=False).stderr
     run([*MANAGE, "migrate"], env=env)

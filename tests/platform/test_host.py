@@ -21,7 +21,7 @@ PACKAGES = ["memory", "consolidation", "hindsight"]
 # The dependencies come from this environment, so nothing is downloaded.
 PIP_INSTALL = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-build-isolation", "--no-compile"]
 DOCUMENTED_APPS = re.search(r"^INSTALLED_APPS \+= .*", (ROOT / "docs/django.md").read_text(), re.M)[0]
-OFFLINE = f"HINDSIGHT_EMBEDDING_MODEL = {testing.EMBEDDING_MODEL!r}"
+OFFLINE = f"HINDSIGHT_EMBEDDING_MODEL = {testing.EMBEDDING_MODEL!r}; HINDSIGHT_NLI_MODEL = ''"
 MAIN_JOB = """
 from consolidation.api import create_mental_model
 from memory.api import retain

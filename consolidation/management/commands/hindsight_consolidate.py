@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from consolidation.api import consolidate, retry_set_aside
+from consolidation.api import consolidate, reconsolidate, retry_set_aside
 from consolidation.health.status import worker_hint
 from memory.management.base import HindsightCommand
 
@@ -16,12 +16,18 @@ class Command(HindsightCommand):
         parser.add_argument(
             "--retry", action="store_true", help="first put set-aside facts back in the backlog"
         )
+        parser.add_argument(
+            "--again",
+            action="store_true",
+            help="have the local model look at the facts that were consolidated without it, too",
+        )
         self.add_json_argument(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
+        again = f" Facts to look at again: {reconsolidate(options['bank']):,}." if options["again"] else ""
         sent = consolidate(options["bank"], observation_scopes=options["tag"] and [options["tag"]])
         retried = (
             f" Set-aside facts put back: {retry_set_aside(options['bank'])}." if options["retry"] else ""
         )
-        state = "Already queued" if sent.deduplicated else "Queued"
-        self.report(sent, f"{state} as operation {sent.operation_id}.{retried}{worker_hint()}")
+        state = "Already queued" if sent.deduplicated and not again else "Queued"
+        self.report(sent, f"{state} as operation {sent.operation_id}.{again}{retried}{worker_hint()}")
