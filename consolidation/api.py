@@ -8,9 +8,9 @@ from consolidation.mental_models.definitions import (
     delete_mental_model,
     update_mental_model,
 )
-from consolidation.mental_models.drafts import Draft, preview_refresh
+from consolidation.mental_models.drafts import Draft, mental_model_as_of, preview_refresh
 from consolidation.mental_models.schedule import submit_refresh
-from consolidation.observations.chain import consolidate, retry_set_aside
+from consolidation.observations.chain import consolidate, reconsolidate, retry_set_aside
 from consolidation.pages.markdown import export_pages
 from consolidation.pages.tree import create_folder, create_page, delete_node, update_node
 from consolidation.reflect.answers import Answer
@@ -38,7 +38,9 @@ __all__ = [
     "export_pages",
     "import_bank",
     "memory_tools",
+    "mental_model_as_of",
     "preview_refresh",
+    "reconsolidate",
     "reflect",
     "retry_set_aside",
     "submit_refresh",

@@ -3,13 +3,15 @@
 import difflib
 import uuid
 from dataclasses import dataclass, field
+from datetime import date, datetime
 from typing import Any
 
 from consolidation.models import MentalModel
 from consolidation.reflect.answers import Answer, Question, Usage
 from consolidation.reflect.asking import answer
 from memory.conf import conf
-from memory.errors import BadReply, Conflict, NotFound
+from memory.errors import BadReply, Conflict, InvalidInput, NotFound
+from memory.inputs.values import parse_as_of
 from memory.models import MemoryUnit
 from memory.recall.results import Recalled
 
@@ -34,17 +36,30 @@ class Draft:
 
 def preview_refresh(model: MentalModel, *, full: bool = False) -> Draft:
     """What a refresh would write now. With an LLM, it costs what a refresh does."""
+    return draft(reloaded(model), full=full)
+
+
+def mental_model_as_of(model: MentalModel, as_of: datetime | date | str) -> Draft:
+    """Its answer from what had been said by then. Nothing is saved. With an LLM, it costs what a refresh does."""
+    if not (until := parse_as_of(as_of)):
+        raise InvalidInput("as_of needs a date.")
+    return draft(reloaded(model), full=True, as_of=until)
+
+
+def reloaded(model: MentalModel) -> MentalModel:
     if current := MentalModel.objects.with_staleness().select_related("bank").filter(pk=model.pk).first():
-        return draft(current, full=full)
+        return current
     raise NotFound(f"The mental model {model.name!r} no longer exists.")
 
 
-def draft(model: MentalModel, *, full: bool = False) -> Draft:
+def draft(model: MentalModel, *, full: bool = False, as_of: datetime | None = None) -> Draft:
     visible = MemoryUnit.objects.visible(model.bank_id, model.scope)
+    if as_of:
+        visible = visible.filter(mentioned_at__lte=as_of)
     if not visible.exists():
         return Draft("", model.content, note="Its scope matches 0 memories, so there is nothing to write.")
     # Other models are left out: staleness follows memories, and would not follow them.
-    options: dict[str, Any] = {"exclude_mental_models": True, "as_page": True}
+    options: dict[str, Any] = {"exclude_mental_models": True, "as_page": True, "as_of": as_of}
     question = Question(model.bank, model.source_query, model.scope, model.max_tokens, "mid", **options)
     note = ""
     if model.mode == MentalModel.Mode.DELTA and conf.uses_llm and not full:

@@ -15,7 +15,7 @@ from hindsight.api.wire import BankRouter, DatedPaging, Done, FactType, In, Out,
 from memory import api
 from memory.banks.configuration import get_bank
 from memory.inputs.scope import Scope
-from memory.models import Entity, MemoryUnit
+from memory.models import Entity, MemoryUnit, Supersession
 from memory.models.units import BACKLOG, SET_ASIDE
 
 router = BankRouter(tags=["Memories"])
@@ -42,6 +42,7 @@ class MemoryQuery(DatedPaging):
 class Memory(Fact):
     fact_type: str
     date: datetime
+    key: str
     state: str
     proof_count: int
     source_memory_ids: list[UUID]
@@ -76,6 +77,10 @@ class MemoryUpdate(In):
     reason: str | None = None
 
 
+class Successor(In):
+    id: str = Field(description="A later fact with the same tags.")
+
+
 class ObservationScope(Out):
     tags: list[str]
     count: int = Field(validation_alias="units")
@@ -91,12 +96,16 @@ class ConsolidationRequest(In):
 
 def with_relations(units: QuerySet[MemoryUnit]) -> QuerySet[MemoryUnit]:
     entities = Prefetch("entities", Entity.objects.order_by("name"))
-    return units.select_related("document").prefetch_related(entities, "source_links")
+    links = Prefetch("successor_links", Supersession.objects.in_force().by_authority().select_related("new"))
+    return units.select_related("document").prefetch_related(entities, links, "source_links")
 
 
 def shown(unit: MemoryUnit) -> dict[str, Any]:
+    link = next(iter(unit.successor_links.all()), None)
     return {
         **vars(unit),
+        "superseded_at": link and link.new.mentioned_at,
+        "superseded_by": link and link.new_id,
         "document_id": unit.document and unit.document.external_id,
         "date": unit.occurred_start or unit.mentioned_at,
         "state": "invalidated" if unit.invalidated_at else "valid",
@@ -155,6 +164,20 @@ def update_memory(request: HttpRequest, bank_id: str, memory_id: str, body: Memo
     if body.reason is not None:
         changes["invalidation_reason"] = body.reason
     api.update_memory(bank_id, get_unit(bank_id, memory_id).pk, **changes)
+    return get_memory(request, bank_id, memory_id)
+
+
+@router.put("/memories/{memory_id}/successor", response=MemoryDetail)
+def supersede_memory(request: HttpRequest, bank_id: str, memory_id: str, body: Successor) -> Any:
+    """Say which fact replaces this one. It overrules what a key or a model decided."""
+    api.supersede(bank_id, get_unit(bank_id, memory_id).pk, by=body.id)
+    return get_memory(request, bank_id, memory_id)
+
+
+@router.delete("/memories/{memory_id}/successor", response=MemoryDetail)
+def undo_supersession(request: HttpRequest, bank_id: str, memory_id: str) -> Any:
+    """Make a replaced fact current again, for good."""
+    api.undo_supersession(bank_id, get_unit(bank_id, memory_id).pk)
     return get_memory(request, bank_id, memory_id)
 
 

@@ -155,9 +155,18 @@ def first_refresh(model: MentalModel) -> UUID | None:
 
 @router.get("/mental-models/{mental_model_id}", response=Model)
 def get_mental_model(
-    request: HttpRequest, bank_id: str, mental_model_id: str, detail: Detail = "full"
+    request: HttpRequest,
+    bank_id: str,
+    mental_model_id: str,
+    detail: Detail = "full",
+    as_of: str | None = None,
 ) -> Model:
-    return shown(get_model(bank_id, mental_model_id), detail)
+    """With `as_of`, the content is written now, from what had been said by then."""
+    model = get_model(bank_id, mental_model_id)
+    if as_of is not None:
+        then = api.mental_model_as_of(model, as_of)
+        model.content, model.evidence, model.note = then.content, then.evidence, then.note
+    return shown(model, detail)
 
 
 @router.patch("/mental-models/{mental_model_id}", response=Model)

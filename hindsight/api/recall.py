@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from datetime import datetime
-from typing import Any
+from typing import Annotated, Any
 from uuid import UUID
 
 from django.http import HttpRequest
@@ -17,6 +17,8 @@ from memory.models import MemoryUnit, Mention, ObservationSource, Passage
 from memory.text.words import count_tokens
 
 router = BankRouter(tags=["Retain, recall, reflect"])
+
+AsOf = Annotated[str | None, Field(description="Only what had been said by then, judged as it stood then.")]
 
 
 class EntityOptions(In):
@@ -58,6 +60,8 @@ class RecallRequest(Scoped):
     max_tokens: Count = 4096
     trace: bool = False
     query_timestamp: str | None = None
+    as_of: AsOf = None
+    min_relevance: float = Field(default=0, description="From 0 to 1. Weaker matches are left out.")
     include: IncludeOptions = IncludeOptions()
     min_scores: MinScores = MinScores()
     temporal_window: TemporalWindow | None = None
@@ -75,12 +79,17 @@ class Fact(Out):
     chunk_id: UUID | None = Field(validation_alias="passage_id")
     tags: list[str]
     metadata: Metadata
+    superseded_at: datetime | None = Field(default=None, description="When its successor was said.")
+    superseded_by: UUID | None = None
 
 
 class Hit(Fact):
     entities: list[str] | None = None
     source_fact_ids: list[UUID] | None = None
+    source_document_ids: list[str] | None = None
     scores: dict[str, float]
+    relevance: float
+    weak: bool = Field(description="It may be here by chance.")
 
 
 class ChunkData(Out):
@@ -98,6 +107,7 @@ class EntityState(Out):
 
 class RecallResponse(Out):
     results: list[Hit]
+    weak: bool = Field(description="Nothing matches well: the bank probably does not know.")
     trace: dict[str, Any] | None = None
     entities: dict[str, EntityState] | None = None
     chunks: dict[str, ChunkData] | None = None
@@ -115,7 +125,7 @@ def recall(request: HttpRequest, bank_id: str, body: RecallRequest) -> RecallRes
         found = api.recall(bank_id, **with_stand_ins(options))
     floors = body.min_scores.given().items()
     hits = [hit for hit in map(as_hit, found.results) if all(hit.scores[name] >= n for name, n in floors)]
-    reply = RecallResponse(results=hits)
+    reply = RecallResponse(results=hits, weak=all(hit.weak for hit in hits))
     if body.include.entities:
         reply.entities = entities_of(hits)
     if body.include.chunks:
@@ -131,7 +141,8 @@ def recall(request: HttpRequest, bank_id: str, body: RecallRequest) -> RecallRes
 
 def as_hit(memory: api.Recalled) -> Hit:
     scores = {"final": memory.score, "semantic": memory.similarity, "keyword": memory.bm25}
-    return Hit.model_validate({**vars(memory), "scores": scores})
+    sources = {name: getattr(memory, name) or None for name in ("source_fact_ids", "source_document_ids")}
+    return Hit.model_validate({**vars(memory), **sources, "scores": scores})
 
 
 def as_fact(unit: MemoryUnit) -> Fact:

@@ -9,7 +9,7 @@ from pydantic import Field, field_validator
 
 from consolidation import api
 from hindsight.api.gate import key_of
-from hindsight.api.recall import Fact
+from hindsight.api.recall import AsOf, Fact
 from hindsight.api.triggers import SearchTuning
 from hindsight.api.wire import BankRouter, Budget, Count, FactType, In, Out, Scoped, TokenUsage
 from memory.banks.configuration import bank_or_draft, ensure_saved
@@ -32,6 +32,7 @@ class ReflectRequest(Scoped, SearchTuning):
     query: str
     budget: Budget = "low"
     context: str | None = None
+    as_of: AsOf = None
     max_tokens: Count = 4096
     include: ReflectIncludeOptions = ReflectIncludeOptions()
     response_schema: dict[str, Any] | None = None

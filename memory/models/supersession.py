@@ -14,6 +14,10 @@ class SupersessionQuerySet(models.QuerySet["Supersession"]):
     def in_force(self) -> Self:
         return self.filter(undone_at=None)
 
+    def by_authority(self) -> Self:
+        """Of several links from one fact, the first counts."""
+        return self.order_by(~Q(decided_by="person"), ~Q(decided_by="key"), "new__mentioned_at")
+
 
 class Supersession(models.Model):
     """`new` was said later than `old`, has the same tags, and replaces it.

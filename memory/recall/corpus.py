@@ -1,6 +1,7 @@
 """The units that one recall may see, as SQL, and how many they are."""
 
 import uuid
+from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 from typing import Any
@@ -54,14 +55,19 @@ class Corpus:
         # Every statement of recall reads units through this condition.
         self.visible = where(units.filter(mentioned_at__lte=as_of) if as_of else units)
 
-    def among(self, condition: str) -> str:
+    def among(self, condition: str, visible: str = "") -> str:
         """A FROM item: the visible units that meet `condition`, found by the index that suits it.
 
         The fence matters. Until a new bank is analysed, the planner thinks that it has one row, and would
         scan the whole bank for each id.
         """
         units = f"(SELECT * FROM hindsight_unit WHERE {condition} OFFSET 0) hindsight_unit"
-        return f"LATERAL (SELECT * FROM {units} WHERE {self.visible})"
+        return f"LATERAL (SELECT * FROM {units} WHERE {visible or self.visible})"
+
+    def tagged(self) -> str:
+        """The condition of the scope's tags alone. An observation may be shared more widely than its sources."""
+        scope = replace(self.scope, types=[])
+        return "true" if scope == Scope() else where(MemoryUnit.objects.visible(self.bank_id, scope))
 
     def with_vector(self, unit_id: str) -> str:
         return (

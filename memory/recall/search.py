@@ -153,7 +153,7 @@ def read_details(corpus: Corpus, ids: list[str]) -> dict[str, list[Any]]:
             (SELECT external_id FROM hindsight_document WHERE id = u.document_id), passage_id,
             CASE WHEN fact_type = 'observation' THEN ARRAY(
                 SELECT json_build_array(f.id, (SELECT external_id FROM hindsight_document WHERE id = f.document_id))
-                FROM hindsight_observation_source, LATERAL (SELECT * FROM hindsight_unit WHERE id = fact_id OFFSET 0) f
+                FROM hindsight_observation_source, {corpus.among("id = fact_id", corpus.tagged())} f
                 WHERE observation_id = u.id ORDER BY f.mentioned_at DESC LIMIT {MAX_SOURCES}
             ) END
         ))::text FROM unnest(%(ids)s::uuid[]) wanted, {corpus.among("id = wanted")} u

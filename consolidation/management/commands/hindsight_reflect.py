@@ -22,11 +22,14 @@ class Command(HindsightCommand):
         parser.add_argument("--tags-match", default="any", metavar="MODE", help=", ".join(TAG_MODES))
         parser.add_argument("--budget", default="low", help="how far to search: low (default), mid or high")
         parser.add_argument("--max-tokens", type=int, default=4096, help="of the answer (default: 4096)")
+        parser.add_argument(
+            "--as-of", metavar="TIME", help="only what had been said by then, as it stood then"
+        )
         parser.add_argument("--schema", type=Path, metavar="FILE", help="answer in this JSON Schema's form")
         self.add_json_argument(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        chosen = {name: options[name] for name in ("tags", "tags_match", "budget", "max_tokens")}
+        chosen = {name: options[name] for name in ("tags", "tags_match", "budget", "max_tokens", "as_of")}
         schema = read_schema(options["schema"]) if options["schema"] else None
         answer = reflect(options["bank"], options["query"], response_schema=schema, **chosen)
         based_on = answer.based_on

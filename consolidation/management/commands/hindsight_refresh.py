@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 from django.db.models import Q
 
-from consolidation.api import preview_refresh, submit_refresh
+from consolidation.api import mental_model_as_of, preview_refresh, submit_refresh
 from consolidation.health.status import worker_hint
 from consolidation.models import MentalModel
 from memory.banks.configuration import get_bank
@@ -24,13 +24,20 @@ class Command(HindsightCommand):
         parser.add_argument(
             "--dry-run", action="store_true", help="print what would change, and save nothing"
         )
+        parser.add_argument(
+            "--as-of", metavar="TIME", help="print the answer as it stood then, and save nothing"
+        )
         self.add_json_argument(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
         rows, lines = [], []
         for model in self.chosen(options):
             row = {"bank_id": model.bank_id, "mental_model_id": model.pk, "name": model.name}
-            if options["dry_run"]:
+            if options["as_of"]:
+                draft = mental_model_as_of(model, options["as_of"])
+                rows.append({**row, "content": draft.content, "note": draft.note})
+                lines.append(f"{model.bank_id} / {model.name}:\n{draft.content or draft.note}")
+            elif options["dry_run"]:
                 draft = preview_refresh(model, full=options["full"])
                 rows.append({**row, "content": draft.content, "diff": draft.diff, "note": draft.note})
                 lines.append(f"{model.bank_id} / {model.name}: {draft.note}\n{draft.diff or 'No change.'}")
@@ -38,7 +45,7 @@ class Command(HindsightCommand):
                 sent = submit_refresh(model, full=options["full"])
                 rows.append({**row, **asdict(sent)})
                 lines.append(f"{model.bank_id} / {model.name}: queued as operation {sent.operation_id}.")
-        hint = "" if options["dry_run"] else worker_hint()
+        hint = "" if options["dry_run"] or options["as_of"] else worker_hint()
         self.report(rows, "\n".join(lines) + hint if lines else "No mental model needs a refresh.")
 
     def chosen(self, options: dict[str, Any]) -> list[MentalModel]:
@@ -46,7 +53,7 @@ class Command(HindsightCommand):
         if options["bank"] is not None:
             models = models.filter(bank=get_bank(options["bank"]))
         if options["model"] is None:
-            return list(models if options["all"] else models.stale())
+            return list(models if options["all"] or options["as_of"] else models.stale())
         name = parse_text(options["model"], "The model's name")
         if named := list(models.filter(Q(name=name) | Q(slug=name))):
             return named
