@@ -12,7 +12,8 @@ from django.http import HttpRequest
 from consolidation import api
 from consolidation.admin import staleness
 from consolidation.admin.mental_models import evidence_of
-from consolidation.models import Directive, MentalModel
+from consolidation.models import Directive, KnowledgeNode, MentalModel
+from consolidation.pages.tree import read_tree
 from consolidation.reflect.answers import CITATION
 from memory.admin import banks, documents, operations, overview, units
 from memory.admin.base import SHOWN, may
@@ -117,6 +118,7 @@ class BankAdmin(banks.BankAdmin):
         return {
             **super().panels(request, row),
             "models": summaries(request, Q(bank=row)),
+            "tree": read_tree(row.pk) if may(request, "view", KnowledgeNode) else None,
             "directives": directives if may(request, "view", Directive) else [],
         }
 

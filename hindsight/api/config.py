@@ -77,16 +77,6 @@ FIXED: dict[str, Any] = {
     "observation_scope_limits": [],
     "store_document_text": True,
 }
-NEED_AN_LLM = (
-    "retain_custom_instructions",
-    "retain_chunk_size",
-    "retain_strategies",
-    "entity_labels",
-    "consolidation_strategies",
-    "retain_mission",
-    "observations_mission",
-    "reflect_mission",
-)
 
 
 def checked_trigger(trigger: dict[str, Any]) -> dict[str, Any]:
@@ -178,9 +168,7 @@ def overrides_of(bank: Bank) -> dict[str, Any]:
 
 def notes_on(bank: Bank) -> list[str]:
     overrides, notes = overrides_of(bank), []
-    waiting = [name for name in NEED_AN_LLM if name in overrides]
-    waiting += ["retain_extraction_mode"] if bank.extraction_mode in ("verbose", "custom") else []
-    if waiting and not conf.uses_llm:
+    if waiting := [name for name, field in FIELDS.items() if field in bank.waiting_for_an_llm()]:
         notes.append(f"Stored, and waiting for an LLM (HINDSIGHT_LLM_MODEL): {', '.join(waiting)}.")
     strategies = [*bank.retain_strategies.values(), *bank.consolidation_strategies]
     if unused := sorted(TUNING.keys() & set(overrides).union(*filter(None, strategies))):

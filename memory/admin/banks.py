@@ -7,8 +7,9 @@ from django.db.models import CharField, Func, OuterRef, QuerySet, Sum
 from django.http import HttpRequest
 
 from memory import api
-from memory.admin.base import changes, may
+from memory.admin.base import SHOWN, changes, may
 from memory.admin.forgetting import ForgettingTags
+from memory.admin.graphs import Graphs
 from memory.admin.lists import CountOf, TotalOf
 from memory.admin.playground import Playground
 from memory.admin.sites import console_page
@@ -17,10 +18,19 @@ from memory.models.ledger import utc_today
 from memory.templatetags.hindsight_admin import anchor, count_link, page_url
 
 UNITS = "memory.memoryunit"
+STRATEGY_FIELDS = [
+    "retain_custom_instructions",
+    "retain_chunk_size",
+    "retain_strategies",
+    "retain_default_strategy",
+    "entity_labels",
+    "entities_allow_free_form",
+    "consolidation_strategies",
+]
 
 
 @console_page(Bank)
-class BankAdmin(Playground, ForgettingTags):
+class BankAdmin(Playground, Graphs, ForgettingTags):
     change_form_template = "hindsight/admin/bank.html"
     list_display = ["id", "name", "memories", "observations", "backlog", "in_flight"]
     ordering = ["id"]
@@ -35,6 +45,7 @@ class BankAdmin(Playground, ForgettingTags):
                 "fields": ["extraction_mode", "retain_mission", "observations_mission"],
             },
         ),
+        ("Strategies and labels", {"classes": ["collapse"], "fields": STRATEGY_FIELDS}),
         ("How an LLM answers", {"classes": ["collapse"], "fields": ["skepticism", "literalism", "empathy"]}),
     ]
 
@@ -103,6 +114,8 @@ class BankAdmin(Playground, ForgettingTags):
                 tile("Tokens today", calls.tokens(), "memory.llmcall", day=utc_today())
                 | {"cap": row.daily_token_cap},
             ],
+            "waiting": [name.replace("_", " ") for name in row.waiting_for_an_llm()],
+            "aliases": row.aliases.order_by("-primary", "pk")[:SHOWN],
             "may_play": bool(self.open_verbs(request)),
             "tags": tags if may(request, "view", MemoryUnit) else None,
         }

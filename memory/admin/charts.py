@@ -57,8 +57,8 @@ def chart(title: str, period: str, bars: list[Bar], url: str) -> dict[str, Any]:
     }
 
 
-def between(model: str, field: str, start: datetime, length: timedelta) -> str:
-    query: dict[str, Any] = {f"{field}__gte": start.isoformat(), f"{field}__lt": (start + length).isoformat()}
+def between(model: str, field: str, start: datetime, length: timedelta, **query: Any) -> str:
+    query |= {f"{field}__gte": start.isoformat(), f"{field}__lt": (start + length).isoformat()}
     return page_url(model, **query)
 
 

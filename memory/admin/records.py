@@ -3,15 +3,14 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import OuterRef, QuerySet
 from django.http import HttpRequest
 from django.utils.text import Truncator
 
 from memory.admin.base import ReadOnlyAdmin
-from memory.admin.lists import COUNT_LIMIT, CountOf, bank_filter, typed
+from memory.admin.lists import bank_filter, typed
 from memory.admin.sites import console_page
-from memory.models import Entity, LLMCall, Mention, ObservationHistory, ObservationSource, Passage
-from memory.templatetags.hindsight_admin import anchor, badge, link, link_to, number, page_url, when
+from memory.models import LLMCall, ObservationHistory, ObservationSource, Passage
+from memory.templatetags.hindsight_admin import badge, link, link_to, number, when
 
 
 @console_page(Passage)
@@ -35,23 +34,6 @@ class PassageAdmin(ReadOnlyAdmin):
         return badge(
             "completed" if passage.extracted else "failed" if passage.extraction_error else "waiting"
         )
-
-
-@console_page(Entity)
-class EntityAdmin(ReadOnlyAdmin):
-    list_display = ["name", "kind", "bank_link", "memories"]
-    list_filter = [bank_filter()]
-    fields = ["name", "kind", "bank", "memories", "created_at"]
-    ordering = ["bank_id", "key", "kind"]
-    search_fields = ["name"]
-
-    def rows(self, request: HttpRequest) -> QuerySet:
-        mentions = Mention.objects.filter(entity=OuterRef("pk")).values("entity")[: COUNT_LIMIT + 1]
-        return super().rows(request).annotate(mention_count=CountOf(mentions))
-
-    def memories(self, entity: Any) -> str:
-        count = f"{COUNT_LIMIT:,}+" if entity.mention_count > COUNT_LIMIT else number(entity.mention_count)
-        return anchor(page_url("memory.memoryunit", entity=entity.pk), count)
 
 
 @console_page(ObservationSource)

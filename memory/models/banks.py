@@ -5,6 +5,7 @@ from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
 
+from memory.conf import conf
 from memory.errors import InvalidInput
 from memory.inputs import strategies
 from memory.models.fields import INTERNAL, tags_field
@@ -13,6 +14,16 @@ TRAIT = [MinValueValidator(1), MaxValueValidator(5)]
 BANK_ID = RegexValidator(
     r"\A(?!\s)[^/\x00-\x1f\x7f\ud800-\udfff]+(?<!\s)\Z",
     "A bank id holds no slash or control character, and no space at either end.",
+)
+NEED_AN_LLM = (
+    "mission",
+    "retain_mission",
+    "observations_mission",
+    "retain_custom_instructions",
+    "retain_chunk_size",
+    "retain_strategies",
+    "entity_labels",
+    "consolidation_strategies",
 )
 
 
@@ -96,6 +107,11 @@ class Bank(models.Model):
             strategies.check_consolidation_strategies(self.consolidation_strategies or [])
         except InvalidInput as error:
             raise ValidationError(str(error)) from None
+
+    def waiting_for_an_llm(self) -> list[str]:
+        """The fields that are set, and have no effect until there is an LLM."""
+        mode = ["extraction_mode"] if self.extraction_mode in ("verbose", "custom") else []
+        return [] if conf.uses_llm else [name for name in NEED_AN_LLM if getattr(self, name)] + mode
 
 
 class BankAlias(models.Model):

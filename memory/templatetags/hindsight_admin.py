@@ -30,6 +30,7 @@ SHORTCUTS = {
     "Bank": "Banks",
     "MemoryUnit": "Memories",
     "Document": "Documents",
+    "KnowledgeNode": "Knowledge pages",
     "MentalModel": "Mental models",
     "StaleMentalModel": "Stale",
     "InFlightOperation": "In flight",

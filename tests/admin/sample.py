@@ -8,7 +8,7 @@ from django.contrib import admin
 from django.utils import timezone
 from django.utils.html import strip_tags
 
-from consolidation.api import create_mental_model
+from consolidation.api import create_folder, create_mental_model
 from consolidation.models import Directive
 from memory.api import retain
 from memory.models import Document, LLMCall, MemoryUnit, ObservationHistory
@@ -42,6 +42,7 @@ def depot(bank="acme", extra=""):
     drain()
     units = MemoryUnit.objects.filter(bank_id=bank)
     observation = units.observations().get()
+    create_folder(bank, f"Handbook{extra}")
     ObservationHistory.objects.record(observation, reason=extra)
     Directive.objects.create(bank_id=bank, name=f"Be brief{extra}", content=f"Answer in a line.{extra}")
     LLMCall.objects.create(

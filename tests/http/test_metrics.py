@@ -23,6 +23,6 @@ def test_metrics_follow_the_backlog_staleness_recalls_and_tokens(call, acme):
     after = scrape(call)
     grown = {name: after[name] - before[name] for name in after}
     ones = ["consolidation_backlog", "stale_mental_models", "operations pending", "recall_seconds_count"]
-    assert [grown[name] for name in ones] == [1, 1, 1, 1]
+    assert [grown[name] for name in ones] == [1, 2, 1, 1]
     assert (grown["llm_tokens_today input"], grown["llm_tokens_today output"]) == (30, 4)
     assert grown["oldest_pending_operation_seconds"] >= 3600

@@ -1,0 +1,107 @@
+"""A bank's graphs: of entities, of memories, and of memories over time."""
+
+import math
+from typing import Any
+
+from django import forms
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.urls import URLPattern
+from django.utils.text import Truncator
+
+from memory.admin import charts
+from memory.admin.base import ConsoleAdmin, may
+from memory.admin.drawing import Node, drawing
+from memory.inputs.scope import FACT_TYPES
+from memory.insight.graphs import entity_graph, memory_graph
+from memory.insight.periods import PERIODS, Period, memories_by_step
+from memory.models import Entity, MemoryUnit
+from memory.templatetags.hindsight_admin import page_url
+
+NODES, PAIRS = 40, 120
+LATEST_FACTS = 5000  # The entity graph reads no more, so that a large bank's page opens as fast.
+LABEL_LENGTH = 22
+TONES = {"world": "plain", "experience": "good", "observation": "info"}
+
+
+class GraphFilter(forms.Form):
+    q = forms.CharField(label="Only memories with this text", required=False)
+    tag = forms.CharField(required=False)
+    period = forms.ChoiceField(
+        label="Period of the charts", choices=[(p, p) for p in PERIODS], required=False
+    )
+
+
+class Graphs(ConsoleAdmin):
+    def get_urls(self) -> list[URLPattern]:
+        return [self.route("<path:object_id>/graphs/", self.graphs, "graphs"), *super().get_urls()]
+
+    def graphs(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        bank = self.viewable(request, object_id)
+        if not may(request, "view", MemoryUnit):
+            raise PermissionDenied
+        form = GraphFilter({"period": "30d", **request.GET.dict()})
+        context: dict[str, Any] = {"title": f"Graphs: {bank}", "original": bank, "form": form}
+        if form.is_valid():
+            units, query = MemoryUnit.objects.visible(bank.pk), {"bank": bank.pk}
+            if text := form.cleaned_data["q"]:
+                units, query["q"] = units.filter(text__icontains=text), text
+            if tag := form.cleaned_data["tag"]:
+                units, query["tag"] = units.filter(tags__contains=[tag]), tag
+            context["charts"] = _over_time(units, form.cleaned_data["period"] or "30d", query)
+            context["memories"] = _memories(units)
+            context["entities"] = _entities(units) if may(request, "view", Entity) else None
+        return self.page(request, "graphs", latest=LATEST_FACTS, **context)
+
+
+def _entities(units: QuerySet[MemoryUnit]) -> dict[str, Any]:
+    latest = MemoryUnit.objects.filter(
+        pk__in=units.facts().order_by("-created_at").values("pk")[:LATEST_FACTS]
+    )
+    entities, edges = entity_graph(latest, PAIRS, entities=NODES)
+    nodes = [
+        Node(
+            entity.pk,
+            label=Truncator(entity.name).chars(LABEL_LENGTH),
+            title=f"{entity.name}: {entity.mention_count:,}",
+            url=page_url("memory.memoryunit", entity=entity.pk),
+            tone="info",
+            radius=round(4 + 9 * math.sqrt(entity.mention_count / entities[0].mention_count)),
+        )
+        for entity in entities
+    ]
+    return drawing(nodes, edges)
+
+
+def _memories(units: QuerySet[MemoryUnit]) -> dict[str, Any]:
+    latest, edges = memory_graph(units, NODES)
+    nodes = [
+        Node(
+            unit.pk,
+            label=Truncator(unit.text.removeprefix(f"{unit.speaker}: ")).chars(LABEL_LENGTH),
+            title=Truncator(unit.text).chars(300),
+            url=page_url("memory.memoryunit", "change", unit.pk),
+            tone=TONES[unit.fact_type],
+            radius=9 if unit.fact_type == "observation" else 6,
+        )
+        for unit in latest
+    ]
+    return drawing(nodes, edges)
+
+
+def _over_time(units: QuerySet[MemoryUnit], name: str, query: dict[str, str]) -> list[dict[str, Any]]:
+    period = Period.parse(name)
+    counts = memories_by_step(units, period, "created_at")
+    label = "%d %b" if period.unit == "day" else "%H:%M UTC"
+
+    def chart(fact_type: str) -> dict[str, Any]:
+        def url(start: Any, steps: int) -> str:
+            filters = {**query, "fact_type__exact": fact_type}
+            return charts.between("memory.memoryunit", "created_at", start, steps * period.step, **filters)
+
+        bars = [charts.Bar(f"{at:{label}}", count[fact_type], url(at, 1)) for at, count in counts.items()]
+        title = "Observations" if fact_type == "observation" else f"{fact_type.capitalize()} facts"
+        return charts.chart(title, f"{len(bars)} {period.unit}s", bars, url(period.starts[0], len(bars)))
+
+    return [chart(fact_type) for fact_type in FACT_TYPES]
