@@ -47,7 +47,7 @@ def status(bank_id: str | None = None) -> dict[str, Any]:
     failing = FollowedRow.objects.failing().filter(**({"bank_id": bank_id} if within else {}))
     return {
         "engine": (conf.LLM_MODEL or conf.LLM_PROVIDER) if conf.uses_llm else None,
-        "workers": list(WorkerPulse.objects.alive().values_list("host", flat=True)),
+        "workers": WorkerPulse.objects.alive().machines(),
         "banks": [
             {"bank_id": bank, **{name: counts[bank, name] for name in ("facts", "observations", *counted)}}
             for bank in banks

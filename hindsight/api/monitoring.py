@@ -76,7 +76,11 @@ class DatabaseCollector(Collector):
             ("consolidation_set_aside", "Facts that consolidation gave up on.", units.set_aside().count()),
             ("oldest_pending_operation_seconds", "0 if none is pending.", (now - oldest).total_seconds()),
             ("stale_mental_models", "Mental models that are stale.", MentalModel.objects.stale().count()),
-            ("worker_hosts", "Machines whose workers are alive.", WorkerPulse.objects.alive().count()),
+            (
+                "worker_hosts",
+                "Machines whose workers are alive.",
+                len(WorkerPulse.objects.alive().machines()),
+            ),
         ]:
             yield Gauge(f"hindsight_{name}", text, max(value, 0))
         by_status = Gauge("hindsight_operations", "Operations by status.", labels=["status"])

@@ -5,7 +5,7 @@ from datetime import timedelta
 from typing import Any, Self
 
 from django.db import models
-from django.db.models import Func, Q, Value
+from django.db.models import F, Func, Q, Value
 from django.db.models.functions import Now
 from django.utils.functional import classproperty
 
@@ -25,6 +25,7 @@ CANCELLED_WITH_TEXT = Q(
     status="cancelled",
 )
 LARGE_RETAINS = "retain:large"  # a lock key
+MINUTELY_PULSE_SECONDS = 150  # Over two of the ticks that a plain `qcluster` runs.
 
 
 class AsyncOperationQuerySet(models.QuerySet["AsyncOperation"]):
@@ -128,15 +129,18 @@ class AsyncOperation(models.Model):
 
 class WorkerPulseQuerySet(models.QuerySet["WorkerPulse"]):
     def alive(self) -> Self:
-        """Seen within two of the minutely ticks that a plain `qcluster` runs."""
-        return self.filter(seen_at__gt=Now() - timedelta(seconds=150))
+        return self.filter(seen_at__gt=Now() - F("lasts_seconds") * timedelta(seconds=1))
+
+    def machines(self) -> list[str]:
+        return sorted({name.partition(":")[0] for name in self.values_list("host", flat=True)})
 
 
 class WorkerPulse(models.Model):
-    """When a machine's workers last ran the tick."""
+    """When workers last ran the tick. `host` names their machine, and after a colon their supervisor, if any."""
 
     host = models.CharField(primary_key=True, max_length=300)
     seen_at = models.DateTimeField()
+    lasts_seconds = models.PositiveIntegerField(db_default=MINUTELY_PULSE_SECONDS)
 
     objects = WorkerPulseQuerySet.as_manager()
 

@@ -3,7 +3,6 @@
 It loads no model, waits for no bank's lock, and is safe in any number of processes.
 """
 
-import socket
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import timedelta
@@ -23,7 +22,7 @@ from memory.errors import NotFound
 from memory.host import following
 from memory.models import AsyncOperation, Bank, MemoryUnit, WorkerPulse
 from memory.models.operations import CANCELLED_WITH_TEXT
-from memory.operations import queue
+from memory.operations import pulse, queue
 from memory.operations.leases import BANK_BUSY, due
 from memory.operations.runner import wake_if_due
 
@@ -36,12 +35,7 @@ COOL_OFF = timedelta(minutes=15)
 
 def tick() -> None:
     """Recover the work of dead workers, queue what is overdue, and send a wake-up if anything is due."""
-    WorkerPulse.objects.bulk_create(
-        [WorkerPulse(host=socket.gethostname(), seen_at=Now())],
-        update_conflicts=True,
-        unique_fields=["host"],
-        update_fields=["seen_at"],
-    )
+    pulse.beat()
     recover_abandoned()
     for_each_bank(unattended(MemoryUnit.objects.filter(indexed=False), "reindex"), submit_reindex)
     wake_if_due()  # What the sweeps below submit brings its own wake-up.

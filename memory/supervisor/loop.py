@@ -14,6 +14,7 @@ from django_q.conf import Conf
 from memory.conf import conf
 from memory.errors import InvalidInput, Misconfigured
 from memory.models import AsyncOperation
+from memory.operations import pulse
 from memory.operations.tick import is_idle, tick
 from memory.supervisor.cluster import Cluster
 from memory.supervisor.group import Group
@@ -40,6 +41,7 @@ class Supervisor:
         self.stop_signals = 0
         self.next_tick = self.next_start = self.last_signal = 0.0
 
+    @pulse.supervising()
     def run(self, *, drain: bool = False, beside: Group | None = None) -> bool:
         """Work until SIGTERM or SIGINT, until `beside` exits, or with `drain` until nothing is due.
 

@@ -2,12 +2,16 @@
 
 import os
 import signal
+from datetime import timedelta
 
 import psutil
 import pytest
 from django.core.management import CommandError, call_command
+from django.db.models import F
+from django_q.models import OrmQ
 from django_q.tasks import async_task
 
+from memory.models import WorkerPulse
 from tests.platform.processes import is_alive, wait_for
 
 pytestmark = pytest.mark.slow
@@ -120,3 +124,21 @@ def test_killed_supervisor_leaves_no_orphans(start, tmp_path, with_sentinel):
 def test_zero_workers_are_refused():
     with pytest.raises(CommandError, match="--workers must be 1 or more"):
         call_command("hindsight_worker", workers=0)
+
+
+def test_a_clean_stop_shows_at_once_and_a_kill_within_half_a_minute(start):
+    alive = WorkerPulse.objects.alive()
+    stopped, killed = (start("hindsight_worker", "--workers=1") for _ in range(2))
+    wait_for(lambda: alive.count() == 2)
+    assert len(alive.machines()) == 1
+    async_task("memory.operations.tick.tick")  # As django-q2's schedule does.
+    wait_for(lambda: not OrmQ.objects.exists())
+
+    stopped.process.terminate()
+    assert stopped.wait() == 0
+    assert alive.get().host.endswith(f":{killed.process.pid}")
+
+    killed.process.kill()
+    killed.wait()
+    WorkerPulse.objects.update(seen_at=F("seen_at") - timedelta(seconds=20))
+    assert not alive.exists()
