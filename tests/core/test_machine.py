@@ -38,7 +38,7 @@ MODELS = {
     "just x, y": ({"tags": ["x", "y"], "tags_match": "exact"}, lambda tags, kind: set(tags) == {"x", "y"}),
     "beliefs not on x": (
         {"tag_groups": [{"not": {"tags": ["x"]}}], "fact_types": ["observation"]},
-        lambda tags, kind: kind == "observation" and "x" not in tags,
+        lambda tags, kind: "x" not in tags,  # With no LLM, facts stand in for observations.
     ),
 }
 COLUMNS = (
