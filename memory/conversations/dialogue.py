@@ -12,7 +12,7 @@ from memory.conversations.field_names import is_field_name
 from memory.text.roles import ASSISTANT, MACHINE_ROLES, USER, role_of_speaker
 
 _CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?"
-_STAMP = rf"(?:\d[\d./-]{{5,9}},?[ T])?{_CLOCK}(?:Z|[+-]\d\d:?\d\d)?"
+_STAMP = rf"(?:\d[\d./-]{{5,9}},?[ T])?{_CLOCK}(?:Z|[+-]\d\d:?\d\d|, \d[\d./-]{{5,9}})?"
 _WORD = r"[^\W\d_][\w.'’-]{0,29}"
 LABEL = re.compile(
     rf"[ \t]*(?:[\[(]?(?P<stamp>{_STAMP})[\])]?[ \t]+(?:- )?)?(?P<bold>\*\*|__)?"
@@ -23,7 +23,9 @@ PARTICLES = frozenset("van von de der den del della di da dos du la le el al bin
 FIRST_PERSON = re.compile(
     r"\b(?:I|i|[Mm]y|me|[Ii]ch|[Mm]eine?|[Jj]e|[Yy]o|[Ii]k|[Яя]|меня)\b(?!\.e)|[我私僕]"
 )
-CONVERSATIONAL = re.compile(r"(?i)\b(?:we|you|your|hi|hey|hello|thanks|yes|yeah|ok|okay|sure)\b|[?!？！你]")
+REPLY = re.compile(r"(?i)\b(?:hi|hey|hello|thanks|yeah|ok|okay)\b|^(?:yes|sure)\b.|[?？]")
+# A leaflet or a policy is written so too.
+ADDRESSING = re.compile(r"(?i)\b(?:we|you|your)\b|[!！你]")
 SENTENCE = re.compile(r"\w\W+\w.*[.。…][\"'”’)]?$|\S+(?: \S+){5}")
 # An account, pronouns or a time: "(telegram:5501)", "(she/her)", "(10:32)".
 SPEAKER_ASIDE = re.compile(r"\w:\w|^(?:she|he|they)/")
@@ -47,8 +49,12 @@ class Label:
         return self.marked or bool(FIRST_PERSON.search(self.words))
 
     @property
+    def conversational(self) -> bool:
+        return self.personal or bool(REPLY.search(self.words))
+
+    @property
     def spoken(self) -> bool:
-        return self.personal or bool(CONVERSATIONAL.search(self.words))
+        return self.conversational or bool(ADDRESSING.search(self.words))
 
 
 def label_of(line: str, start: int = 0) -> Label | None:
@@ -110,15 +116,19 @@ def turn_labels(text: str, known: Collection[str] = ()) -> list[Label]:
     if not any(role_of_speaker(name) in (USER, ASSISTANT) for name in known):
         # Outside a chat, "System: Debian 12" is a field.
         labels = [label for label in labels if role_of_speaker(label.name) not in MACHINE_ROLES]
-    sure = {label.name for label in labels if label.spoken or label.name in known}
+    sure = sure_speakers(labels, known)
     if not labels or not is_dialogue(
-        labels, sure, opens and (not others or labels[0].start < others[0]), len(others)
+        labels, known, opens and (not others or labels[0].start < others[0]), len(others)
     ):
         return []
     if len(counts) > 1 and len(sure) < 2 and others:  # One speaker, whose message holds a list of fields.
         sure |= {labels[0].name} | {name for name, count in counts.items() if count > 1}
         return [label for label in labels if label.name in sure]
     return [label for label in labels if label.name in sure or counts[label.name] > 1 or not is_value(label)]
+
+
+def sure_speakers(labels: list[Label], known: Collection[str]) -> set[str]:
+    return {label.name for label in labels if label.spoken or label.name in known}
 
 
 def is_chat(chat: list[Label], opens: bool, other_lines: int) -> bool:
@@ -133,7 +143,8 @@ def is_value(label: Label) -> bool:
     return label.words[:1].isdigit() and not SENTENCE.search(label.words)
 
 
-def is_dialogue(labels: list[Label], sure: set[str], opens: bool, other_lines: int) -> bool:
+def is_dialogue(labels: list[Label], known: Collection[str], opens: bool, other_lines: int) -> bool:
+    sure = sure_speakers(labels, known)
     names = [label.name for label in labels]
     speech = sum(label.name in sure or bool(SENTENCE.search(label.words)) for label in labels)
     if 2 * speech < len(labels) and not (opens and labels[0].personal):
@@ -143,6 +154,8 @@ def is_dialogue(labels: list[Label], sure: set[str], opens: bool, other_lines: i
     changes = sum(one != other for one, other in pairwise(names))
     if changes >= len(set(names)) > 1:  # Someone speaks again, after someone else.
         return bool(sure) or len(labels) >= other_lines
+    if not any(label.conversational or label.name in known for label in labels):
+        return False  # Nobody answers, and nobody is known from the rest of the document.
     personal = {label.name for label in labels if label.personal}
     if opens:
         return names[0] in personal or len(sure) > 1 or (names[0] in sure and len(labels) == 1)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from memory.errors import InvalidInput
 from memory.files.bundles import is_zip, unzipped
+from memory.files.earlier_reading import as_stored_earlier
 from memory.files.read import EmptyFile, check_options, read_items
 from memory.files.records import Record
 from memory.files.source import Source
@@ -17,6 +18,7 @@ from memory.retain.parts import Parts
 
 @dataclass
 class Intake:
+    bank_id: str
     spool: Spool
     skip_bad: bool
     warn: Callable[[str], None]
@@ -44,7 +46,9 @@ class Intake:
     def add(self, source: Source) -> None:
         try:
             names = {name := document_id_of(source)}
-            items = read_items(source, self.skip if self.skip_bad else None)
+            items = as_stored_earlier(self.bank_id, name, source) or read_items(
+                source, self.skip if self.skip_bad else None
+            )
             self.spool.add(self.in_documents(items, source, name, names))
         except EmptyFile as error:
             (self.skip if source.may_be_empty else self.refuse_or_skip)(error)

@@ -49,7 +49,7 @@ def retain_files(
     result = FilesResult(bank_or_draft(bank_id).pk)
     with closing(Spool()) as spool:
         with tqdm(desc="Checking", unit=" items", disable=not progress, leave=False) as bar:
-            intake = Intake(spool, skip_bad, warn, lambda source, item: bar.update())
+            intake = Intake(result.bank_id, spool, skip_bad, warn, lambda source, item: bar.update())
             intake.check(sources)
         result.files, result.skipped = intake.files, intake.skipped
         with tqdm(desc="Retaining", total=len(spool), unit=" items", disable=not progress) as bar:

@@ -5,6 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from memory.banks.configuration import bank_or_draft
 from memory.files.intake import Intake
 from memory.files.records import Record
 from memory.files.source import Source
@@ -42,7 +43,9 @@ class Preview:
     skipped: int
 
 
-def preview_files(sources: Iterable[Source], *, skip_bad: bool, warn: Callable[[str], None]) -> Preview:
+def preview_files(
+    bank_id: str, sources: Iterable[Source], *, skip_bad: bool, warn: Callable[[str], None]
+) -> Preview:
     """Every file is checked to its end, so this fails wherever retaining would."""
     files: list[FilePreview] = []
 
@@ -54,7 +57,7 @@ def preview_files(sources: Iterable[Source], *, skip_bad: bool, warn: Callable[[
             files[-1].turns += turns_in(item)[:room]
 
     with closing(Spool()) as spool:
-        intake = Intake(spool, skip_bad, warn, watch)
+        intake = Intake(bank_or_draft(bank_id).pk, spool, skip_bad, warn, watch)
         intake.check(sources)
         return Preview(files, len(spool), sum(1 for _ in spool.documents()), intake.skipped)
 

@@ -13,7 +13,8 @@ from memory.text.words import count_tokens
 MAX_TOKENS = 180  # With room to spare in the 256 that the default embedder reads.
 MAX_HEADING = 160
 HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
-FRONT_MATTER = re.compile(r"---[ \t]*\r?\n(?=[\w -]{1,40}:)(?:.*\n){1,200}?---[ \t]*(?:\r?\n|$)")
+# YAML between dashes, or TOML between plus signs.
+FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\r?\n(?=[\w -]{1,40}[:=])((?:.*\n){1,200}?)\1[ \t]*(?:\r?\n|$)")
 UNDERLINE = re.compile(r"={3,}|-{3,}")
 RULE = re.compile(r"[-=*_ ]{3,}")
 TABLE_HEADER = re.compile(r"^.*\|.*\n[ \t]*\|?[ \t]*:?-+:?[ \t]*\|[-:| \t]*\r?\n", re.MULTILINE)

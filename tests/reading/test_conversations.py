@@ -60,6 +60,8 @@ def test_names_are_speakers_however_they_are_written():
         "Harbour Cycles\nPhone: 555 0142\n\nDeposits are not refundable.",
         "Wingspan: 3 m\nHabitat: wetlands\n\nThe bird nests in reeds.",
         "Lubricant: Use graphite on the lock.\n\nDeposits are not refundable.",
+        "Heron Inn\nWifi: heron24\nBikes: You can hire one.\n\nPets stay out.\n\nPool: We open it in May.",
+        "Sauna: We heat it daily.\n\nDeposits are not refundable.",
         "name: Zeno; city: Turin",
         "System: Debian 12\nUser: admin\nThe installer stops halfway.",
         "Latency: The time that a packet takes.\n\nIt adds up.\n\nJitter: How much that time varies.",

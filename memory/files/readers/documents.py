@@ -2,6 +2,7 @@
 
 import io
 import re
+import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import PurePath
@@ -10,11 +11,13 @@ from zipfile import ZipFile
 
 import yaml
 
+from memory.conversations.dialogue import turn_labels
 from memory.errors import InvalidInput
 from memory.files.dates import read_date
 from memory.files.records import Record, Row
 from memory.files.source import MAX_CHARACTERS, MAX_WHOLE_BYTES, Source, needs_files_extra
 from memory.text.chunking import FRONT_MATTER, MAX_HEADING
+from memory.text.words import keywords
 
 MAX_UNPACKED_BYTES = 4 * MAX_WHOLE_BYTES
 COLOUR_CODE = re.compile(r"\x1b\[[\d;]*[mK]")
@@ -26,20 +29,24 @@ NO_SUBJECT = re.compile(r"(?i)(?:readme|index|notes?|untitled|document|file|text
 
 
 def plain(source: Source) -> Iterator[Row]:
+    if content := text_of(source):
+        yield "", {"content": content} | about_note(content, source)
+
+
+def text_of(source: Source) -> str:
     text = io.StringIO()
     for line in source.lines():
         text.write(COLOUR_CODE.sub("", line).rstrip() + "\n")
         if text.tell() > MAX_CHARACTERS:
             raise source.error(f"The text has over {MAX_CHARACTERS:,} characters. Split the file.")
-    if content := text.getvalue().strip():
-        yield "", {"content": content} | about_note(content, source)
+    return text.getvalue().strip()
 
 
 def about_note(content: str, source: Source) -> Record:
     """The title, date, tags and metadata that a note's front matter and file name give."""
     front = FRONT_MATTER.match(content)
-    properties = properties_in(front[0], source) if front else {}
-    name = PurePath(source.name).stem if source.suffix in NOTE_SUFFIXES else ""
+    properties = properties_in(front, source) if front else {}
+    name = note_name(source, content)
     tags = properties.pop("tags", None) or properties.pop("tag", None) or []
     tags = tags if isinstance(tags, list) else re.split(r"," if "," in tags else r"\s+", tags)
     about: Record = {"tags": [bare for tag in tags if (bare := tag.strip().removeprefix("#"))]}
@@ -50,29 +57,41 @@ def about_note(content: str, source: Source) -> Record:
         except InvalidInput as error:
             source.note(f"Its date is not used. {error}")
     title = properties.get("title") or subject_of(name)
-    if (
-        isinstance(title, str)
-        and title
-        and not content[front.end() if front else 0 :].lstrip().startswith("# ")
-    ):
+    if isinstance(title, str) and adds_to(title, content[front.end() if front else 0 :].lstrip()):
         about["title"] = title[:MAX_HEADING]
-    return about | {
-        "metadata": {key: v if isinstance(v, str) else ", ".join(v) for key, v in properties.items()}
+    metadata = {
+        key: value if isinstance(value, str) else ", ".join(value) for key, value in properties.items()
     }
+    return about | {"metadata": metadata}
 
 
-def properties_in(front_matter: str, source: Source) -> dict[str, Any]:
+def note_name(source: Source, content: str) -> str:
+    """Any Markdown file is a note. Other text is one if it is named like one ("Noor Haddix.txt"), and no dialogue."""
+    name = PurePath(source.name).stem
+    is_titled = source.suffix == ".txt" and " " in name and name[0].isupper()
+    return name if source.suffix in NOTE_SUFFIXES or (is_titled and not turn_labels(content)) else ""
+
+
+def adds_to(title: str, body: str) -> bool:
+    """Above a heading of the first level, a title in lower case is taken for that heading's short form."""
+    if not body.startswith("# "):
+        return bool(title)
+    return title != title.lower() and not set(keywords(title)) <= set(keywords(body.partition("\n")[0]))
+
+
+def properties_in(front: re.Match[str], source: Source) -> dict[str, Any]:
     """Those that are a word or a list of words. The rest stay in the document's text alone."""
-    with suppress(yaml.YAMLError, RecursionError):
+    with suppress(yaml.YAMLError, tomllib.TOMLDecodeError, RecursionError):
         # BaseLoader builds only strings, lists and dicts, so the tag `no` does not become False.
-        if isinstance(found := next(yaml.load_all(front_matter, yaml.BaseLoader)), dict):
+        found = yaml.load(front[2], yaml.BaseLoader) if front[1] == "---" else tomllib.loads(front[2])
+        if isinstance(found, dict):
             return {
-                str(key).lower(): value
+                str(key).lower(): value if isinstance(value, list) else str(value)
                 for key, value in found.items()
-                if isinstance(value, str)
-                or (isinstance(value, list) and all(isinstance(v, str) for v in value))
+                if not isinstance(value, dict | list)
+                or (isinstance(value, list) and all(isinstance(word, str) for word in value))
             }
-    source.note("Its front matter is not valid YAML, so it gives no date and no tags.")
+    source.note("Its front matter cannot be read, so it gives no date and no tags.")
     return {}
 
 

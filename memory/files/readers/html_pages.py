@@ -12,14 +12,19 @@ SURROUNDINGS = (
     "nav, dialog, [role=navigation], [role=menu], [role=menubar], [role=search], [role=dialog], [role=alertdialog],"
     " [role=banner], [role=contentinfo], :is(header, footer):not(article *, section *, main *)"
 )
-CONTENT = "main, [role=main], article, h1"
+MAIN = "main, [role=main], article"
+CONTENT = f"{MAIN}, h1"
+# Of a table that only lays out the page, and not of those inside it.
+OWN_CELLS = ":scope > *, :scope > * > :is(tr, td, th), :scope > * > tr > :is(td, th)"
 # Sites that use no such elements say it in an id or a class.
 NAMED_SURROUNDING = re.compile(
-    r"(?:(?:site|main|top|page)[-_]?)?(?:nav|navbar|navigation|menu|footer|breadcrumbs?)"
+    r"(?:(?:site|main|top|page)[-_]?)?"
+    r"(?:nav|navbar|navigation|navheader|menu|sidebar|footer|navfooter|breadcrumbs?)"
 )
 NAMED_NOTICE = re.compile(r"cookie|consent|gdpr|onetrust")
 NOTICE_WORDS = re.compile(r"(?i)\b(?:accept|agree|consent|site|website|uses?|akzeptieren|accepter|aceptar)\b")
 MAX_NOTICE = 2_000
+FEWEST_MENU_LINKS, MOST_MENU_WORDS = 3, 4
 
 
 def page(source: Source) -> Iterator[Row]:
@@ -43,7 +48,7 @@ def page(source: Source) -> Iterator[Row]:
 def markdown_of(markup: str) -> str:
     """For mail, whose quotes come out as lines that start with ">"."""
     with needs_files_extra(None, "HTML"):
-        return as_markdown(parsed(markup), layout_tables=True)
+        return as_markdown(parsed(markup), in_mail=True)
 
 
 def parsed(markup: str) -> Any:
@@ -52,19 +57,21 @@ def parsed(markup: str) -> Any:
     return BeautifulSoup(markup, "html.parser")
 
 
-def as_markdown(element: Any, layout_tables: bool = False) -> str:
+def as_markdown(element: Any, in_mail: bool = False) -> str:
     from markdownify import MarkdownConverter
 
     for unseen in element.select(f"title, {NEVER_TEXT}"):
-        if not unseen.select_one(
-            "main, [role=main], article"
-        ):  # A page is hidden so while its dialog is open.
+        if not unseen.select_one(MAIN):  # A whole page is hidden while its dialog is open.
             unseen.extract()
-    for cell in element.select("table, tr, td") if layout_tables else ():
-        if not (cell if cell.name == "table" else cell.find_parent("table") or cell).th:
-            cell.name = "div"
+    for table in element.select("table"):
+        one_column = not table.select_one(":is(td, th) + :is(td, th)")
+        if one_column or table.select_one("table, h1, h2, h3") or (in_mail and not table.th):
+            for part in (table, *table.select(OWN_CELLS)):
+                part.name = "div"
     plain = {"escape_asterisks": False, "escape_underscores": False, "table_infer_header": True}
-    converter = MarkdownConverter(heading_style="ATX", strip=["a", "img"], **plain)
+    # Outlook sets the headers of a quoted message in bold, which would hide them.
+    unmarked = ["a", "img", *(["b", "strong", "hr"] if in_mail else [])]
+    converter = MarkdownConverter(heading_style="ATX", strip=unmarked, **plain)
     return re.sub(r"\n{3,}", "\n\n", converter.convert_soup(element).replace("\xa0", " ")).strip()
 
 
@@ -73,11 +80,32 @@ def remove_surroundings(soup: Any) -> None:
     skips = [
         link
         for link in soup.select('a[href^="#"]')
-        if re.match(r"(?i)\s*(?:skip|jump) to|¶", link.get_text())
+        if re.match(r"(?i)\s*(?:skip|jump) to|[¶#§]$", link.get_text())
     ]
     for element in (*soup.select(SURROUNDINGS), *named, *skips):
         if not element.select_one(CONTENT):
             element.extract()
+    menus = [element for element in soup.select(f":is(ul, ol):not(li *, :is({MAIN}) *)") if is_menu(element)]
+    if sum(map(length_of, menus)) < length_of(soup) and soup.select_one(
+        f"p, {MAIN}"
+    ):  # Not a page of bookmarks.
+        for menu in menus:
+            menu.extract()
+
+
+def length_of(element: Any) -> int:
+    return len(element.get_text(strip=True))
+
+
+def is_menu(element: Any) -> bool:
+    """A list of short links, with next to nothing else."""
+    links = element.select("a[href]")
+    words = sum(len(link.get_text(" ").split()) for link in links)
+    return (
+        len(links) >= FEWEST_MENU_LINKS
+        and words <= MOST_MENU_WORDS * len(links)
+        and sum(map(length_of, links)) > 0.8 * length_of(element)
+    )
 
 
 def is_named_surrounding(element: Any) -> bool:
@@ -91,6 +119,6 @@ def is_named_surrounding(element: Any) -> bool:
             and (bool(element.select_one("a, button")) or not element.find_parent(["main", "article"]))
         )
     if any(map(NAMED_SURROUNDING.fullmatch, names)):  # A restaurant's menu is not made of links.
-        linked = sum(len(link.get_text(strip=True)) for link in element.select("a"))
-        return 2 * linked > len(element.get_text(strip=True)) or "footer" in " ".join(names)
+        linked = sum(map(length_of, element.select("a")))
+        return 2 * linked > length_of(element) or "footer" in " ".join(names)
     return False

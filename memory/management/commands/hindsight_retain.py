@@ -62,7 +62,7 @@ class Command(HindsightCommand):
             },
         )
         if options["dry_run"]:
-            preview = preview_files(sources, skip_bad=options["skip_bad"], warn=self.warn)
+            preview = preview_files(bank, sources, skip_bad=options["skip_bad"], warn=self.warn)
             self.report(preview, preview_summary(preview))
             return
         try:

@@ -11,7 +11,7 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from email.message import EmailMessage
-from email.utils import parseaddr
+from email.utils import parseaddr, parsedate_to_datetime
 from io import BytesIO
 from typing import Any
 
@@ -29,6 +29,9 @@ HEADER_BLOCK = re.compile(r"(?:(?:[\w-]+:|[ \t]+\S).*\n)+")
 MBOX_LINE = re.compile(r"From \S+ .*\d\d:\d\d.*\n[\w-]+:")
 FORWARD = re.compile(r"(?:fwd?|wg|tr|rv|enc|转发)\s*[:：]", re.IGNORECASE)
 SIGNATURE = re.compile(r"^(?:-- ?|Sent from my \w+(?: \w+)?|Get Outlook for \w+.*)$", re.MULTILINE)
+OUTLOOK_SIGNATURE = b"\xd0\xcf\x11\xe0"
+# Mail programs name the first, and write the second.
+SUPERSETS = {"iso-8859-1": "cp1252", "gb2312": "gb18030", "ks_c_5601-1987": "cp949", "shift_jis": "cp932"}
 WROTE = re.compile(r"\d.*:$|@.*:$|wrote:$|：$")
 
 
@@ -63,19 +66,28 @@ def read_mailbox(source: Source) -> Iterator[Row]:
 
 
 def turns(data: bytes, source: Source) -> Iterator[Said]:
+    if data.startswith(OUTLOOK_SIGNATURE):
+        raise InvalidInput("This is Outlook's own MSG format. Save it as EML.")
     message: Any = email.message_from_bytes(data.removeprefix(codecs.BOM_UTF8), policy=email.policy.default)
     if not message["from"]:
         raise InvalidInput("The message has no From header.")
-    if any(part.get_filename() for part in message.walk()):
+    parts = list(message.walk())
+    if any(part.get_filename() and not part.is_multipart() for part in parts):
         source.note("Attachments are left out. Save those that matter, and retain them as files.")
+    name = str(message["message-id"] or "").strip("<> ")
+    attached = [part.get_payload(0) for part in parts if part.get_content_type() == "message/rfc822"]
+    for one in (message, *attached):
+        for said in message_turns(one, source) if one["from"] else ():
+            yield replace(said, document_id=name and f"mail:{name[:400]}")
+
+
+def message_turns(message: Any, source: Source) -> Iterator[Said]:
     senders = message["from"].addresses
     speaker = (senders[0].display_name or senders[0].addr_spec) if senders else str(message["from"])
-    sent = message["date"] and message["date"].datetime
-    subject, name = str(message["subject"] or ""), str(message["message-id"] or "").strip("<> ")
-    own, forwarded = own_and_forwarded(body_of(message, source), bool(FORWARD.match(subject)))
+    subject, body = str(message["subject"] or ""), body_of(message, source)
+    own, forwarded = own_and_forwarded(body or subject, bool(FORWARD.match(subject)))
     said = Said(
-        Turn(own, speaker, time=sent and (sent if sent.tzinfo else sent.replace(tzinfo=UTC))),
-        document_id=name and f"mail:{name[:400]}",
+        Turn(own, speaker, time=sent_at(message)),
         context=subject[:500],
         metadata={"from": str(message["from"]), "to": str(message["to"] or "")[:2000]},
     )
@@ -85,6 +97,15 @@ def turns(data: bytes, source: Source) -> Iterator[Said]:
         author = author or (address if "@" in address else forwarded.get("from", ""))
         time = first_sent(forwarded.get("date", ""), said.turn.time)
         yield replace(said, turn=Turn(unquoted(forwarded.get("text", "")), author, time=time))
+
+
+def sent_at(message: EmailMessage) -> datetime | None:
+    """Its Date, or else when the last server received it."""
+    for written in (message["date"], str(message["received"]).rpartition(";")[2]):
+        with suppress(ValueError):
+            time = parsedate_to_datetime(str(written))
+            return time if time.tzinfo else time.replace(tzinfo=UTC)
+    return None
 
 
 def first_sent(written: str, forwarded_at: datetime | None) -> datetime | None:
@@ -98,8 +119,12 @@ def body_of(message: EmailMessage, source: Source) -> str:
     for kind in ("plain", "html"):
         if part := message.get_body((kind,)):
             data: Any = part.get_payload(decode=True)
-            charset = part.get_content_charset()
-            encoding = source.encoding if charset in (None, "us-ascii", "unknown-8bit") else charset
+            charset = part.get_content_charset("us-ascii")
+            encoding = (
+                source.encoding
+                if charset in ("us-ascii", "unknown-8bit")
+                else SUPERSETS.get(charset, charset)
+            )
             try:
                 text = data.decode(
                     encoding or Source(source.name, BytesIO(data)).detect_encoding(), "replace"

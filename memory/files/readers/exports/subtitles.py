@@ -15,6 +15,7 @@ from memory.files.source import Source
 
 SRT_OPENING = re.compile(r"\s*\d+ *\n\d\d?:\d\d:\d\d[,.]\d{1,3} *-->")
 VOICE = re.compile(r"<v(?:\.[^\s>]+)? ([^>]+)>")
+LATER_VOICE = re.compile(r"(?<=.)(?=<v[ .])")
 MARKUP = re.compile(r"</?[a-zA-Z][^<>]*>|<[\d:.]+>|\{\\[^{}]*\}")
 SOUND = re.compile(r"\[[^\[\]]*\]|[♪ ]+")
 # Captions mark that someone else speaks, without saying who.
@@ -57,7 +58,7 @@ def lines_of(source: Source) -> list[list[str]]:
         raise source.error(
             f"{timed - len(cues)} of its {timed} cues have a time or a number that cannot be read."
         )
-    return [cue.lines for cue in cues]
+    return [[part for line in cue.lines for part in LATER_VOICE.split(line)] for cue in cues]
 
 
 def spoken_lines(cues: list[list[str]]) -> Iterator[tuple[str | None, str]]:

@@ -17,6 +17,7 @@ CHAT_KEYS = ("messages.date_unixtime", "messages.from_id", "messages.actor_id", 
 def recognises(keys: set[str]) -> bool:
     return (
         not keys.isdisjoint(CHAT_KEYS)
+        or {"type", "id", "messages.type", "messages.date", "messages.from", "messages.text"} <= keys
         or "chats.list" in keys
         or ("about" in keys and not keys.isdisjoint(ACCOUNT_KEYS))
     )

@@ -25,15 +25,19 @@ AFTERNOON = (
     r"下午|中午|傍晚|晚上|午後|오후|م|ös|ÖS|em|μ\.μ\.|da tarde|da noite"
 )
 HALF_DAY = f"{MORNING}|{AFTERNOON}"
+YEAR_FIRST_CLOCKS = ("오전", "오후", "午前", "午後")  # Korean and Japanese.
 HEADER = re.compile(
     r"(?P<bracket>\[)?(?P<a>\d{1,4})(?P<separator>[-/.]) ?(?P<b>\d\d?)[-/.] ?(?P<c>\d{1,4})\.?(?: ?г\.)?[,،]? "
     rf"(?:(?:klo|kl\.|à|um|às|at) )?(?:(?P<before>{HALF_DAY}) ?)?"
-    rf"(?P<hour>\d\d?)(?:[:.]| h )(?P<minute>\d\d)(?:[:.](?P<second>\d\d))?(?: ?(?P<after>{HALF_DAY}))?"
+    rf"(?P<hour>\d\d?)(?:[:.]| h )(?P<minute>\d\d)(?:[:.](?P<second>\d\d))?(?: Uhr)?(?: ?(?P<after>{HALF_DAY}))?"
     r"(?(bracket)\] | [-–] )",
     re.IGNORECASE,
 )
 # A notice can hold a colon too, inside quotes: Ann changed the subject to "Trip: Oslo".
-SENDER = re.compile(r'(?:~ ?)?((?:[^:"“”„«»]|["“][^:"“”]*["”]){1,80}?)(?::(?: |$)|：)')
+SENDER = re.compile(
+    r"(?![^:]* ['‘][^:'’]*:)"
+    r'(?:~ ?)?((?:[^:"“”„«»]|["“][^:"“”]*["”]){1,80}?)(?::(?: |$)|：)'
+)
 # iOS puts a left-to-right mark before all that the app itself wrote, in every language.
 APP_MARK = "\u200e"
 SPACES = str.maketrans("\u202f\u00a0", "  ", "\u200f\u202a\u202b\u202c\u2068\u2069")
@@ -45,7 +49,11 @@ PLACEHOLDER = re.compile(
     r"|ce message a été supprimé|vous avez supprimé ce message|mensagem apagada|esta mensagem foi apagada"
     r"|você apagou esta mensagem|questo messaggio è stato eliminato|hai eliminato questo messaggio"
     r"|dit bericht is verwijderd|je hebt dit bericht verwijderd|данное сообщение удалено|вы удалили данное сообщение"
-    r"|这条消息已被删除|(?:image|video|audio|sticker|gif|document) omitted)\.?",
+    r"|这条消息已被删除"
+    r"|(?:image[mn]?|immagine|bild|afbeelding|v[ií]d[eé]o|[aá]udio|sticker|gif|do[ck]umento?)"
+    r" (?:omitted|weggelassen|weggelaten|omitid[oa]|ocultad[oa]|omise?|absente?|omess[oa])"
+    r"|(?:messages|nachrichten|los mensajes|les messages|as mensagens|i messaggi|berichten) .{5,40}"
+    r"(?:end-to-end|ende-zu-ende|extremo a extremo|bout en bout|ponta a ponta).*)\.?",
     re.IGNORECASE,
 )
 EDITED = re.compile(r" ?<[^<>]{0,40}(?:edit|édit|bearbeitet|modifi|bewerkt|измен|编辑)[^<>]{0,20}>$")
@@ -121,7 +129,7 @@ def date_order(source: Source) -> str:
     if not headers:
         raise source.error("No line starts with a date and a time, as a WhatsApp message does.")
     first = next(iter(headers.values()))
-    if len(first["a"]) == 4:
+    if len(first["a"]) == 4 or first["before"] in YEAR_FIRST_CLOCKS:
         return "ymd"
     readings = {}
     for order in ORDERS:
