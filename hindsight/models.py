@@ -3,17 +3,20 @@
 import hashlib
 import secrets
 from datetime import timedelta
-from typing import Self
+from typing import Any, Self
 
 from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
 from django.core.validators import MinValueValidator
-from django.db import models
+from django.db import models, transaction
 from django.db.models import Case, F, Q, When
+from django.db.models.signals import post_delete
+from django.dispatch import receiver
 from django.http import HttpRequest
 from django.utils import timezone
 
 from memory.errors import TryLater
+from memory.events.recording import record
 from memory.inputs.values import assign
 from memory.models import Bank
 
@@ -30,7 +33,12 @@ class APIKeyQuerySet(models.QuerySet["APIKey"]):
         return self.filter(revoked_at=None)
 
     def revoke(self) -> int:
-        return self.active().update(revoked_at=timezone.now())
+        with transaction.atomic():
+            keys = list(self.active().select_for_update())
+            for key in keys:
+                key.revoked_at = timezone.now()
+                key.save(update_fields=["revoked_at"])
+        return len(keys)
 
     def issue(
         self,
@@ -91,6 +99,16 @@ class APIKey(models.Model):
     def __str__(self) -> str:
         return f"{self.name} ({self.prefix})" if self.name else self.prefix
 
+    def save(self, *args: Any, **options: Any) -> None:
+        change = "created" if self._state.adding else "revoked" if self.revoked_at else "updated"
+        with transaction.atomic():
+            super().save(*args, **options)
+            self.record(change)
+
+    def record(self, change: str) -> None:
+        for bank_id in self.banks or [""]:
+            record(bank_id, "key", change=change, prefix=self.prefix, read_only=self.read_only)
+
     def make_secret(self) -> str:
         self.prefix = f"hs_{secrets.token_hex(5)}"
         secret = f"{self.prefix}_{secrets.token_hex(32)}"
@@ -118,6 +136,11 @@ class APIKey(models.Model):
 
     def open_banks(self) -> models.QuerySet[Bank]:
         return Bank.objects.filter(pk__in=self.banks) if self.banks else Bank.objects.all()
+
+
+@receiver(post_delete, sender=APIKey)
+def record_deleted_key(instance: APIKey, **kwargs: Any) -> None:
+    instance.record("deleted")
 
 
 class UserBanks(models.Model):

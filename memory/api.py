@@ -5,6 +5,7 @@ from memory.editing.edits import delete_document, delete_memories, update_docume
 from memory.editing.forget import ForgetResult, forget
 from memory.editing.merging import merge_entities
 from memory.editing.superseding import supersede, undo_supersession
+from memory.events.actors import acting_as
 from memory.host.threads import asynchronous
 from memory.host.warming import warm_up
 from memory.operations.control import cancel_operation, delete_operation, retry_operation
@@ -21,6 +22,7 @@ __all__ = [
     "Recalled",
     "RetainResult",
     "Submission",
+    "acting_as",
     "aforget",
     "arecall",
     "aretain",

@@ -22,6 +22,7 @@ class Conf:
     CONSOLIDATION_ROUND_SIZE: int = 100
     LEASE_SECONDS: int = 60
     MAX_PENDING_OPERATIONS: int = 10_000
+    EVENT_RETENTION_DAYS: int = 365
     WAKE: str = ""
     BANKS_FOR: str = ""
 

@@ -5,16 +5,19 @@ from typing import Any
 from django.db import transaction
 from django.dispatch import Signal
 
-__all__ = ["consolidated", "failed", "refreshed", "retained"]
+__all__ = ["consolidated", "edited", "failed", "forgotten", "refreshed", "retained"]
 
 retained = Signal()  # also document_ids
 consolidated = Signal()  # also operation_id, facts; once a round
 refreshed = Signal()  # also operation_id, mental_model
 failed = Signal()  # also operation
+edited = Signal()  # also memory_ids, document_ids
+forgotten = Signal()  # also result
 
-# These let the consolidation app take part without being imported here. They are not public.
+# These let the other apps take part without being imported here. They are not public.
 facts_changed = Signal()  # bank_id; inside the transaction, under the bank's lock
 forgetting = Signal()  # bank_id, tags, counts, only_citing; likewise, once the units are gone
+recorded = Signal()  # events, of one bank and action; inside their transaction
 ticked = Signal()
 claiming = Signal()  # a worker is about to look for an operation
 

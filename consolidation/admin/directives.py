@@ -2,6 +2,7 @@ from typing import Any
 
 from django.http import HttpRequest
 
+from consolidation.directives import delete_directive, save_directive
 from consolidation.models import Directive
 from memory.admin.deleting import DeletingAdmin
 from memory.admin.lists import TagFilter, bank_filter
@@ -21,5 +22,8 @@ class DirectiveAdmin(DeletingAdmin):
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         return ["bank"] if obj else []
 
+    def save_model(self, request: HttpRequest, obj: Directive, form: Any, change: bool) -> None:
+        save_directive(obj, form.changed_data)
+
     def remove(self, row: Directive) -> None:
-        Directive.objects.filter(pk=row.pk).delete()
+        delete_directive(row)

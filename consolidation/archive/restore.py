@@ -19,6 +19,7 @@ from memory import signals
 from memory.banks.aliases import add_alias
 from memory.banks.configuration import bank_or_draft
 from memory.errors import Conflict, HindsightError, InvalidInput
+from memory.events.recording import record
 from memory.index.indexing import Vectors, store_index
 from memory.index.reembed import index_bank
 from memory.inputs.values import quoted
@@ -91,6 +92,7 @@ class Importer:
                 if next(lines, None) or counts != Counter(row["rows"]) or counts["bank"] != 1:
                     raise InvalidInput(f"The archive's rows do not match its closing line. {UNCHANGED}")
                 self.resume_work()
+                record(self.bank_id, "import", counts=counts)
                 return ArchiveResult(self.bank_id, {name: counts[name] for name in tables})
             batch.append(row)
             current, size = name, size + length

@@ -54,7 +54,7 @@ TABLES = [
         "name mission retain_mission observations_mission extraction_mode enable_observations "
         "skepticism literalism empathy daily_token_cap created_at updated_at retain_custom_instructions "
         "retain_chunk_size retain_strategies retain_default_strategy entity_labels entities_allow_free_form "
-        "consolidation_strategies http_options",
+        "consolidation_strategies http_options retention_days log_reads",
     ),
     Table("alias", BankAlias, "bank", "alias primary"),
     Table("document", memory.Document, "bank", "external_id tags replaced_at created_at updated_at"),

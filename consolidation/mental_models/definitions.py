@@ -8,6 +8,7 @@ from consolidation.models.mental_models import QUESTION_FIELDS
 from memory.banks.configuration import bank_or_draft, ensure_saved
 from memory.banks.locking import under_lock
 from memory.errors import Conflict, NotFound
+from memory.events.recording import record_setting
 from memory.inputs.values import assign
 from memory.models import AsyncOperation
 from memory.operations import queue
@@ -34,6 +35,7 @@ def create_mental_model(bank_id: str, *, name: str, source_query: str, **options
         if MentalModel.objects.filter(bank_id=bank.pk, slug=model.slug).exists():
             raise Conflict(f"Bank {bank.pk!r} already has a mental model {model.slug!r}.")
         model.save(force_insert=True)
+        record_setting(model, "created")
         schedule.submit(model, automatic=False)
 
     ensure_saved(bank)
@@ -48,6 +50,7 @@ def update_mental_model(model: MentalModel, **changes: Any) -> MentalModel:
         current = locked(model)
         assign(current, changes, EDITABLE)
         current.save(update_fields=list(changes))
+        record_setting(current, "updated")
         MentalModel.objects.filter(pk=current.pk).fresh().update(stale_since=None)  # An edit was undone.
         if "min_refresh_interval_seconds" in changes:
             for operation in refreshes(current).filter(waiting_reason=schedule.PARKED).select_for_update():
@@ -68,6 +71,7 @@ def clear_mental_model(model: MentalModel) -> MentalModel:
         archive(current)
         current.content, current.evidence, current.note, current.seen_revision = "", [], "", None
         current.save(update_fields=["content", "evidence", "note", "seen_revision"])
+        record_setting(current, "cleared")
         for operation in refreshes(current).processing().select_for_update():
             queue.requeue(operation)  # It may be editing the old content.
             queue.wake()
@@ -81,6 +85,7 @@ def delete_mental_model(model: MentalModel) -> None:
         for operation in refreshes(model).select_for_update():
             queue.end(operation, AsyncOperation.Status.CANCELLED)
         locked(model).delete()
+        record_setting(model, "deleted")
 
     under_lock(model.bank_id, change)
 

@@ -10,6 +10,7 @@ from consolidation.mental_models.schedule import payload_of
 from consolidation.models import MentalModel
 from consolidation.models.mental_models import QUESTION
 from memory import signals
+from memory.events.recording import record
 from memory.index.reindex import reindex_slice
 from memory.models import AsyncOperation, MemoryUnit
 from memory.operations import queue
@@ -52,6 +53,7 @@ def run_refresh(lease: Lease) -> None:
             refresh_failures=0,
             last_refresh_failed_at=None,
         )
+        record(bank_id, "refresh", id=str(model.pk), changed=changed, evidence=len(written.evidence))
         signals.announce(
             signals.refreshed, MentalModel, bank_id=bank_id, operation_id=operation.pk, mental_model=row.get()
         )

@@ -24,6 +24,7 @@ from memory import signals
 from memory.banks.configuration import get_bank
 from memory.conf import conf
 from memory.errors import BadReply, ProviderError, ProviderUnavailable
+from memory.events.recording import listed, record
 from memory.index.indexing import Vectors
 from memory.index.reindex import reindex_slice
 from memory.inputs.scope import observation_scopes
@@ -192,8 +193,10 @@ class Round:
         }
 
         def write(operation: AsyncOperation) -> None:
-            counts = apply(facts, scopes, vectors)
-            self.record(operation, counts + follow_links([fact.pk for fact in facts]), tags)
+            ids = [fact.pk for fact in facts]
+            counts = apply(facts, scopes, vectors) + follow_links(ids)
+            record(self.bank.pk, "consolidate", change="batch", ids=listed(ids), counts=counts)
+            self.record(operation, counts, tags)
 
         self.lease.write(write)
 
@@ -249,6 +252,8 @@ class Round:
         else:
             queue.complete(operation)
         if facts := operation.result.get("facts"):
+            counts = {name: value for name, value in operation.result.items() if isinstance(value, int)}
+            record(self.bank.pk, "consolidate", change="finished", counts=counts)
             signals.announce(
                 signals.consolidated, MemoryUnit, bank_id=self.bank.pk, operation_id=operation.pk, facts=facts
             )

@@ -11,6 +11,7 @@ from consolidation.models import KnowledgeNode, MentalModel
 from memory.banks.configuration import bank_or_draft, ensure_saved, get_bank
 from memory.banks.locking import under_lock
 from memory.errors import Conflict, InvalidInput, NotFound
+from memory.events.recording import record_setting
 from memory.inputs.scope import Scope
 from memory.inputs.values import assign, parse_text, quoted
 
@@ -42,6 +43,7 @@ def _create(bank_id: str, name: str, parent_id: NodeId | None, model: dict[str, 
         if model is not None:
             node.mental_model = definitions.create_mental_model(bank.pk, name=node.name, **model)
         node.save(force_insert=True)
+        record_setting(node, "created")
         return node
 
     ensure_saved(bank)
@@ -55,6 +57,7 @@ def update_node(node: KnowledgeNode, **changes: Any) -> KnowledgeNode:
         current, fields = get_node(node.bank_id, node.pk), dict(changes)
         _place(current, fields.pop("name", current.name), fields.pop("parent_id", current.parent_id))
         current.save(update_fields=["name", "parent"])
+        record_setting(current, "updated")
         if current.mental_model:
             fields |= {"name": current.name} if "name" in changes else {}
             current.mental_model = definitions.update_mental_model(current.mental_model, **fields)
@@ -73,6 +76,7 @@ def delete_node(node: KnowledgeNode) -> None:
         for model in MentalModel.objects.filter(page__in=doomed).defer("content", "evidence"):
             definitions.delete_mental_model(model)
         KnowledgeNode.objects.filter(pk=node.pk).delete()
+        record_setting(node, "deleted")
 
     under_lock(node.bank_id, change)
 

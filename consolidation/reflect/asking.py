@@ -8,6 +8,7 @@ from consolidation.reflect.answers import Answer, Question
 from consolidation.reflect.digest import write_digest
 from memory.banks.configuration import get_bank
 from memory.conf import conf
+from memory.events.reads import one_read, record_read
 from memory.inputs.scope import Scope
 from memory.inputs.values import parse_as_of, parse_choice, parse_count, parse_list, parse_text
 from memory.recall.search import BUDGETS
@@ -50,6 +51,13 @@ def reflect(
 
 
 def answer(question: Question) -> Answer:
+    with one_read():
+        written = write(question)
+    record_read(question.bank.pk, "reflect", [memory.id for memory in written.based_on.memories])
+    return written
+
+
+def write(question: Question) -> Answer:
     if not conf.uses_llm:
         return write_digest(question)
     from consolidation.reflect.reasoning import write_answer  # Without an LLM, pydantic stays unloaded.

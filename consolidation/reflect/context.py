@@ -13,6 +13,7 @@ from consolidation.reflect.selection import select
 from memory.api import Recalled
 from memory.banks.configuration import get_bank
 from memory.errors import NotFound
+from memory.events.reads import one_read, record_read
 from memory.inputs.scope import Scope
 from memory.inputs.values import parse_as_of, parse_choice, parse_count, parse_text
 from memory.models import MemoryUnit, Supersession
@@ -61,9 +62,13 @@ def context(
     parse_choice(budget, "budget", BUDGETS)
     try:
         question = Question(get_bank(bank_id), asked, scope, room, budget, as_of=until)
-        return write_context(question) if asked.strip() and room > 0 else Context()
+        with one_read():
+            written = write_context(question) if asked.strip() and room > 0 else Context()
     except NotFound:
         return Context()
+    shown = [*(memory.id for memory in written.memories), *(model.pk for model in written.mental_models)]
+    record_read(question.bank.pk, "recall", shown, route="context")
+    return written
 
 
 def write_context(question: Question) -> Context:

@@ -34,6 +34,8 @@ FIELDS = {
     "entities_allow_free_form": "entities_allow_free_form",
     "consolidation_strategies": "consolidation_strategies",
     "enable_observations": "enable_observations",
+    "audit_log_enabled": "log_reads",
+    "retention_days": "retention_days",
     **{f"disposition_{trait}": trait for trait in TRAITS},
 }
 # Kept in `Bank.http_options`, and honoured by the routes and tools that they name.
@@ -67,7 +69,6 @@ TUNING: dict[str, Any] = {
 }
 # Any other value would change what is kept or seen, in a way that this server lacks.
 FIXED: dict[str, Any] = {
-    "audit_log_enabled": False,
     "enable_auto_consolidation": True,
     "enable_graph_retrieval": True,
     "enable_temporal_retrieval": True,
@@ -107,6 +108,8 @@ class Config(Unhonoured):
     entities_allow_free_form: bool | None = None
     consolidation_strategies: list[dict[str, Any]] | None = None
     enable_observations: bool | None = None
+    audit_log_enabled: bool | None = Field(default=None, description="Record reads. Changes always are.")
+    retention_days: Count | None = None
     disposition_skepticism: int | None = Field(default=None, ge=1, le=5)
     disposition_literalism: int | None = Field(default=None, ge=1, le=5)
     disposition_empathy: int | None = Field(default=None, ge=1, le=5)

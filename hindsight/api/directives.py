@@ -7,6 +7,7 @@ from uuid import UUID
 from django.http import HttpRequest
 from ninja import Query
 
+from consolidation import directives
 from consolidation.models import Directive
 from hindsight.api.wire import BankRouter, Done, In, Out, Page, TaggedPaging, find
 from memory.banks.configuration import bank_or_draft, ensure_saved, get_bank
@@ -58,7 +59,7 @@ def create_directive(request: HttpRequest, bank_id: str, body: DirectiveCreate) 
     bank = bank_or_draft(bank_id)
     assign(directive := Directive(bank_id=bank.pk), body.given(), DirectiveUpdate.model_fields)
     ensure_saved(bank)
-    under_lock(bank.pk, directive.save)
+    directives.save_directive(directive)
     return directive
 
 
@@ -76,7 +77,7 @@ def update_directive(
             Directive.objects.filter(bank=bank_id).select_for_update(), "directive", directive_id
         )
         assign(directive, body.given(), DirectiveUpdate.model_fields)
-        directive.save()
+        directives.save_directive(directive)
         return directive
 
     return under_lock(bank_id, change)
@@ -84,5 +85,5 @@ def update_directive(
 
 @router.delete("/directives/{directive_id}", response=Done)
 def delete_directive(request: HttpRequest, bank_id: str, directive_id: str) -> Done:
-    get_directive(request, bank_id, directive_id).delete()
+    directives.delete_directive(get_directive(request, bank_id, directive_id))
     return Done()

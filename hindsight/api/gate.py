@@ -2,6 +2,7 @@
 
 import logging
 import math
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -17,6 +18,8 @@ from hindsight.models import APIKey
 from memory import errors
 from memory.banks.aliases import resolve_alias
 from memory.banks.patience import serving_request
+from memory.events.actors import NOBODY, Actor, acting
+from memory.events.reads import record_read
 from memory.inputs.values import clean_text, quoted
 
 logger = logging.getLogger(__name__)
@@ -31,6 +34,7 @@ OPEN_TO_STAFF = {"docs", "docs_file", "openapi-json"}
 READING_POSTS = {"recall", "reflect", "dry_run_refresh", "mcp"}  # MCP checks each tool.
 READING_POSTS |= {"dry_run_extract", "preview_prompt", "preview_strategies", "check_llm"}
 UPLOADS = {"retain_files", "import_transfer"}
+UUID = re.compile(r"[0-9a-f-]{36}")
 
 STATUSES: dict[type[Exception], int] = {  # The first match counts.
     errors.NotFound: 404,
@@ -59,8 +63,10 @@ def gated(view: Callable[..., Any], name: str) -> Callable[..., HttpResponse]:
                 read_body(request, MAX_UPLOAD_BYTES if name in UPLOADS else MAX_BODY_BYTES)
             if any(clean_text(value) != value for value in arguments.values()):
                 raise errors.InvalidInput("The path holds a NUL character.")
-            with serving_request():
+            with serving_request(), acting(actor_of(request, name)):
                 response = view(request, **arguments)
+                if request.method == "GET" and response.status_code == 200 and "bank_id" in arguments:
+                    record_get(name, **arguments)
         except Exception as error:
             return error_response(request, error)
         if response.status_code == 405:
@@ -72,6 +78,18 @@ def gated(view: Callable[..., Any], name: str) -> Callable[..., HttpResponse]:
     # this takes one alias at a time.
     gate._non_atomic_requests = set(connections)  # type: ignore[attr-defined]
     return gate
+
+
+def actor_of(request: HttpRequest, name: str) -> Actor:
+    key = getattr(request, "hindsight_key", None)
+    return Actor(f"key:{key.prefix}", "mcp" if name == "mcp" else "http") if key else NOBODY
+
+
+def record_get(route: str, bank_id: str, document_id: str = "", **arguments: str) -> None:
+    """Of the path's other parts it keeps only UUIDs: a slug may be a person's name."""
+    record_read(
+        bank_id, "read", filter(UUID.fullmatch, arguments.values()), document_id=document_id, route=route
+    )
 
 
 def is_staff(request: HttpRequest) -> bool:

@@ -23,8 +23,10 @@ from django.views.decorators.http import require_POST
 
 from memory.admin.fields import ProseField, TagsField
 from memory.admin.lists import COUNT_LIMIT, BoundedPaginator, ConsoleList
+from memory.admin.reads import actor_of, record_shown
 from memory.admin.tenants import require_own_bank, visible
 from memory.errors import HindsightError
+from memory.events.actors import acting
 from memory.inputs.values import clean_text
 from memory.models import Bank, WorkerPulse
 from memory.templatetags.hindsight_admin import current_request, link_to, page_url, tag_list
@@ -84,17 +86,20 @@ class ConsoleAdmin(admin.ModelAdmin):
     @property
     def urls(self) -> list[URLPattern]:
         return [
-            URLPattern(url.pattern, self.with_links_to_this_site(url.callback), url.default_args, url.name)
+            URLPattern(url.pattern, self.as_console_view(url.callback), url.default_args, url.name)
             for url in self.get_urls()
         ]
 
-    def with_links_to_this_site(self, view: Callable[..., Any]) -> Callable[..., Any]:
+    def as_console_view(self, view: Callable[..., Any]) -> Callable[..., Any]:
+        """Its links stay on this site, and its events name the user."""
+
         @wraps(view)
         def wrapper(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
             request.current_app = self.admin_site.name
             token = current_request.set(request)
             try:
-                response = view(request, *args, **kwargs)
+                with acting(actor_of(request)):
+                    response = view(request, *args, **kwargs)
                 return response.render() if isinstance(response, TemplateResponse) else response
             finally:
                 current_request.reset(token)
@@ -115,7 +120,10 @@ class ConsoleAdmin(admin.ModelAdmin):
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         title = capfirst(self.opts.verbose_name_plural)
-        return super().changelist_view(request, {"title": title, **(extra_context or {})})
+        response = super().changelist_view(request, {"title": title, **(extra_context or {})})
+        if not self.live_seconds and (shown := (getattr(response, "context_data", None) or {}).get("cl")):
+            record_shown(request, shown.result_list, f"{self.opts.model_name}_list")
+        return response
 
     @admin.display(description="bank")
     def bank_link(self, row: Any) -> str:
@@ -139,6 +147,7 @@ class ConsoleAdmin(admin.ModelAdmin):
 
     def render_change_form(self, request: HttpRequest, context: Any, *args: Any, **kwargs: Any) -> Any:
         if row := kwargs.get("obj"):
+            record_shown(request, [row], str(self.opts.model_name))
             buttons = [
                 (label, page_url(self.opts.label_lower, name, row.pk))
                 for name, label in self.buttons.items()

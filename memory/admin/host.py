@@ -11,9 +11,11 @@ from django.http import HttpRequest
 from django.template.loader import render_to_string
 
 from memory.admin.base import may
+from memory.admin.reads import actor_of, record_shown
 from memory.admin.search import LEAST_SIMILARITY
 from memory.admin.tenants import visible
 from memory.errors import HindsightError
+from memory.events.actors import acting
 from memory.host.followers import FOLLOWERS, label_of, parents
 from memory.host.rows import keys_in
 from memory.models import Bank, FollowedRow, MemoryUnit, Supersession
@@ -40,7 +42,8 @@ class MemoryAdminMixin(Base):  # type: ignore[misc,valid-type]
     def get_search_results(self, request: HttpRequest, queryset: QuerySet[Any], search_term: str) -> Any:
         found, may_repeat = super().get_search_results(request, queryset, search_term)
         try:
-            best = self._search_by_meaning(request, queryset, search_term) if search_term.strip() else []
+            with acting(actor_of(request)):
+                best = self._search_by_meaning(request, queryset, search_term) if search_term.strip() else []
         except HindsightError as error:
             self.message_user(request, f"Not searched by meaning: {error}", messages.WARNING)
             best = []
@@ -79,6 +82,7 @@ class MemoryAdminMixin(Base):  # type: ignore[misc,valid-type]
             facts += units.order_by("-mentioned_at", "position")[: PANEL_ROWS + 1]
             failing += states.exclude(error="")[:PANEL_ROWS]
         facts.sort(key=lambda fact: fact.mentioned_at, reverse=True)
+        record_shown(request, facts[:PANEL_ROWS], PANEL)
         shown = {"facts": facts[:PANEL_ROWS], "more": len(facts) > PANEL_ROWS, "failing": failing}
         return render_to_string("hindsight/admin/remembered.html", shown)
 

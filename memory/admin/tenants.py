@@ -39,14 +39,14 @@ def require_own_bank(request: HttpRequest, bank_id: str) -> None:
 def visible(request: HttpRequest, rows: Rows) -> Rows:
     """Those of `rows` that are in the user's banks."""
     banks = allowed_banks(request)
-    return rows if banks is None else rows.filter(**{f"{_path_to_bank(rows.model)}__in": banks})
+    return rows if banks is None else rows.filter(**{f"{path_to_bank(rows.model)}__in": banks})
 
 
-def _path_to_bank(model: type[Model]) -> str:
+def path_to_bank(model: type[Model]) -> str:
     if issubclass(model, Bank):
         return "pk"
     fields = model._meta.concrete_fields
     if any(field.attname == "bank_id" for field in fields):
         return "bank_id"
     owner: Any = next(field for field in fields if field.is_relation and not field.null)
-    return f"{owner.name}__{_path_to_bank(owner.related_model)}"
+    return f"{owner.name}__{path_to_bank(owner.related_model)}"

@@ -6,6 +6,7 @@ from django.db.models import Exists
 from memory.banks.configuration import get_bank
 from memory.banks.locking import under_lock
 from memory.errors import Conflict, NotFound
+from memory.events.recording import record_setting
 from memory.inputs.values import assign, clean_text, quoted
 from memory.models.banks import Bank, BankAlias
 
@@ -29,7 +30,8 @@ def add_alias(bank_id: str, alias: str, *, primary: bool = False) -> None:
                 row.save(force_insert=True)
         except IntegrityError:
             raise taken from None
-        set_primary_alias(bank_id, row.alias, primary)
+        _make_primary(row, primary)
+        record_setting(row, "created")
 
     under_lock(bank_id, change)
 
@@ -37,15 +39,24 @@ def add_alias(bank_id: str, alias: str, *, primary: bool = False) -> None:
 def set_primary_alias(bank_id: str, alias: str, primary: bool) -> None:
     def change() -> None:
         row = _get_alias(bank_id, alias)
-        if primary:
-            BankAlias.objects.filter(bank=bank_id).update(primary=False)
-        BankAlias.objects.filter(pk=row.pk).update(primary=primary)
+        _make_primary(row, primary)
+        record_setting(row, "updated")
 
     under_lock(bank_id, change)
 
 
 def delete_alias(bank_id: str, alias: str) -> None:
-    _get_alias(bank_id, alias).delete()
+    def change() -> None:
+        record_setting(row := _get_alias(bank_id, alias), "deleted")
+        row.delete()
+
+    under_lock(bank_id, change)
+
+
+def _make_primary(row: BankAlias, primary: bool) -> None:
+    if primary:
+        BankAlias.objects.filter(bank=row.bank_id).update(primary=False)
+    BankAlias.objects.filter(pk=row.pk).update(primary=primary)
 
 
 def _get_alias(bank_id: str, alias: str) -> BankAlias:

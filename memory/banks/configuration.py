@@ -9,6 +9,7 @@ from psycopg.errors import ForeignKeyViolation
 from memory.banks.locking import NoSuchBank, no_such_bank, under_lock, with_bounded_wait
 from memory.banks.patience import busy
 from memory.errors import Conflict
+from memory.events.recording import record
 from memory.inputs.values import assign, clean_text, parse_text, quoted
 from memory.models.banks import Bank, BankAlias
 
@@ -56,12 +57,23 @@ def configure_bank(bank_id: str, **settings: Any) -> Bank:
     """Create the bank if need be, and set the given fields. None restores a default."""
     bank = bank_or_draft(bank_id)
     assign(bank, settings, SETTINGS)
+    numbers = {name: value for name in settings if isinstance(value := getattr(bank, name), int | None)}
+
+    def change() -> None:
+        bank.save(update_fields=[*settings, "updated_at"])
+        record(bank.pk, "configure", kind="bank", fields=sorted(settings), values=numbers)
+
     with transaction.atomic():
         ensure_saved(bank)
-        under_lock(bank.pk, lambda: bank.save(update_fields=[*settings, "updated_at"]))
+        under_lock(bank.pk, change)
     return bank
 
 
 def delete_bank(bank_id: str) -> None:
     bank = get_bank(bank_id)
-    under_lock(bank.pk, Bank.objects.filter(pk=bank.pk).delete)
+
+    def change() -> None:
+        record(bank.pk, "delete", change="bank_deleted", memories=bank.units.count())
+        Bank.objects.filter(pk=bank.pk).delete()
+
+    under_lock(bank.pk, change)

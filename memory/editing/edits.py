@@ -4,6 +4,7 @@ import uuid
 from collections.abc import Sequence
 from typing import Any
 
+from django.db.models import Count, QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
 
@@ -15,6 +16,7 @@ from memory.editing.deleting import delete_rows
 from memory.editing.retagging import retag
 from memory.editing.selection import parse_document_ids
 from memory.errors import Conflict, InvalidInput, NotFound
+from memory.events.recording import event, record, record_all
 from memory.index.entities import link_entities
 from memory.index.indexing import Vectors, replace_index
 from memory.index.reindex import relink_entities
@@ -90,9 +92,19 @@ def update_memory(bank_id: str, memory_id: uuid.UUID | str, **changes: Any) -> M
             Mention.objects.filter(unit=saved).delete()
             link_entities(bank.pk, {saved.pk: entities})
         signals.facts_changed.send(None, bank_id=bank.pk)
+        report_edit(fact, saved, sorted(changes))
         return row.get()
 
     return under_lock(bank.pk, change)
+
+
+def report_edit(before: MemoryUnit, after: MemoryUnit, fields: list[str]) -> None:
+    change = "fact_edited"
+    if bool(before.invalidated_at) != bool(after.invalidated_at):
+        change = "fact_invalidated" if after.invalidated_at else "fact_restored"
+    bank_id, name = after.bank_id, after.document.external_id if after.document else ""
+    record(bank_id, "edit", document_id=name, change=change, ids=[str(after.pk)], fields=fields)
+    signals.announce(signals.edited, MemoryUnit, bank_id=bank_id, memory_ids=[after.pk], document_ids=[])
 
 
 def delete_memories(
@@ -113,6 +125,10 @@ def delete_memories(
 
     def change() -> int:
         count = units.count()
+        if memory_ids is not None:
+            record_deleted_units(bank.pk, units)
+        elif count or types is None:
+            record(bank.pk, "delete", change="memories_cleared", types=list(types or []), memories=count)
         delete_rows(units)
         if memory_ids is None and types is None:
             delete_rows(bank.documents.all())  # Or retaining them again would find nothing new to extract.
@@ -121,6 +137,14 @@ def delete_memories(
         return count
 
     return under_lock(bank.pk, change)
+
+
+def record_deleted_units(bank_id: str, units: QuerySet[MemoryUnit]) -> None:
+    events = []
+    for pk, fact_type, name in units.values_list("pk", "fact_type", "document__external_id"):
+        change = "observation_deleted" if fact_type == "observation" else "fact_deleted"
+        events.append(event(bank_id, "delete", document_id=name or "", change=change, ids=[str(pk)]))
+    record_all(events)
 
 
 def get_document(bank_id: str, document_id: str) -> Document:
@@ -151,6 +175,11 @@ def update_document(
             if observation_scopes is not None:
                 rows.update(observation_scopes=scopes)
         signals.facts_changed.send(None, bank_id=document.bank_id)
+        name = document.external_id
+        record(document.bank_id, "edit", document_id=name, change="retag")
+        signals.announce(
+            signals.edited, Document, bank_id=document.bank_id, memory_ids=[], document_ids=[name]
+        )
 
     under_lock(document.bank_id, change)
 
@@ -161,6 +190,7 @@ def delete_document(bank_id: str, document_id: str) -> int:
 
     def change() -> int:
         if drop_queued(bank.pk, {name}) and not bank.documents.filter(external_id=name).exists():
+            record(bank.pk, "delete", document_id=name, change="document_deleted", facts_removed=0)
             return 0
         return delete_stored(bank, {get_document(bank.pk, name).external_id})
 
@@ -180,7 +210,19 @@ def delete_documents(bank_id: str, document_ids: Sequence[str]) -> int:
 
 def delete_stored(bank: Bank, names: set[str]) -> int:
     documents = bank.documents.filter(external_id__in=names)
-    facts = MemoryUnit.objects.filter(document__in=documents).count()
+    facts = record_deleted_documents(bank.pk, documents)
     delete_rows(documents)
     signals.facts_changed.send(None, bank_id=bank.pk)
     return facts
+
+
+def record_deleted_documents(bank_id: str, documents: QuerySet[Document]) -> int:
+    """Returns the number of their facts."""
+    counts = dict(documents.values_list("external_id").annotate(Count("units")))
+    record_all(
+        [
+            event(bank_id, "delete", document_id=name, change="document_deleted", facts_removed=count)
+            for name, count in counts.items()
+        ]
+    )
+    return sum(counts.values())

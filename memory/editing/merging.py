@@ -5,6 +5,7 @@ import uuid
 from memory.banks.configuration import get_bank
 from memory.banks.locking import under_lock
 from memory.errors import InvalidInput, NotFound
+from memory.events.recording import listed, record
 from memory.inputs.values import parse_uuid, quoted
 from memory.models import Entity, Mention
 
@@ -31,6 +32,7 @@ def merge_entities(bank_id: str, entity_id: uuid.UUID | str, *, into: uuid.UUID 
                 named_as=twice.named_as
             )
         merged.delete()
+        record(bank.pk, "edit", change="entities_merged", ids=listed(ids))
         return kept
 
     return under_lock(bank.pk, change)

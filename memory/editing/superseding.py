@@ -12,6 +12,7 @@ from memory import signals
 from memory.banks.configuration import get_bank
 from memory.banks.locking import under_lock
 from memory.errors import InvalidInput, NotFound
+from memory.events.recording import record, record_links
 from memory.inputs.values import parse_uuid, quoted
 from memory.models import MemoryUnit, Supersession
 
@@ -36,6 +37,7 @@ LINK = """
                 AND (new_id = ANY(copies.news) OR undone_at > new.created_at) OFFSET 0)
     ORDER BY old.id, new.mentioned_at, new.created_at
     ON CONFLICT DO NOTHING
+    RETURNING (SELECT bank_id FROM hindsight_unit WHERE id = old_id), old_id, new_id
 """
 COPIES = """
     SELECT {id} UNION SELECT unit_id FROM hindsight_unit_terms
@@ -56,7 +58,10 @@ def link(pairs: Iterable[tuple[uuid.UUID, uuid.UUID]], decider: str) -> int:
     sql = LINK.format(old_copies=COPIES.format(id="pair.old_id"), new_copies=COPIES.format(id="pair.new_id"))
     with connection.cursor() as cursor:
         cursor.execute(sql, {"olds": olds, "news": news, "decider": str(decider)})
-        return cursor.rowcount
+        made = cursor.fetchall()
+    if made:
+        record_links(made[0][0], [(old, new) for _, old, new in made], decider)
+    return len(made)
 
 
 def with_successors(facts: Iterable[uuid.UUID]) -> set[uuid.UUID]:
@@ -100,6 +105,8 @@ def undo_supersession(bank_id: str, memory_id: uuid.UUID | str) -> int:
         fingerprint = MemoryUnit.objects.filter(pk=fact.pk).values("keywords__fingerprint")
         copies = Q(old=fact) | Q(old__keywords__fingerprint__in=fingerprint)
         count = links.filter(copies, new__in=successors).update(undone_at=Now())
+        if count:
+            record(bank.pk, "supersede", change="undone", count=count, ids=[str(fact.pk)])
         signals.facts_changed.send(None, bank_id=bank.pk)
         return count
 

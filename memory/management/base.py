@@ -11,6 +11,7 @@ from django.db import OperationalError, ProgrammingError
 from psycopg.errors import UndefinedTable
 
 from memory.errors import HindsightError
+from memory.events.actors import Actor, acting, current_actor
 
 TERMINAL_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -25,8 +26,10 @@ class Encoder(DjangoJSONEncoder):
 class HindsightCommand(BaseCommand):
     def execute(self, *args: Any, **options: Any) -> Any:
         self.as_json = options.get("json", False)
+        name = current_actor.get().name or f"command:{self.__module__.rpartition('.')[2]}"
         try:
-            return super().execute(*args, **options)
+            with acting(Actor(name, "command")):
+                return super().execute(*args, **options)
         except HindsightError as error:
             raise CommandError(str(error)) from error
         except OperationalError as error:

@@ -1,6 +1,7 @@
 from memory.models.banks import Bank, BankAlias, BankCounter, ScopeRevision
 from memory.models.console import InFlightOperation, Overview
 from memory.models.documents import DeletedDocument, Document, Passage
+from memory.models.events import Event
 from memory.models.following import FollowedRow
 from memory.models.graph import CausalLink, Entity, Mention
 from memory.models.ledger import LLMCall
@@ -20,6 +21,7 @@ __all__ = [
     "Embedding",
     "EmbeddingSpace",
     "Entity",
+    "Event",
     "FollowedRow",
     "InFlightOperation",
     "LLMCall",

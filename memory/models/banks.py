@@ -10,6 +10,7 @@ from memory.errors import InvalidInput
 from memory.inputs import strategies
 from memory.models.fields import INTERNAL, tags_field
 
+MAX_RETENTION_DAYS = 36_500
 TRAIT = [MinValueValidator(1), MaxValueValidator(5)]
 BANK_ID = RegexValidator(
     r"\A(?!\s)[^/\x00-\x1f\x7f\ud800-\udfff]+(?<!\s)\Z",
@@ -90,6 +91,17 @@ class Bank(models.Model):
     )
     daily_token_cap = models.PositiveBigIntegerField(
         null=True, blank=True, help_text="LLM tokens a day (UTC). Empty means no cap."
+    )
+    retention_days = models.PositiveIntegerField(
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1), MaxValueValidator(MAX_RETENTION_DAYS)],
+        help_text="Forget what was said longer ago than this. Empty keeps everything.",
+    )
+    log_reads = models.BooleanField(
+        default=False,
+        db_default=False,
+        help_text="Record who read its memories, as well as who changed them.",
     )
     created_at = models.DateTimeField(auto_now_add=True)
     updated_at = models.DateTimeField(auto_now=True)

@@ -7,11 +7,13 @@ from datetime import datetime, timedelta, timezone
 from typing import Self
 
 from django.db import models
-from django.db.models.functions import Now
+from django.db.models.functions import Coalesce, Now
 
 from memory.models.banks import Bank
 from memory.models.fields import INTERNAL, OWNED, role_field, tags_field
 from memory.text.roles import MACHINE_ROLES
+
+SAID_AT = Coalesce("timestamp", "created_at")
 
 
 class Document(models.Model):
@@ -88,6 +90,7 @@ class Passage(models.Model):
         db_table = "hindsight_passage"
         indexes = [
             models.Index(fields=["document", "position"], name="hindsight_passage_order"),
+            models.Index("bank", SAID_AT, name="hindsight_passage_said"),
             models.Index(
                 fields=["bank"], condition=models.Q(extracted=False), name="hindsight_passage_waiting"
             ),

@@ -37,6 +37,7 @@ class FollowedRow(models.Model):
     digest = models.TextField(db_default="", help_text="A hash of what was last queued for it.")
     queued_at = models.DateTimeField(null=True)
     forgotten = models.BooleanField(db_default=False, help_text="It stays out of memory until it changes.")
+    expired_before = models.DateTimeField(null=True, help_text="What it said before this stays out for good.")
     error = models.TextField(db_default="")
 
     objects = FollowedRowQuerySet.as_manager()

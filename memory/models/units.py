@@ -115,6 +115,7 @@ class MemoryUnit(models.Model):
         indexes = [
             models.Index(fields=["bank", "created_at"], name="hindsight_unit_bank"),
             models.Index(fields=["created_at"], name="hindsight_unit_recent"),
+            models.Index(fields=["bank", "mentioned_at"], name="hindsight_unit_said"),
             models.Index(fields=["document", "position"], name="hindsight_unit_order"),
             models.Index("bank", EVENT_TIME, name="hindsight_unit_time"),
             models.Index(EVENT_TIME, name="hindsight_unit_when"),

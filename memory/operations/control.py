@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from memory.banks.locking import under_lock
 from memory.errors import Conflict, NotFound
+from memory.events.recording import record
 from memory.inputs.values import parse_uuid
 from memory.models import AsyncOperation
 from memory.operations import queue
@@ -56,6 +57,8 @@ def _change(
             raise missing
         if operation.status not in allowed:
             raise Conflict(f"Operation {operation_id} is {operation.status}, and cannot be {verb}.")
+        action = "delete" if verb == "deleted" else "edit"
+        record(operation.bank_id, action, operation_id=operation.pk, change=f"operation_{verb}")
         return change(operation)
 
     if (bank_id := row.values_list("bank_id", flat=True).first()) is None:

@@ -8,7 +8,6 @@ import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
 from datetime import timedelta
 from typing import TypeVar
 
@@ -21,6 +20,7 @@ from memory.banks.locking import lock_bank, short_transaction, under_lock
 from memory.banks.patience import CALL_SECONDS
 from memory.conf import conf
 from memory.errors import NotFound
+from memory.events.actors import WORKER, acting, current_operation
 from memory.models import AsyncOperation
 from memory.models.operations import LARGE_RETAINS
 from memory.operations import queue
@@ -28,8 +28,6 @@ from memory.operations.kinds import KINDS
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
-
-current_operation: ContextVar[uuid.UUID | None] = ContextVar("current_operation", default=None)
 
 BANK_BUSY = "Another transaction holds the bank."
 SHORTEST_PATIENCE_SECONDS = 1
@@ -166,7 +164,8 @@ class Lease:
         threading.Thread(target=self._beat, args=[done], daemon=True, name="heartbeat").start()
         previous = current_operation.set(self.operation.pk)
         try:
-            yield
+            with acting(WORKER):
+                yield
         finally:
             current_operation.reset(previous)
             done.set()

@@ -20,6 +20,7 @@ from memory import signals
 from memory.banks.patience import current_request
 from memory.conf import conf
 from memory.errors import TryLater
+from memory.events.recording import record
 from memory.inputs.values import clean_text
 from memory.models import AsyncOperation
 from memory.operations.kinds import KINDS, LONGEST_DEADLINE
@@ -152,6 +153,7 @@ def fail(operation: AsyncOperation, message: str) -> None:
     end(operation, Status.FAILED, error_message=clean_text(message)[:2000])
     if (kind := KINDS.get(operation.operation_type)) and kind.on_failure:
         kind.on_failure(operation)
+    record(operation.bank_id, "fail", operation_id=operation.pk, operation_type=operation.operation_type)
     signals.announce(signals.failed, AsyncOperation, bank_id=operation.bank_id, operation=operation)
 
 

@@ -19,6 +19,7 @@ from memory import signals
 from memory.banks.locking import short_transaction, under_lock
 from memory.conf import conf
 from memory.errors import NotFound
+from memory.events.recording import prune_events
 from memory.host import following
 from memory.models import AsyncOperation, Bank, MemoryUnit, WorkerPulse
 from memory.models.operations import CANCELLED_WITH_TEXT
@@ -41,6 +42,7 @@ def tick() -> None:
     wake_if_due()  # What the sweeps below submit brings its own wake-up.
     following.sweep()
     prune()
+    prune_events()
     signals.ticked.send(None)
 
 

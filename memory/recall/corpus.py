@@ -40,13 +40,13 @@ class Corpus:
     ) -> None:
         self.bank_id, self.scope = clean_text(str(bank_id)), scope
         found = rows(
-            "SELECT coalesce(indexed_units, 0), coalesce(indexed_terms, 0) FROM hindsight_bank"
+            "SELECT coalesce(indexed_units, 0), coalesce(indexed_terms, 0), log_reads FROM hindsight_bank"
             " LEFT JOIN hindsight_bank_counter ON bank_id = id WHERE id = %(bank)s",
             {"bank": self.bank_id},
         )
         if not found:
             raise no_such_bank(bank_id)
-        self.bank_units, self.bank_terms = found[0]
+        self.bank_units, self.bank_terms, self.log_reads = found[0]
         self.space = active_space()
         self.as_of = as_of
         units = MemoryUnit.objects.visible(self.bank_id, scope)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from memory.errors import InvalidInput
+from memory.events.reads import record_read
 from memory.inputs.metadata import parse_metadata
 from memory.inputs.scope import Scope
 from memory.inputs.values import (
@@ -75,7 +76,7 @@ def recall(
     asked = understand(corpus, text, now, given)
     pool = gather(corpus, asked, depth)
     if not (units := pool.candidates):
-        return RecallResult([], asked.window)
+        return logged(corpus, RecallResult([], asked.window))
     signals = ranking.score(pool, asked, corpus.space.dimensions)
     notes = rerank(text, units, signals, depth // 2)
     pairs = successions(units, asked)
@@ -94,7 +95,13 @@ def recall(
         for n, parts in zip(chosen, table[chosen].tolist(), strict=True)
         if units[n].id in details
     ]
-    return RecallResult(results, asked.window, notes)
+    return logged(corpus, RecallResult(results, asked.window, notes))
+
+
+def logged(corpus: Corpus, found: RecallResult) -> RecallResult:
+    if corpus.log_reads:
+        record_read(corpus.bank_id, "recall", [result.id for result in found.results])
+    return found
 
 
 def parse_window(window: Any) -> Window | None:

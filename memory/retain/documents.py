@@ -5,10 +5,11 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from django.db.models import OuterRef, Subquery
+from django.db.models import Count, OuterRef, Subquery
 from django.db.models.functions import Now
 
 from memory import signals
+from memory.events.recording import event, record_all
 from memory.models import Bank, Document, MemoryUnit, Passage
 from memory.retain.cutting import cut
 from memory.retain.earlier_cuts import with_earlier_cuts
@@ -141,6 +142,7 @@ class DocumentWriter:
             self.extraction.mark(passage)
         Passage.objects.bulk_create(difference.added, batch_size=1000)
         facts = self.extraction.store(difference.added)
+        self.record(difference)
         # After the new facts, so that an entity which both versions name keeps its id.
         Passage.objects.filter(pk__in=[passage.pk for passage in difference.removed]).delete()
         for name, passages in difference.changed.items():
@@ -157,4 +159,22 @@ class DocumentWriter:
             passages_added=len(difference.added),
             passages_kept=difference.kept,
             passages_removed=len(difference.removed),
+        )
+
+    def record(self, difference: Difference) -> None:
+        added = self.extraction.facts_by_document(difference.added)
+        going = MemoryUnit.objects.filter(passage__in=difference.removed)
+        removed = dict(going.values_list("document").annotate(Count("pk")))
+        record_all(
+            [
+                event(
+                    self.bank.pk,
+                    "retain",
+                    document_id=document.external_id,
+                    change="retain" if document.external_id in self.replaced else "append",
+                    facts_added=added[document.external_id],
+                    facts_removed=removed.get(document.pk, 0),
+                )
+                for document in difference.documents
+            ]
         )

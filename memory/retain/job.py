@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 
 from memory import signals
 from memory.banks.configuration import get_bank
+from memory.events.recording import event, record_all
 from memory.index.indexing import ModelChanged, Vectors
 from memory.models import AsyncOperation, Bank, Document, Passage
 from memory.models.operations import LARGE_RETAINS
@@ -99,6 +100,13 @@ def extract_rest(lease: Lease, bank: Bank) -> None:
             facts = operation.result.get("facts_added", 0) + extraction.store(current)
             queue.update(operation, failures=0, result={**operation.result, "facts_added": facts})
             signals.facts_changed.send(None, bank_id=bank.pk)
+            added = extraction.facts_by_document(current).items()
+            record_all(
+                [
+                    event(bank.pk, "retain", document_id=name, change="extract", facts_added=count)
+                    for name, count in added
+                ]
+            )
             names = sorted({passage.document.external_id for passage in passages})
             signals.announce(signals.retained, Document, bank_id=bank.pk, document_ids=names)
         if extraction.interruption:

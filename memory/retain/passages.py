@@ -1,13 +1,17 @@
 """From submitted items to passages, and from passages to stored facts."""
 
 import time
+from collections import Counter
 from collections.abc import Hashable, Sequence
+
+from django.db.models import Q
 
 from memory.conf import conf
 from memory.errors import BadReply, ProviderError
+from memory.events.recording import record_links
 from memory.index.entities import link_entities
 from memory.index.indexing import Vectors, store_index
-from memory.models import Bank, CausalLink, MemoryUnit, Passage
+from memory.models import Bank, CausalLink, MemoryUnit, Passage, Supersession
 from memory.retain.extraction import get_extractor
 from memory.retain.facts import Fact
 
@@ -82,7 +86,17 @@ class Extraction:
             for cause in set(fact.caused_by)
             if cause in units and cause is not fact
         )
+        if keyed := [unit.pk for unit in units.values() if unit.key]:  # A trigger has linked them.
+            links = Supersession.objects.filter(Q(old__in=keyed) | Q(new__in=keyed))
+            record_links(self.bank.pk, list(links.values_list("old", "new")), Supersession.Decider.KEY)
         return len(units)
+
+    def facts_by_document(self, passages: Sequence[Passage]) -> Counter[str]:
+        counts: Counter[str] = Counter()
+        for passage in passages:
+            outcome = self.outcomes.get(passage.pk)
+            counts[passage.document.external_id] += len(outcome) if isinstance(outcome, list) else 0
+        return counts
 
 
 def unit_for(fact: Fact, passage: Passage) -> MemoryUnit:

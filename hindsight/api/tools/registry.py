@@ -17,6 +17,7 @@ from hindsight.api.gate import key_of, open_bank
 from hindsight.api.wire import parse_json
 from memory.banks.aliases import resolve_alias
 from memory.errors import HindsightError, InvalidInput
+from memory.events.reads import record_read
 from memory.inputs.values import clean, quoted
 
 Tags = list[str] | None
@@ -32,6 +33,7 @@ NARROWING = {
     *("after", "before", "start_date", "end_date", "type", "types", "fact_type", "fact_types"),
     *("id", "ids", "document_id", "document_ids", "memory_id", "memory_ids"),
 }
+SELF_RECORDING = {"recall", "reflect"}
 BANK_ARGUMENT = {"type": "string", "description": "The bank. Default: that of this connection."}
 
 # At `/mcp/{bank_id}/`, and at `/mcp/`. The gate has checked the key.
@@ -66,6 +68,8 @@ def tool(
                 if effect == "destroys" and (ignored := NARROWING.intersection(sent) - set(fields)):
                     raise InvalidInput(f"{name} does not take `{min(ignored)}`, so nothing was changed.")
                 result = function(request, **bank, **dict(_arguments(model, schema, sent)))
+                if effect == "reads" and bank and name not in SELF_RECORDING:
+                    record_read(bank["bank_id"], "read", route=name)
                 return to_jsonable_python(result, by_alias=False)
             except ValidationError as error:
                 problems = (f"`{'.'.join(map(str, e['loc']))}`: {e['msg']}" for e in error.errors()[:5])

@@ -1,0 +1,74 @@
+"""Writing events. The caller is inside the transaction of the change."""
+
+import uuid
+from collections.abc import Iterable, Sequence
+from datetime import timedelta
+from itertools import islice
+from typing import Any
+
+from django.db.models.functions import Now
+from django.utils.crypto import salted_hmac
+
+from memory import signals
+from memory.conf import conf
+from memory.events.actors import current_actor, current_operation
+from memory.models import Event
+
+# An event names this many rows at most, beside their count.
+LISTED_IDS = 100
+PRUNED_AT_ONCE = 20_000
+
+
+def event(
+    bank_id: str, action: str, *, document_id: str = "", operation_id: uuid.UUID | None = None, **details: Any
+) -> Event:
+    """An unsaved one, for `record_all`."""
+    actor = current_actor.get()
+    return Event(
+        bank_id=bank_id,
+        action=action,
+        actor=actor.name,
+        transport=actor.transport,
+        operation_id=operation_id or current_operation.get(),
+        document_id=document_id,
+        details=details,
+    )
+
+
+def record(bank_id: str, action: str, **fields: Any) -> Event:
+    return record_all([event(bank_id, action, **fields)])[0]
+
+
+def record_all(events: list[Event]) -> list[Event]:
+    """Of one bank and one action."""
+    if events:
+        Event.objects.bulk_create(events, batch_size=1000)
+        signals.recorded.send(None, events=events)
+    return events
+
+
+def record_setting(row: Any, change: str) -> None:
+    """That a mental model, a directive or the like was created, updated or deleted."""
+    record(row.bank_id, "configure", kind=row._meta.verbose_name, change=change, id=str(row.pk))
+
+
+def record_links(bank_id: str, pairs: Sequence[tuple[uuid.UUID, uuid.UUID]], decider: str) -> None:
+    if pairs:
+        olds, news = map(listed, zip(*pairs, strict=True))
+        details = {"decided_by": str(decider), "count": len(pairs), "ids": olds, "replaced_by": news}
+        record(bank_id, "supersede", change="linked", **details)
+
+
+def listed(ids: Iterable[Any]) -> list[str]:
+    return [str(pk) for pk in islice(ids, LISTED_IDS)]
+
+
+def pseudonym(name: str) -> str:
+    """Stands for a forgotten tag, name or document id. With the name and SECRET_KEY, one can find it again."""
+    return salted_hmac("hindsight.event", name, algorithm="sha256").hexdigest()[:32]
+
+
+def prune_events() -> None:
+    if conf.EVENT_RETENTION_DAYS:
+        old = Event.objects.filter(created_at__lt=Now() - timedelta(days=conf.EVENT_RETENTION_DAYS))
+        Event.objects.filter(pk__in=old.values("pk")[:PRUNED_AT_ONCE]).delete()
