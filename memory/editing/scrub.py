@@ -7,6 +7,7 @@ from django.apps import apps
 from django.db.models import CharField, F, Func
 from django.db.models.functions import Cast
 
+from memory.events.recording import hash_ids_of_missing_documents
 from memory.models import (
     AsyncOperation,
     Document,
@@ -94,6 +95,7 @@ def leftovers(bank_id: str) -> None:
     for model, column in messages:
         rows = model.objects.filter(bank_id=bank_id)
         rows.exclude(**{f"{column}__in": ["", ERASED]}).update(**{column: ERASED})
+    hash_ids_of_missing_documents(bank_id)
     # A tag can be a person's name.
     ScopeRevision.objects.filter(bank_id=bank_id, units=0).delete()
 

@@ -6,13 +6,14 @@ from datetime import timedelta
 from itertools import islice
 from typing import Any
 
+from django.db.models import Exists, Func, OuterRef
 from django.db.models.functions import Now
-from django.utils.crypto import salted_hmac
 
 from memory import signals
 from memory.conf import conf
 from memory.events.actors import current_actor, current_operation
-from memory.models import Event
+from memory.models import Document, Event
+from memory.models.events import HASH_IN_SQL, HASHED
 
 # An event names this many rows at most, beside their count.
 LISTED_IDS = 100
@@ -63,9 +64,13 @@ def listed(ids: Iterable[Any]) -> list[str]:
     return [str(pk) for pk in islice(ids, LISTED_IDS)]
 
 
-def pseudonym(name: str) -> str:
-    """Stands for a forgotten tag, name or document id. With the name and SECRET_KEY, one can find it again."""
-    return salted_hmac("hindsight.event", name, algorithm="sha256").hexdigest()[:32]
+def hash_ids_of_missing_documents(bank_id: str) -> None:
+    """For `forget`. A document that was deleted earlier may be one of those meant, so this covers them all."""
+    stored = Document.objects.filter(bank=bank_id, external_id=OuterRef("document_id"))
+    named = (
+        Event.objects.filter(bank_id=bank_id).exclude(document_id="").exclude(document_id__startswith=HASHED)
+    )
+    named.exclude(Exists(stored)).update(document_id=Func("document_id", template=HASH_IN_SQL))
 
 
 def prune_events() -> None:

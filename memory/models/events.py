@@ -1,12 +1,27 @@
 """The record of who did what."""
 
+import hashlib
 import uuid
+from typing import Self
 
 from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Now
 
 from memory.events.actors import MAX_ACTOR
+
+HASHED = "sha256:"
+HASH_IN_SQL = f"'{HASHED}' || encode(sha256(convert_to(%(expressions)s, 'UTF8')), 'hex')"
+
+
+def hashed(name: str) -> str:
+    """What stands for a forgotten document id, tag or name. Whoever knows the name can still look it up."""
+    return HASHED + hashlib.sha256(name.encode()).hexdigest()
+
+
+class EventQuerySet(models.QuerySet["Event"]):
+    def of_document(self, document_id: str) -> Self:
+        return self.filter(document_id__in=[document_id, hashed(document_id)])
 
 
 class Event(models.Model):
@@ -33,14 +48,14 @@ class Event(models.Model):
     # Not foreign keys: the record outlives what it is about.
     bank_id = models.TextField("bank", blank=True, help_text="Empty for what concerns all banks.")
     operation_id = models.UUIDField("operation", null=True, blank=True)
-    document_id = models.TextField(
-        "document", blank=True, help_text="Emptied when the document is forgotten."
-    )
+    document_id = models.TextField("document", blank=True, help_text="Hashed when the document is forgotten.")
     action = models.CharField(max_length=16, choices=Action)
     actor = models.CharField(max_length=MAX_ACTOR, blank=True)
     transport = models.CharField(max_length=16)
     details = models.JSONField(default=dict, blank=True)
     created_at = models.DateTimeField(db_default=Now())
+
+    objects = EventQuerySet.as_manager()
 
     class Meta:
         db_table = "hindsight_event"

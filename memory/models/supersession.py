@@ -3,7 +3,7 @@
 from typing import Self
 
 from django.db import models
-from django.db.models import F, Q
+from django.db.models import Case, F, Q, When
 from django.db.models.functions import Now
 
 from memory.models.fields import INTERNAL
@@ -16,7 +16,8 @@ class SupersessionQuerySet(models.QuerySet["Supersession"]):
 
     def by_authority(self) -> Self:
         """Of several links from one fact, the first counts."""
-        return self.order_by(~Q(decided_by="person"), ~Q(decided_by="key"), "new__mentioned_at")
+        authority = Case(When(decided_by="person", then=0), When(decided_by="key", then=1), default=2)
+        return self.order_by(authority, "new__mentioned_at")
 
 
 class Supersession(models.Model):
