@@ -77,14 +77,18 @@ def changes_for(plan: Plan, gathered: Gathered) -> Changes:
     writes: dict[object, Write] = {}
 
     def cite(write: Write, ids: Iterable[uuid.UUID]) -> None:
-        write.facts.update((fact.pk, fact) for pk in ids for fact in (units[pk], *batch.repeats.get(pk, ())))
+        for pk in ids:
+            write.facts.update((fact.pk, fact) for fact in (units[pk], *proofs(batch.repeats.get(pk, ()))))
 
     for update in (*gathered.reinforcements, *plan.updates):
-        current = units[update.observation_id]
+        current, sources = units[update.observation_id], list(update.source_ids)
+        only_confirms = update.text in (None, current.text)
+        if only_confirms and not (sources := [fact.pk for fact in proofs(units[pk] for pk in sources)]):
+            continue
         write = writes.setdefault(current.pk, Write(current, current.text))
         write.text = write.text if update.text is None else clean_text(update.text).strip()
         write.reason = clean_text(update.reason)[:1000]
-        cite(write, update.source_ids)
+        cite(write, sources)
 
     drafts = [Write(None, clean_text(create.text).strip()) for create in plan.creates]
     for draft, create in zip(drafts, plan.creates, strict=True):
@@ -92,6 +96,8 @@ def changes_for(plan: Plan, gathered: Gathered) -> Changes:
     for draft, mark, twin in twins(gathered, drafts):
         # Wording that the scope already holds adds proof to it, and makes no sibling.
         if twin and twin.pk not in deletes:
+            if not proofs(draft.facts.values()):
+                continue
             twin = units.setdefault(twin.pk, twin)
             write = writes.setdefault(twin.pk, Write(twin, draft.text, reason=REPEATED))
         else:
@@ -103,6 +109,11 @@ def changes_for(plan: Plan, gathered: Gathered) -> Changes:
             if key not in deletes and not write.facts.keys().isdisjoint(delete.source_ids):
                 write.absorbs.append(units[pk])
     return Changes(gathered, list(writes.values()), [units[pk] for pk in deletes], plan.replacements)
+
+
+def proofs(repeats: Iterable[MemoryUnit]) -> list[MemoryUnit]:
+    """An assistant that says a thing again may only be reading its own guess back."""
+    return [fact for fact in repeats if not fact.by_assistant]
 
 
 def twins(gathered: Gathered, drafts: list[Write]) -> Iterator[tuple[Write, int, MemoryUnit | None]]:

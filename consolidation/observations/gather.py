@@ -73,7 +73,8 @@ def gather(
     scope = tuple(observations.scope.tags)
     groups: dict[int, list[MemoryUnit]] = defaultdict(list)
     for fact in sorted(facts, key=event_time):
-        groups[fingerprint(fact)].append(fact)
+        if not fact.is_junk:
+            groups[fingerprint(fact)].append(fact)
     units: dict[uuid.UUID, MemoryUnit] = {fact.pk: fact for fact in facts}
     reinforcements: list[Update] = []
 

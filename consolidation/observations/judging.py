@@ -8,7 +8,6 @@ from memory.text.change_words import DENIED, NEGATED
 from memory.text.changes import may_replace
 from memory.text.claims import SELF, Claim, read_claim, statements, stems_of
 from memory.text.dates import MONTHS
-from memory.text.roles import ASSISTANT, role_of_speaker
 from memory.text.words import keywords
 
 # Cosines below which two facts are not compared.
@@ -44,7 +43,7 @@ class Judge:
         if (
             similarity < REPLACES_SIMILARITY
             or (old.key and new.key)
-            or by_assistant(old) != by_assistant(new)
+            or old.by_assistant != new.by_assistant  # What it suggests does not overrule what it was told.
         ):
             return False
         if len(earlier := claims(old)) > MAX_REPLACED_STATEMENTS or len(old.text) > MAX_CHARACTERS:
@@ -71,11 +70,6 @@ def statements_of(fact: MemoryUnit) -> list[str]:
 
 def claims(fact: MemoryUnit) -> list[Claim]:
     return [read_claim(sentence) for sentence in statements_of(fact)]
-
-
-def by_assistant(fact: MemoryUnit) -> bool:
-    """What an assistant suggests does not overrule what it was told."""
-    return role_of_speaker(fact.speaker) == ASSISTANT
 
 
 def same_day(one: MemoryUnit, other: MemoryUnit) -> bool:

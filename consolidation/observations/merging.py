@@ -2,7 +2,6 @@
 
 from memory.models import MemoryUnit
 from memory.planning import Batch, Create, Plan, Planner
-from memory.text.filler import is_filler
 from memory.text.words import keywords
 
 
@@ -24,8 +23,8 @@ class RepeatPlanner(Planner):
 
 
 def says_something(fact: MemoryUnit) -> bool:
-    """Greetings, thanks and questions are repeated too, and are no beliefs."""
+    """Questions, short replies and an assistant's own words are repeated too, and are no beliefs."""
     turn = fact.text.removeprefix(f"{fact.speaker}:")
-    if turn.endswith("?") or is_filler(fact.text, fact.speaker):
+    if turn.endswith("?") or fact.by_assistant:
         return False
     return len(keywords(turn)) > 1 and (not fact.speaker or len(turn.split()) != 2)

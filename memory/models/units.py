@@ -18,8 +18,8 @@ from memory.inputs.scope import Scope
 from memory.models.banks import Bank
 from memory.models.documents import Document, Passage
 from memory.models.fields import INTERNAL, OWNED, role_field, tags_field
-from memory.text.filler import is_filler
-from memory.text.roles import ASSISTANT, MACHINE_ROLES, role_of_speaker
+from memory.text.filler import is_junk
+from memory.text.roles import ASSISTANT, role_of_speaker
 
 logger = logging.getLogger(__name__)
 
@@ -149,10 +149,8 @@ class MemoryUnit(models.Model):
 
     @property
     def is_junk(self) -> bool:
-        """Filler, or a system prompt or tool result from the first release. It is no ground for a belief."""
-        return (self.role or role_of_speaker(self.speaker)) in MACHINE_ROLES or is_filler(
-            self.text, self.speaker
-        )
+        """It is no ground for a belief."""
+        return is_junk(self.text, self.speaker)
 
 
 class ObservationSource(models.Model):

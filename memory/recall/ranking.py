@@ -7,6 +7,7 @@ import numpy as np
 
 from memory.recall.candidates import Candidate, Pool
 from memory.recall.query import Query
+from memory.text.filler import is_junk
 from memory.text.words import fold, speaker_term
 
 WEIGHTS = {
@@ -19,7 +20,7 @@ WEIGHTS = {
     "speaker": 2.3,  # Said by, or about, someone the query names.
     "entities": 0.5,  # It mentions what the query names.
     "graph": 1.0,  # A rare entity or a cause links it to a good match.
-    "substance": 1.0,  # Against turns that are very short, or only ask.
+    "substance": 1.0,  # Against filler, and turns that are very short or only ask.
     "proof": 0.2,  # An observation's sources.
 }
 # How much of a match passes to the passage this many places on. A reply follows what it is about.
@@ -44,6 +45,7 @@ SAME_DOCUMENT = 0.8
 FULL_TURN_WORDS = 20
 SHORT_PENALTY = 0.6
 QUESTION_PENALTY = 0.8
+JUNK_PENALTY = 6
 MAX_PROOF = 20
 # Without token vectors, the agreement that a cosine usually comes with stands in.
 AGREEMENT_BASE = 0.15
@@ -140,11 +142,12 @@ def linked(pool: Pool, match: Match) -> np.ndarray:
 
 
 def substance(units: list[Candidate]) -> np.ndarray:
-    """Turns that are very short, or only ask, seldom hold an answer."""
+    """Turns that are very short, or only ask, seldom hold an answer, and junk never does."""
     lengths = np.array([unit.length for unit in units])
     questions = np.array([unit.text.endswith("?") for unit in units])
     shortness = np.minimum(np.log((1 + lengths) / FULL_TURN_WORDS), 0)
-    return turns(units) * (SHORT_PENALTY * shortness - QUESTION_PENALTY * questions)
+    junk = np.array([is_junk(unit.text, unit.speaker) for unit in units])
+    return turns(units) * (SHORT_PENALTY * shortness - QUESTION_PENALTY * questions) - JUNK_PENALTY * junk
 
 
 def proof(units: list[Candidate]) -> np.ndarray:

@@ -7,6 +7,7 @@ or plain noun is enough to keep it: missed filler costs less than a missed fact.
 import re
 from functools import lru_cache
 
+from memory.text.roles import MACHINE_ROLES, role_of_speaker
 from memory.text.words import STOP_WORDS, fold
 
 # Longer text is not looked at, which keeps the test cheap enough for every candidate of a recall.
@@ -35,6 +36,7 @@ _STOCK_PHRASE = re.compile(
     r"|(?:is there )?anything else|vielen dank"
     r"|i (?:will )?(?:check|look)(?: into)?(?: that| this| it)?(?: up)?(?: for you)?(?: now)?)"
 )
+_KNOWN = _COURTESY | _EMPTY | frozenset(re.findall("[a-z]+", _STOCK_PHRASE.pattern))
 # "I work nights, sorry" and "I need help" have only such words, and say something all the same.
 _ABOUT_ONESELF = re.compile(
     r"\b(?:i|we|he|she|they) (?:work|need|like|want|go|feel|got|take)\b|\bnot?\b (?!pro|wor|tha)"
@@ -68,7 +70,16 @@ def is_filler(text: str, speaker: str = "") -> bool:
     if len(text) > MAX_FILLER_LENGTH:
         return False
     said = text.removeprefix(f"{speaker}:") if speaker else text
+    if any(
+        word not in _KNOWN and word.isalpha() and word.islower() and word.isascii() for word in said.split()
+    ):
+        return False  # Most text ends here, at its first plain noun.
     return all(map(_is_filler_sentence, _SENTENCE_GAP.split(said.strip())))
+
+
+def is_junk(text: str, speaker: str) -> bool:
+    """Filler, or a system prompt or tool result, which the first release stored as a fact."""
+    return role_of_speaker(speaker) in MACHINE_ROLES or is_filler(text, speaker)
 
 
 def without_filler(text: str) -> str:
