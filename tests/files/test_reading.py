@@ -14,6 +14,7 @@ from memory.errors import InvalidInput
 from memory.files import Source
 from memory.files.dates import read_date
 from memory.files.read import read_items
+from tests.reading.helpers import pdf_of
 
 CSV = 'content,timestamp,tags,clerk\nThe café shuts at six.,2025-03-14,shop,Zoë\n"Bins go out, on Friday.",2025-04-03,,Bo\n'  # noqa: E501
 ITEMS = [
@@ -234,16 +235,7 @@ def docx(text):
 
 
 def pdf(text):
-    page = f"BT /F1 12 Tf 72 720 Td ({text}) Tj ET"
-    objects = [
-        "<< /Type /Catalog /Pages 2 0 R >>",
-        "<< /Type /Pages /Kids [3 0 R] /Count 1 >>",
-        "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Contents 4 0 R"
-        " /Resources << /Font << /F1 << /Type /Font /Subtype /Type1 /BaseFont /Helvetica >> >> >> >>",
-        f"<< /Length {len(page)} >>\nstream\n{page}\nendstream",
-    ]
-    body = "".join(f"{number} 0 obj\n{value}\nendobj\n" for number, value in enumerate(objects, 1))
-    return f"%PDF-1.4\n{body}trailer\n<< /Root 1 0 R >>\n%%EOF\n"
+    return pdf_of(f"BT /F1 12 Tf 72 720 Td ({text}) Tj ET")
 
 
 def test_pdf_docx_and_html_give_their_text():

@@ -117,7 +117,7 @@ def first_sent(written: str, forwarded_at: datetime | None) -> datetime | None:
 
 def body_of(message: EmailMessage, source: Source) -> str:
     for kind in ("plain", "html"):
-        if part := message.get_body((kind,)):
+        if (part := message.get_body((kind,))) is not None:  # One with no headers counts as false.
             data: Any = part.get_payload(decode=True)
             charset = part.get_content_charset("us-ascii")
             encoding = (
