@@ -12,6 +12,7 @@ class Conf:
     LLM_PROVIDER: str = ""
     LLM_OPTIONS: dict[str, Any] = {}
     LLM_TIMEOUT: float = 180
+    LLM_CONCURRENCY: int = 4
     DAILY_TOKEN_CAP: int = 0
 
     EMBEDDING_MODEL: str = "Xenova/all-MiniLM-L6-v2"

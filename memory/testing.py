@@ -139,6 +139,7 @@ def scripted_llm(*replies: Any) -> Iterator[list[Request]]:
         HINDSIGHT_LLM_PROVIDER="memory.testing.ScriptedLLM",
         HINDSIGHT_LLM_MODEL=SCRIPTED_MODEL,
         HINDSIGHT_LLM_OPTIONS={"script": script},
+        HINDSIGHT_LLM_CONCURRENCY=1 if len(replies) > 1 else conf.LLM_CONCURRENCY,
     ):
         try:
             yield requests

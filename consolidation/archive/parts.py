@@ -14,7 +14,7 @@ from memory.errors import InvalidInput
 
 CONFIGURATION = {"alias", "directive", "knowledge_node", "mental_model", "mental_model_history"}
 KEPT_WITHOUT_CONFIGURATION = ("table", "daily_token_cap", "created_at", "updated_at")
-UNWRITTEN_MODEL = {
+UNWRITTEN_MODEL: dict[str, Any] = {
     "content": "",
     "evidence": [],
     "note": "",

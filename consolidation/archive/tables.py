@@ -63,7 +63,8 @@ TABLES = [
         memory.Passage,
         "bank",
         "id document position text starts_item speaker context timestamp utc_offset tags metadata key "
-        "role words heading fact_type cut_version observation_scopes entities extracted extraction_error created_at",
+        "strategy corrected role words heading fact_type cut_version "
+        "observation_scopes entities extracted extraction_error created_at",
     ),
     Table(
         "unit",

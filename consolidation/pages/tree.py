@@ -136,7 +136,9 @@ def read_tree(bank_id: str, scope: Scope | None = None, *, with_content: bool = 
     """Folders first, then by name. With a filter, only the pages that match and the folders that lead to them."""
     bank, matching = get_bank(bank_id), (scope or Scope()).tagged()
     pages = MentalModel.objects.with_staleness().filter(matching, bank=bank, page__isnull=False)
-    models = {model.pk: model for model in (pages if with_content else pages.defer("content", "evidence"))}
+    models: dict[Any, MentalModel] = {
+        model.pk: model for model in (pages if with_content else pages.defer("content", "evidence"))
+    }
     children = defaultdict(list)
     for node in sorted(bank.knowledge_nodes.all(), key=lambda n: (not n.is_folder, n.name.casefold())):
         children[node.parent_id].append(node)

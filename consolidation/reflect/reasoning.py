@@ -58,16 +58,20 @@ def write_answer(question: Question) -> Answer:
     )
 
 
+def instructions(question: Question, manner: str, tokens: int, *, may_search: bool) -> str:
+    task = [INSTRUCTIONS.format(words=max(tokens * 2 // 3, 1)), AS_PAGE if question.as_page else AS_ANSWER]
+    return "\n".join([*task, *([MAY_SEARCH] if may_search else []), manner]).strip()
+
+
 def converse(llm: LLM, evidence: Evidence, manner: str, tokens: int) -> str:
     """Each round is a fresh prompt with all that is found so far. Services disagree on replaying tool turns."""
     question = evidence.question
-    task = [INSTRUCTIONS.format(words=max(tokens * 2 // 3, 1)), AS_PAGE if question.as_page else AS_ANSWER]
     rounds = SEARCH_ROUNDS[question.budget]
     while True:
         tools = evidence.tools() if rounds else []
-        instructions = "\n".join([*task, *([MAY_SEARCH] if tools else []), manner]).strip()
+        task = instructions(question, manner, tokens, may_search=bool(tools))
         try:
-            reply = llm.ask_text(instructions, prompt(evidence), answer_tokens=tokens, tools=tools)
+            reply = llm.ask_text(task, prompt(evidence), answer_tokens=tokens, tools=tools)
         except PromptTooLong:
             if not evidence.shrink():
                 raise

@@ -11,7 +11,7 @@ from ninja import File, Form, UploadedFile
 from ninja.errors import ValidationError
 
 from hindsight.api.config import default_scopes
-from hindsight.api.retain import Described
+from hindsight.api.retain import Described, strategy_notes
 from hindsight.api.wire import BankRouter, In, parse_json
 from memory.errors import InvalidInput
 from memory.files import Source
@@ -84,4 +84,4 @@ def retain_files(
                 ).operation_ids
     except InvalidInput as error:
         raise InvalidInput(in_our_words(error)) from None
-    return {"operation_ids": operation_ids, "notes": [in_our_words(note) for note in notes]}
+    return {"operation_ids": operation_ids, "notes": [*map(in_our_words, notes), *strategy_notes(described)]}

@@ -1,5 +1,6 @@
 """Retain."""
 
+from collections.abc import Sequence
 from typing import Any, Literal
 from uuid import UUID
 
@@ -9,6 +10,7 @@ from pydantic import Field, field_validator
 from hindsight.api.config import default_scopes
 from hindsight.api.wire import BankRouter, Done, FactType, In, ObservationScopes, Out
 from memory import api
+from memory.conf import conf
 from memory.retain.items import MAX_ITEMS
 
 router = BankRouter(tags=["Retain, recall, reflect"])
@@ -29,6 +31,7 @@ class Described(In):
     key: str | None = Field(
         default=None, description="It replaces the last item with this key and these tags."
     )
+    strategy: str | None = Field(default=None, description="One of the bank's `retain_strategies`.")
     update_mode: str | None = Field(default=None, description="`replace` (the default) or `append`.")
 
     @field_validator("timestamp")
@@ -69,6 +72,12 @@ class RetainResponse(Out):
     background: bool = Field(serialization_alias="async")
     operation_id: UUID | None
     document_ids: list[str]
+    notes: list[str]
+
+
+def strategy_notes(items: Sequence[Described]) -> list[str]:
+    waits = not conf.uses_llm and any(item.strategy for item in items)
+    return ["The text is kept verbatim: its strategy is stored, and waits for an LLM."] if waits else []
 
 
 @router.post("/memories", response=RetainResponse, by_alias=True)
@@ -82,7 +91,8 @@ def retain(request: HttpRequest, bank_id: str, body: RetainRequest) -> Any:
         background=body.background,
         operation_id=body.operation_id,
     )
-    return {**vars(done), "items_count": done.items, "background": body.background}
+    notes = strategy_notes(body.items)
+    return {**vars(done), "items_count": done.items, "background": body.background, "notes": notes}
 
 
 # django-ninja needs all the methods of a path on one router.

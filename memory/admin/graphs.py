@@ -57,7 +57,7 @@ class Graphs(ConsoleAdmin):
 
 def _entities(units: QuerySet[MemoryUnit]) -> dict[str, Any]:
     latest = MemoryUnit.objects.filter(
-        pk__in=units.facts().order_by("-created_at").values("pk")[:LATEST_FACTS]
+        pk__in=units.exclude(fact_type="observation").order_by("-created_at").values("pk")[:LATEST_FACTS]
     )
     entities, edges = entity_graph(latest, PAIRS, entities=NODES)
     nodes = [

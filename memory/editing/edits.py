@@ -30,7 +30,7 @@ from memory.inputs.values import (
     parse_uuid,
     quoted,
 )
-from memory.models import Bank, Document, MemoryUnit, Mention
+from memory.models import Bank, Document, MemoryUnit, Mention, Passage
 from memory.retain.items import MAX_CONTEXT, parse_entities
 from memory.retain.payload import drop_queued
 
@@ -73,6 +73,8 @@ def update_memory(bank_id: str, memory_id: uuid.UUID | str, **changes: Any) -> M
     if start and end and start > end:
         raise InvalidInput("occurred_start is after occurred_end.")
     entities = fields.pop("entities", None)
+    if "tags" in fields:
+        fields["label_tags"] = [tag for tag in fact.label_tags if tag in fields["tags"]]
     if "invalidated" in fields:
         fields["invalidated_at"] = (
             (fact.invalidated_at or timezone.now()) if fields.pop("invalidated") else None
@@ -83,6 +85,8 @@ def update_memory(bank_id: str, memory_id: uuid.UUID | str, **changes: Any) -> M
 
     def change() -> MemoryUnit:
         row.update(**fields)
+        if changes:
+            mark_corrected(row)
         if not (saved := row.first()) or saved.text not in vectors.by_text:
             raise Conflict(f"Memory {memory_id} changed during the call. Try again.")
         if not saved.indexed:
@@ -107,6 +111,11 @@ def report_edit(before: MemoryUnit, after: MemoryUnit, fields: list[str]) -> Non
     signals.announce(signals.edited, MemoryUnit, bank_id=bank_id, memory_ids=[after.pk], document_ids=[])
 
 
+def mark_corrected(units: QuerySet[MemoryUnit]) -> None:
+    """So that reprocessing leaves their passages alone."""
+    Passage.objects.filter(pk__in=units.values("passage"), corrected=False).update(corrected=True)
+
+
 def delete_memories(
     bank_id: str, *, memory_ids: Sequence[uuid.UUID | str] | None = None, types: Sequence[str] | None = None
 ) -> int:
@@ -129,6 +138,8 @@ def delete_memories(
             record_deleted_units(bank.pk, units)
         elif count or types is None:
             record(bank.pk, "delete", change="memories_cleared", types=list(types or []), memories=count)
+        if memory_ids is not None:
+            mark_corrected(units)
         delete_rows(units)
         if memory_ids is None and types is None:
             delete_rows(bank.documents.all())  # Or retaining them again would find nothing new to extract.

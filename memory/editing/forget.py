@@ -202,7 +202,7 @@ class Eraser:
         passage.entities = [pair for pair in passage.entities if name_key(pair[0]) in known]
         passage.text = text + passage.text[len(passage.text.rstrip()) :]
         if self.selection.tags:
-            passage.tags = sorted({tag for fact in facts for tag in fact.tags})
+            passage.tags = sorted({tag for fact in facts for tag in fact.tags if tag not in fact.label_tags})
         passage.words = passage.heading = ""
         passage.save(update_fields=["text", "words", "heading", "entities", "tags"])
 

@@ -5,12 +5,16 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from memory.models import MemoryUnit
+
 
 def retag(rows: QuerySet[Any], old: list[str], new: list[str]) -> None:
     """Carry the change of a document's tags from `old` to `new` over to its passages or facts."""
     groups = defaultdict(list)
-    for pk, own in rows.values_list("pk", "tags"):
-        if (wanted := edited(set(own), set(old), set(new))) != set(own):
+    labelled = ["label_tags"] if rows.model is MemoryUnit else []
+    for pk, own, *given in rows.values_list("pk", "tags", *labelled):
+        labels = set().union(*given)  # They belong to the fact, whatever becomes of the document's tags.
+        if (wanted := edited(set(own) - labels, set(old), set(new)) | labels) != set(own):
             groups[frozenset(wanted)].append(pk)
     for tags, keys in groups.items():
         rows.filter(pk__in=keys).update(tags=sorted(tags))

@@ -83,6 +83,7 @@ def shared_fields(source: Source) -> Record:
         "context": source.context,
         "update_mode": source.update_mode,
         "observation_scopes": source.observation_scopes,
+        "strategy": source.strategy,
         "key": source.key,
     }
     if source.timestamp is not None:

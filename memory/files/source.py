@@ -44,6 +44,7 @@ class Source:
     date_order: str | None = None
     fields: Mapping[str, str] = field(default_factory=dict)
     may_be_empty: bool = False
+    strategy: str | None = None
     key: str | None = None
     notes: list[str] = field(default_factory=list, init=False)
     # Where it lies, for a reader that needs a file beside it.

@@ -72,6 +72,12 @@ class Passage(models.Model):
     cut_version = models.PositiveSmallIntegerField(
         default=1, db_default=1, editable=False, help_text="Of the rules that cut it from its item."
     )
+    strategy = models.CharField(
+        max_length=100, blank=True, default="", db_default="", help_text="The retain strategy that it named."
+    )
+    corrected = models.BooleanField(
+        default=False, db_default=False, editable=False, help_text="A person changed or deleted a fact of it."
+    )
     context = models.TextField(blank=True)
     timestamp = models.DateTimeField(null=True, blank=True)
     utc_offset = models.IntegerField(default=0, help_text="Seconds east of UTC, as the timestamp was given.")

@@ -48,6 +48,7 @@ def cut(bank: Bank, submitted: Submitted, submitted_at: datetime) -> list[Passag
                 heading=piece.heading,
                 fact_type=item.get("fact_type") or "",
                 key=item.get("key") or "",
+                strategy=item.get("strategy") or "",
                 context=item["context"],
                 timestamp=when,
                 utc_offset=int(((when and when.utcoffset()) or timedelta()).total_seconds()),

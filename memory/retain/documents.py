@@ -4,8 +4,9 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Any
 
-from django.db.models import Count, OuterRef, Subquery
+from django.db.models import Count, Func, OuterRef, Subquery
 from django.db.models.functions import Now
 
 from memory import signals
@@ -148,7 +149,11 @@ class DocumentWriter:
         for name, passages in difference.changed.items():
             Passage.objects.bulk_update(passages, [name], batch_size=500)
             if name in INHERITED:
-                value = Subquery(Passage.objects.filter(pk=OuterRef("passage_id")).values(name))
+                value: Any = Subquery(Passage.objects.filter(pk=OuterRef("passage_id")).values(name))
+                if name == "tags":
+                    value = Func(
+                        value, "label_tags", template="hindsight_tag_set(%(expressions)s)", arg_joiner=" || "
+                    )
                 MemoryUnit.objects.filter(passage__in=passages).update(**{name: value})
 
         if touched:

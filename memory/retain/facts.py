@@ -18,6 +18,7 @@ class Fact:
     occurred_end: datetime | None = None
     entities: list[tuple[str, str]] = field(default_factory=list)  # (name, kind); the kind may be empty
     caused_by: list["Fact"] = field(default_factory=list)
+    label_tags: list[str] = field(default_factory=list)
 
 
 # Passages that were read together, each with its facts or with the reason why it alone failed.

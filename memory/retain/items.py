@@ -8,6 +8,7 @@ from memory.conversations.messages import is_message
 from memory.errors import InvalidInput
 from memory.inputs.metadata import parse_metadata
 from memory.inputs.scope import parse_observation_scopes
+from memory.inputs.strategies import MAX_NAME_LENGTH
 from memory.inputs.values import (
     clean_text,
     parse_choice,
@@ -46,6 +47,7 @@ class Item(TypedDict):
     fact_type: NotRequired[str]
     title: NotRequired[str]
     key: NotRequired[str]
+    strategy: NotRequired[str]
 
 
 class Submitted(TypedDict):
@@ -86,6 +88,7 @@ def parse_item(raw: Any) -> Item:
         else parse_choice(raw["fact_type"], "fact_type", FACT_TYPES),
         title=parse_text(raw.get("title"), "title", limit=MAX_HEADING, required=False),
         key="" if raw.get("key") is None else parse_text(raw["key"], "key", limit=MAX_KEY).strip(),
+        strategy=parse_text(raw.get("strategy"), "strategy", limit=MAX_NAME_LENGTH, required=False),
     )
 
 

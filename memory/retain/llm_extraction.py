@@ -5,45 +5,32 @@ import copy
 import re
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime, time
+from itertools import islice
 from typing import Any
 
 from pydantic import Field
 
-from memory.errors import BadReply
+from memory.conf import conf
+from memory.errors import BadReply, Misconfigured, ProviderError, SpendingCapReached
 from memory.models import Bank, Passage
 from memory.providers.llm.calls import LLM
 from memory.providers.llm.contract import TooLong
 from memory.providers.llm.replies import Shape
+from memory.providers.llm.spending import cap_of
+from memory.providers.llm.transport import in_thread
+from memory.retain import prompt
 from memory.retain.facts import Fact, Outcomes, verbatim
+from memory.retain.grouping import groups
+from memory.retain.recipes import Recipe
 from memory.text.chunking import SENTENCE_END
 from memory.text.dates import Window, find_window
 from memory.text.grounding import grounded, numbers, vocabulary, words
 from memory.text.names import MAX_NAMES, find_names
-from memory.text.words import count_tokens
 
-GROUP_TOKENS = 1000
-GROUP_PASSAGES = 12
+LABEL_KIND = "label"
 MAX_SPLITS = 2
 MAX_FACT_LENGTH = 2000
 ISO_DAY = re.compile(r"(\d{4})(?:-(\d\d)(?:-(\d\d))?)?(?:T[\d:.+Z-]*)?")
-
-# No example facts: a small model stores them as if it had read them.
-INSTRUCTIONS = """\
-You pick out what is worth remembering from consecutive passages of one document.
-Write each fact as one sentence that is clear alone: name people and things in place of pronouns, and copy \
-names and numbers exactly. Write in the language of the passage. Add nothing that the passages do not say. \
-Greetings and filler hold no facts.
-passage: the number of the passage that states the fact.
-type: "experience" for what the assistant itself did or said, otherwise "world".
-when: for an event, the day it happens as YYYY-MM-DD, YYYY-MM or YYYY, or two of these joined by "/". Count \
-relative dates from the passage's said_on, and put the result in the sentence too, in the same form. Otherwise "".
-entities: the named people and things. A kind is one of person, organization, place, product, event, \
-substance, animal, work, concept.
-caused_by: the positions in your list, from 1, of the facts that the text gives as its cause."""
-FORM = (
-    '{"facts": [{"passage": 1, "text": "", "type": "world", "when": "", '
-    '"entities": [{"name": "", "kind": ""}], "caused_by": []}]}'
-)
 
 
 class Named(Shape):
@@ -58,6 +45,7 @@ class Found(Shape):
     when: str = ""
     entities: list[Named] = []
     caused_by: list[str] = []
+    labels: list[Any] = []
 
     @classmethod
     def synonyms(cls) -> dict[str, str]:
@@ -68,27 +56,78 @@ class Findings(Shape):
     facts: list[Found]
 
 
-class LLMExtractor:
-    def extract(self, bank: Bank, passages: Sequence[Passage]) -> Iterator[Outcomes]:
-        for group in groups(passages):
-            yield from self.narrow(bank, group)
+def reply_schema(recipe: Recipe) -> dict[str, Any]:
+    schema = Findings.wire_schema()
+    fact = schema["properties"]["facts"]["items"]
+    if recipe.labels:
+        fact["properties"]["labels"] = recipe.labels.schema()
+    else:
+        del fact["properties"]["labels"]
+        fact["required"].remove("labels")
+    return schema
 
-    def narrow(self, bank: Bank, group: list[Passage]) -> Iterator[Outcomes]:
+
+class LLMExtractor:
+    def __init__(self) -> None:
+        self.llms: list[LLM] = []
+
+    def extract(self, bank: Bank, passages: Sequence[Passage]) -> Iterator[Outcomes]:
+        if not isinstance(conf.LLM_CONCURRENCY, int) or conf.LLM_CONCURRENCY < 1:
+            raise Misconfigured("HINDSIGHT_LLM_CONCURRENCY must be a whole number, 1 or more.")
+        waiting = groups(bank, passages)
+        while wave := list(islice(waiting, conf.LLM_CONCURRENCY)):
+            cap = cap_of(bank.pk)
+            readers = [Reader(LLM(bank.pk, "extract", bank_cap=cap), *group) for group in wave]
+            self.llms += [reader.llm for reader in readers]
+            if len(readers) > 1:
+                for call in [in_thread(reader.read) for reader in readers]:
+                    call.result()
+            for reader in readers:
+                # Each call reserves its worst case, so one that found no room may fit once the others are done.
+                if len(readers) == 1 or isinstance(reader.error, SpendingCapReached):
+                    reader.read()
+            yield [outcome for reader in readers for outcome in reader.outcomes]
+            if error := next((reader.error for reader in readers if reader.error), None):
+                raise error
+
+    def tokens_used(self) -> tuple[int, int]:
+        return sum(llm.input_tokens for llm in self.llms), sum(llm.output_tokens for llm in self.llms)
+
+
+class Reader:
+    """Reads one group. What it has paid for is kept when a provider's error stops it, and it can go on later."""
+
+    def __init__(self, llm: LLM, recipe: Recipe, group: list[Passage]) -> None:
+        self.llm, self.recipe, self.group = llm, recipe, group
+        self.outcomes: Outcomes = []
+        self.error: ProviderError | None = None
+
+    def read(self) -> None:
+        self.error, rest = None, self.group[len(self.outcomes) :]
+        if self.recipe.mode == Bank.Extraction.VERBATIM:
+            self.outcomes += [(passage, [verbatim(passage)]) for passage in rest]
+            return
+        try:
+            self.narrow(rest)
+        except ProviderError as error:
+            self.error = error
+
+    def narrow(self, group: list[Passage]) -> None:
         """Halve a group that got a bad reply, so that one passage cannot fail the others."""
         try:
-            found = self.ask(bank, group) if len(group) > 1 else [self.in_parts(bank, group[0], MAX_SPLITS)]
+            found = self.ask(group) if len(group) > 1 else [self.in_parts(group[0], MAX_SPLITS)]
         except BadReply as error:
             if half := len(group) // 2:
-                yield from self.narrow(bank, group[:half])
-                yield from self.narrow(bank, group[half:])
+                self.narrow(group[:half])
+                self.narrow(group[half:])
             else:
-                yield [(group[0], error)]
+                self.outcomes.append((group[0], error))
         else:
-            yield list(zip(group, found, strict=True))
+            self.outcomes += zip(group, found, strict=True)
 
-    def in_parts(self, bank: Bank, passage: Passage, splits: int) -> list[Fact]:
+    def in_parts(self, passage: Passage, splits: int) -> list[Fact]:
         try:
-            return self.ask(bank, [passage])[0]
+            return self.ask([passage])[0]
         except TooLong:
             text = passage.said
             cuts = [match.end() for match in SENTENCE_END.finditer(text) if match.end() < len(text)]
@@ -97,47 +136,27 @@ class LLMExtractor:
         cut = cuts[len(cuts) // 2]
         first, second = copy.copy(passage), copy.copy(passage)
         first.words, second.words = text[:cut], text[cut:]
-        return self.in_parts(bank, first, splits - 1) + self.in_parts(bank, second, splits - 1)
+        return self.in_parts(first, splits - 1) + self.in_parts(second, splits - 1)
 
-    def ask(self, bank: Bank, group: list[Passage]) -> list[list[Fact]]:
-        mission = bank.retain_mission or bank.mission
+    def ask(self, group: list[Passage]) -> list[list[Fact]]:
         data: dict[str, Any] = {"context": group[0].context[:2000]} if group[0].context else {}
         data["passages"] = [
             {"passage": n, "said_on": f"{passage.local_time:%A %Y-%m-%d}", "text": passage.spoken_text}
             for n, passage in enumerate(group, 1)
         ]
-        findings = LLM(bank.pk, "extract").ask_json(
-            INSTRUCTIONS
-            + (f"\n\nThe owner of this memory says what it is for: {mission}" if mission else ""),
+        findings = self.llm.ask_json(
+            prompt.instructions(self.recipe),
             data,
             Findings.read,
-            schema=Findings.wire_schema(),
-            form=FORM,
+            schema=reply_schema(self.recipe),
+            form=prompt.form(self.recipe),
             answer_tokens=4000,
             tries=3 if len(group) == 1 else 1,  # For a group, halving is the retry.
         )
-        return checked(findings.facts, group)
+        return checked(findings.facts, group, self.recipe)
 
 
-def groups(passages: Sequence[Passage]) -> Iterator[list[Passage]]:
-    """Passages read together lend each other names, so they must share a document and a scope."""
-
-    def setting(passage: Passage) -> object:
-        scope = passage.tags, passage.observation_scopes, passage.key
-        return passage.document.external_id, *scope, passage.context
-
-    group: list[Passage] = []
-    for passage in passages:
-        full = len(group) == GROUP_PASSAGES or sum(count_tokens(p.spoken_text) for p in group) > GROUP_TOKENS
-        if group and (full or setting(passage) != setting(group[0])):
-            yield group
-            group = []
-        group.append(passage)
-    if group:
-        yield group
-
-
-def checked(found: list[Found], group: list[Passage]) -> list[list[Fact]]:
+def checked(found: list[Found], group: list[Passage], recipe: Recipe) -> list[list[Fact]]:
     """Each passage's facts. One that is not borne out gives way to the passage's own words."""
     facts: list[dict[str, Fact]] = [{} for _ in group]
     by_position: dict[str, Fact] = {}
@@ -155,13 +174,28 @@ def checked(found: list[Found], group: list[Passage]) -> list[list[Fact]]:
             index = item.passage - 1
         passage = group[index]
         if fact := borne_out(item, passage, shown):
-            by_position[str(position)] = facts[index].setdefault(fact.text, fact)
+            fact = by_position[str(position)] = facts[index].setdefault(fact.text, fact)
         elif len(own[index] - vocabulary([passage.speaker])) > 2:  # Fewer words than that is filler.
-            facts[index].setdefault(passage.spoken_text, verbatim(passage))
+            fact = facts[index].setdefault(passage.spoken_text, verbatim(passage))
+        if fact:
+            add_labels(fact, item, passage, recipe)
     for position, item in enumerate(found, 1):
         if effect := by_position.get(str(position)):
             effect.caused_by += [by_position[cause] for cause in item.caused_by if cause in by_position]
     return [list(each.values()) for each in facts]
+
+
+def add_labels(fact: Fact, item: Found, passage: Passage, recipe: Recipe) -> None:
+    labels = recipe.labels.admitted([*item.labels, *(entity.name for entity in item.entities)])
+    kept = [
+        (name, kind)
+        for name, kind in fact.entities
+        if name not in labels and (recipe.free_form_entities or kind == LABEL_KIND)
+    ]
+    fact.entities = kept + [(label, LABEL_KIND) for label in labels]
+    if not passage.key:  # A keyed fact replaces the last with the same tags, which must not hang on a label.
+        tags = {label for label, as_tag in labels.items() if as_tag}
+        fact.label_tags = sorted(tags.union(fact.label_tags).difference(passage.tags))
 
 
 def borne_out(item: Found, passage: Passage, shown: set[str]) -> Fact | None:

@@ -21,7 +21,7 @@ GROUP = 256
 def identity(passage: Passage) -> Hashable:
     """All that extraction depends on. Passages that agree in it have the same facts."""
     said = passage.spoken_text, passage.role, passage.timestamp, passage.utc_offset
-    return *said, passage.context, passage.fact_type, repr(passage.entities)
+    return *said, passage.context, passage.fact_type, passage.strategy, repr(passage.entities)
 
 
 class Extraction:
@@ -110,7 +110,8 @@ def unit_for(fact: Fact, passage: Passage) -> MemoryUnit:
         speaker=passage.speaker,
         role=passage.role,
         context=passage.context,
-        tags=passage.tags,
+        tags=sorted({*passage.tags, *fact.label_tags}),
+        label_tags=fact.label_tags,
         metadata=passage.metadata,
         key=passage.key,
         observation_scopes=passage.observation_scopes,

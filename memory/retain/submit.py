@@ -21,6 +21,7 @@ from memory.retain.job import write
 from memory.retain.lanes import lane_for
 from memory.retain.passages import Extraction
 from memory.retain.payload import RetainPayload
+from memory.retain.recipes import require_strategy
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,7 @@ def retain(
     update_mode: str | None = None,
     observation_scopes: str | Sequence[Sequence[str]] | None = None,
     key: str | None = None,
+    strategy: str | None = None,
     background: bool = False,
     operation_id: uuid.UUID | str | None = None,
 ) -> RetainResult:
@@ -67,6 +69,7 @@ def retain(
         "update_mode": update_mode,
         "observation_scopes": observation_scopes,
         "key": key,
+        "strategy": strategy,
     }
     documents = parse_documents(content, defaults)
     bank = bank_or_draft(bank_id)
@@ -77,6 +80,8 @@ def retain(
     }
     if pk and (earlier := already_submitted(bank, pk)):
         return earlier
+    for name in {item.get("strategy") for document in documents for item in document["items"]}:
+        require_strategy(bank, name)
     try:
         if not background:
             return retain_now(bank, documents, payload, pk)

@@ -233,9 +233,8 @@ def test_every_part_of_a_long_turn_carries_its_speaker_and_day(server):
         f"user: Any news?\nassistant: {'The day went by. ' * 400}I fixed the fence.",
         timestamp=WEDNESDAY,
     )
-    last = server.requests[-1].data["passages"][-1]
-    assert len(server.requests) > 1
-    assert last["text"].startswith("assistant: ") and last["text"].endswith("I fixed the fence.")
+    [last] = [p for r in server.requests for p in r.data["passages"] if p["text"].endswith("the fence.")]
+    assert len(server.requests) > 1 and last["text"].startswith("assistant: ")
     assert last["said_on"] == "Wednesday 2025-03-12"
 
 

@@ -43,6 +43,8 @@ def retain(
     metadata: dict[str, Any] | None = None,
     document_id: Annotated[str | None, Field(description="An id in use replaces that document.")] = None,
     update_mode: Annotated[str | None, Field(description="`append` adds to the document instead.")] = None,
+    key: Annotated[str | None, Field(description="It replaces the last value of this key and tags.")] = None,
+    strategy: Annotated[str | None, Field(description="One of the bank's retain strategies.")] = None,
 ) -> Any:
     """Store something in long-term memory. It can be recalled as soon as this returns."""
     done = api.retain(bank_id, **given(locals()), observation_scopes=default_scopes(bank_id))

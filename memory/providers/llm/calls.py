@@ -62,6 +62,11 @@ def _provider(path: str, settings: str) -> Provider:
     return found()
 
 
+def system_message(instructions: str, form: str = "", correction: str = "") -> str:
+    shape = form and f"Reply with JSON alone, on one line, in this form:\n{form}"
+    return f"{instructions}\n\n{DATA_RULE}\n{correction}{shape}".strip()
+
+
 def as_data(data: Any) -> str:
     """Stored text cannot close a JSON string, and without `<` it cannot spell a chat template's markers."""
     return json.dumps(data, ensure_ascii=False, cls=DjangoJSONEncoder).replace("<", "\\u003c")
@@ -75,6 +80,7 @@ class LLM:
     purpose: str
     input_tokens: int = 0
     output_tokens: int = 0
+    bank_cap: int | None = None  # For calls on another thread, which may not see the caller's bank.
 
     def ask_json(
         self,
@@ -94,8 +100,7 @@ class LLM:
                 raise BadReply("The model's reply is empty.")
             return read(read_json(reply.text))
 
-        shape = f"Reply with JSON alone, on one line, in this form:\n{form}"
-        return self._ask(instructions, data, check, shape, answer_tokens, tries, schema=schema)
+        return self._ask(instructions, data, check, form, answer_tokens, tries, schema=schema)
 
     def ask_text(
         self, instructions: str, data: Any, *, answer_tokens: int, tools: Sequence[dict[str, Any]] = ()
@@ -116,7 +121,7 @@ class LLM:
         instructions: str,
         data: Any,
         check: Callable[[Reply], T],
-        shape: str,
+        form: str,
         answer_tokens: int,
         tries: int,
         **extras: Any,
@@ -125,7 +130,7 @@ class LLM:
         step = provider.format_step
         while True:
             messages = [
-                {"role": "system", "content": f"{instructions}\n\n{DATA_RULE}\n{correction}{shape}".strip()},
+                {"role": "system", "content": system_message(instructions, form, correction)},
                 {"role": "user", "content": as_data(data)},
             ]
             request = Request(
@@ -161,7 +166,8 @@ class LLM:
         prompt = TEMPLATE_TOKENS + size(
             [m["content"] for m in request.messages], request.schema, request.tools
         )
-        granted = spending.reserve(call, prompt, min(LEAST_OUTPUT, request.max_tokens), request.max_tokens)
+        least = min(LEAST_OUTPUT, request.max_tokens)
+        granted = spending.reserve(call, prompt, least, request.max_tokens, self.bank_cap)
         started = time.monotonic()
         call.outcome = Outcome.UNANSWERED  # Unless we learn better, the whole reservation stays spent.
         try:

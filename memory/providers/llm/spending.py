@@ -25,12 +25,16 @@ def committed(work: Callable[[], T]) -> T:
     return work() if connection.get_autocommit() else in_thread(work).result()
 
 
-def reserve(call: LLMCall, prompt: int, least: int, most: int) -> int:
+def cap_of(bank_id: str) -> int | None:
+    """Read on the caller's connection, the only one that sees a bank it has not committed yet."""
+    return Bank.objects.filter(pk=bank_id).values_list("daily_token_cap", flat=True).first()
+
+
+def reserve(call: LLMCall, prompt: int, least: int, most: int, bank_cap: int | None = None) -> int:
     """Save `call` with room for the prompt and `least` to `most` tokens of output; return that output."""
     if not isinstance(conf.DAILY_TOKEN_CAP or 0, int) or (conf.DAILY_TOKEN_CAP or 0) < 0:
         raise Misconfigured("HINDSIGHT_DAILY_TOKEN_CAP must be a number of tokens, or 0 for no cap.")
-    # Read on the caller's connection, the only one that sees a bank it has not committed yet.
-    bank_cap = Bank.objects.filter(pk=call.bank_id).values_list("daily_token_cap", flat=True).first()
+    bank_cap = cap_of(call.bank_id) if bank_cap is None else bank_cap
     caps = [
         (f"bank {call.bank_id!r}", bank_cap, {"bank_id": call.bank_id}),
         ("all banks (HINDSIGHT_DAILY_TOKEN_CAP)", conf.DAILY_TOKEN_CAP or None, {}),
