@@ -140,6 +140,14 @@ def test_chatgpt_gives_the_branch_that_is_on_screen():
     assert said("a.json", export) == [("User", "I have two cats."), ("Assistant", "Two it is.")]
 
 
+@pytest.mark.parametrize("name", ["claude-code-b.jsonl", "codex.jsonl"])
+def test_a_transcript_may_be_saved_as_one_array(name):
+    lines = (INPUTS / name).read_text()
+    assert said(name, json.dumps([json.loads(line) for line in lines.splitlines()], indent=1)) == said(
+        name, lines
+    )
+
+
 def test_a_newer_export_at_another_path_adds_no_copies(db, tmp_path):
     run(INPUTS / "chatgpt.json")
     (tmp_path / "conversations.json").write_bytes((INPUTS / "chatgpt.json").read_bytes())

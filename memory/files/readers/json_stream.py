@@ -54,6 +54,9 @@ def each(values: Iterable[Any], noun: str, turns: Turns) -> Iterator[Row]:
 
 
 def each_line(source: Source, turns: Turns) -> Iterator[Row]:
+    if source.head.lstrip().startswith("["):  # The lines, saved again as one array.
+        yield from each(top_level_values(source), "entry", turns)
+        return
     for place, value in decoded_lines(source):
         yield from [(place, value)] if isinstance(value, InvalidInput) else rows_of(value, place, turns)
 
