@@ -8,6 +8,7 @@ import calendar
 import re
 from collections.abc import Callable
 from datetime import date, datetime, time, timedelta
+from itertools import islice
 
 from memory.text.tense import FUTURE, PAST, tense_at
 
@@ -192,6 +193,7 @@ def compiled(form: str) -> re.Pattern[str]:
 PATTERNS = [(compiled(form), read) for form, read in FORMS]
 PATTERNS.append((re.compile(r"(?P<year>\d{4})年(?P<month>\d\d?)月(?:(?P<day>\d\d?)[日号])?"), calendar_days))
 TENSED_PATTERNS = [(compiled(form), read, tenses) for form, read, tenses in TENSED_FORMS]
+MAX_TENSED_MATCHES = 10
 # Most texts hold no date, and are spared the patterns.
 HINT = re.compile(
     r"\d|day|night|morning|noon|evening|tomorrow|week|month|quarter|year"
@@ -223,7 +225,7 @@ def find_days(text: str, today: date, open_ended: bool) -> Days | None:
     matches = matches or [
         (match, read)
         for pattern, read, tenses in TENSED_PATTERNS
-        for match in pattern.finditer(text)
+        for match in islice(pattern.finditer(text), MAX_TENSED_MATCHES)
         if tense_at(text, *match.span()) in tenses
     ]
     matches.sort(key=lambda found: (found[0].start(), -found[0].end()))

@@ -68,7 +68,11 @@ def as_markdown(element: Any, in_mail: bool = False) -> str:
         if one_column or table.select_one("table, h1, h2, h3") or (in_mail and not table.th):
             for part in (table, *table.select(OWN_CELLS)):
                 part.name = "div"
-    plain = {"escape_asterisks": False, "escape_underscores": False, "table_infer_header": True}
+    plain: dict[str, Any] = {
+        "escape_asterisks": False,
+        "escape_underscores": False,
+        "table_infer_header": True,
+    }
     # Outlook sets the headers of a quoted message in bold, which would hide them.
     unmarked = ["a", "img", *(["b", "strong", "hr"] if in_mail else [])]
     converter = MarkdownConverter(heading_style="ATX", strip=unmarked, **plain)

@@ -50,7 +50,7 @@ def lines_of(source: Source) -> list[list[str]]:
     source.require_small("Split it.")
     text = "".join(line.rstrip() + "\n" for line in source.lines() if line != " \n").lstrip()
     try:
-        cues = webvtt.from_buffer(io.StringIO(text), format=source.format)
+        cues = webvtt.from_buffer(io.StringIO(text), format=str(source.format)).captions
     except (MalformedFileError, MalformedCaptionError, ValueError) as error:
         raise source.error(f"This cannot be read as {str(source.format).upper()} ({error}).") from None
     timed = len(re.findall(r"(?m)\d *--> *\d.*\n.", text))
