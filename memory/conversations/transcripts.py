@@ -28,6 +28,8 @@ MARKER = re.compile(
     r"^[ \t]*\[role: ?(?P<role>[\w -]{1,30})\][ \t]*\r?\n?(?:\[timestamp: ?(?P<time>[^\]\n]{1,40})\]\r?\n?)?",
     re.MULTILINE,
 )
+# An INI file may have a [user] section too, so these count only if one opens the text and another follows.
+BARE_MARKER = re.compile(r"^\[(?P<role>user|assistant)\]\r?\n", re.MULTILINE)
 
 
 def find_turns(text: str, known: Collection[str] = ()) -> list[Placed]:
@@ -88,6 +90,8 @@ def unwrapped(value: Any) -> Any:
 
 def marked_turns(text: str, visible: str) -> Iterator[Placed]:
     markers = list(MARKER.finditer(visible))
+    if not markers and BARE_MARKER.match(visible) and len(bare := list(BARE_MARKER.finditer(visible))) > 1:
+        markers = bare
     for marker, end in zip(markers, [*(m.start() for m in markers[1:]), len(text)], strict=False):
         speaker, role = speaker_and_role({"role": marker["role"]})
         start = marker.start() + len(marker[0]) - len(marker[0].lstrip())
@@ -95,7 +99,7 @@ def marked_turns(text: str, visible: str) -> Iterator[Placed]:
         words, closing, rest = text[opened:end].rpartition(f"[{marker['role']}:end]")
         time = None
         with suppress(InvalidInput):
-            time = read_time(marker["time"])
+            time = read_time(marker.groupdict().get("time"))
         yield start, Turn(words if closing else rest, speaker, role, time)
         if closing and rest.strip():
             yield end - len(rest), Turn(rest)

@@ -109,8 +109,9 @@ def test_a_conversation_has_the_same_facts_in_every_shape(db, content):
     assert kept == content if isinstance(content, str) else "REF-ID" in kept
 
 
-def test_role_markers_cut_a_text_at_its_turns(db):
-    text = "\n\n".join(f"[role: {m['role']}]\n{m['content']}\n[{m['role']}:end]" for m in FERRY)
+@pytest.mark.parametrize("shape", ["[role: {role}]\n{content}\n[{role}:end]", "[{role}]\n{content}"])
+def test_role_markers_cut_a_text_at_its_turns(db, shape):
+    text = "\n\n".join(shape.format(**message) for message in FERRY)
     retain("b", text, background=True)
     drain()
     assert facts("fact_type", "text") == SAID
