@@ -10,7 +10,7 @@ from memory.insight.graphs import Edge
 
 WIDTH, HEIGHT = 1000, 640
 # Each node gets a cell of its own, so no two labels overlap.
-COLUMNS, ROWS = 7, 12
+COLUMNS, ROWS = 6, 13
 STEPS = 200
 GRAVITY = 4.0  # Keeps the parts that no edge joins from drifting apart.
 
