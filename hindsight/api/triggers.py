@@ -10,14 +10,6 @@ from memory.errors import InvalidInput
 
 CLEARABLE = ("refresh_cron", "min_refresh_interval_seconds", "fact_types", "tags_match", "tag_groups")
 FIELDS = ("mode", "refresh_after_consolidation", *CLEARABLE)
-TUNING = (
-    "budget",
-    "full_refresh_cron",
-    "include_chunks",
-    "keep_trace",
-    "recall_max_tokens",
-    "recall_chunks_max_tokens",
-)
 
 
 class SearchTuning(In):
@@ -48,14 +40,14 @@ class Trigger(SearchTuning):
     )
     exclude_mental_model_ids: list[str] = []
     budget: Budget | None = None
-    full_refresh_cron: str | None = None
     include_chunks: bool = False
     keep_trace: bool = False
     recall_max_tokens: Count | None = None
     recall_chunks_max_tokens: Count | None = None
 
     def unused(self) -> list[str]:
-        return [name for name in TUNING if getattr(self, name) not in (None, False, "mid")] + super().unused()
+        own = ("budget", "include_chunks", "keep_trace", "recall_max_tokens", "recall_chunks_max_tokens")
+        return [name for name in own if getattr(self, name) not in (None, False, "mid")] + super().unused()
 
     def as_fields(self) -> dict[str, Any]:
         """A model has one automatic trigger, so setting either clears the other."""

@@ -17,7 +17,7 @@ from memory.conversations.messages import CALLS, is_message, read_time, speaker_
 from memory.conversations.turns import Turn
 from memory.errors import InvalidInput
 from memory.inputs.values import clean_text
-from memory.text.roles import SYSTEM, USER, role_of_speaker
+from memory.text.roles import ASSISTANT, SYSTEM, USER, role_of_speaker
 
 # A turn, and the offset at which its slice of the text starts. The slice runs to the next turn's.
 Placed = tuple[int, Turn]
@@ -28,8 +28,7 @@ MARKER = re.compile(
     r"^[ \t]*\[role: ?(?P<role>[\w -]{1,30})\][ \t]*\r?\n?(?:\[timestamp: ?(?P<time>[^\]\n]{1,40})\]\r?\n?)?",
     re.MULTILINE,
 )
-# An INI file may have a [user] section too, so these count only if one opens the text and another follows.
-BARE_MARKER = re.compile(r"^\[(?P<role>user|assistant)\]\r?\n", re.MULTILINE)
+BARE_MARKER = re.compile(r"^\[(?P<role>user|assistant|system)\]\r?\n", re.MULTILINE)
 
 
 def find_turns(text: str, known: Collection[str] = ()) -> list[Placed]:
@@ -88,10 +87,15 @@ def unwrapped(value: Any) -> Any:
     return {"content": value["text"], **value} if "text" in value else value
 
 
+def bare_markers(visible: str) -> list[re.Match[str]]:
+    """An INI file may have a [user] and a [system] section too, but it has no reply, and each section once."""
+    markers = list(BARE_MARKER.finditer(visible)) if BARE_MARKER.match(visible) else []
+    roles = [marker["role"] for marker in markers]
+    return markers if roles.count(USER) + roles.count(ASSISTANT) > 1 else []
+
+
 def marked_turns(text: str, visible: str) -> Iterator[Placed]:
-    markers = list(MARKER.finditer(visible))
-    if not markers and BARE_MARKER.match(visible) and len(bare := list(BARE_MARKER.finditer(visible))) > 1:
-        markers = bare
+    markers = list(MARKER.finditer(visible)) or bare_markers(visible)
     for marker, end in zip(markers, [*(m.start() for m in markers[1:]), len(text)], strict=False):
         speaker, role = speaker_and_role({"role": marker["role"]})
         start = marker.start() + len(marker[0]) - len(marker[0].lstrip())
