@@ -7,20 +7,26 @@ from django.dispatch import receiver
 from consolidation.archive.transfer import run_clone
 from consolidation.mental_models.forgetting import forget_derived
 from consolidation.mental_models.refresh import note_failure, run_refresh
-from consolidation.mental_models.schedule import sweep_models
+from consolidation.mental_models.schedule import refresh_resolved, sweep_models
 from consolidation.observations.chain import submit_if_needed, sweep_backlogs
 from consolidation.observations.payload import merge_payloads
 from consolidation.observations.rounds import restore_facts_for_retry, run_round
 from memory import signals
+from memory.models.operations import redone
 from memory.operations import queue
 from memory.operations.kinds import KINDS, Kind
 
 KINDS["consolidation"] = Kind(
-    run_round, label="Consolidation", merge=merge_payloads, on_retry=restore_facts_for_retry
+    run_round, label="Consolidation", merge=merge_payloads, on_retry=restore_facts_for_retry, resolved=redone
 )
 # Each attempt may be paid for, and the model has a back-off of its own.
 KINDS["refresh_mental_model"] = Kind(
-    run_refresh, label="Refresh", deadline=900, outage_attempts=3, on_failure=note_failure
+    run_refresh,
+    label="Refresh",
+    deadline=900,
+    outage_attempts=3,
+    on_failure=note_failure,
+    resolved=refresh_resolved,
 )
 KINDS["clone_bank"] = Kind(run_clone, label="Clone")
 # Records of what a request has done. They are never queued.

@@ -13,25 +13,40 @@ from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 
 from hindsight.models import APIKey, APIKeyQuerySet, UserBanks
+from memory.admin.base import ConsoleAdmin
 from memory.admin.sites import console_page
-from memory.admin.tenants import allowed_banks, require_own_bank
+from memory.admin.tenants import allowed_banks, require_own_bank, visible
 from memory.conf import conf
+from memory.inputs.values import clean_text
+from memory.models import Bank
+
+BANK_IDS = "Bank ids, between commas or one a line."
 
 
 class BanksField(SimpleArrayField):
-    """One id a line, since an id may hold a comma."""
+    """Ids between commas, or one a line.
 
-    def __init__(self, bank: forms.Field, **options: Any) -> None:
+    An id may itself hold a comma. So a line stays whole if it names one of `known`, and among several
+    lines only a comma that a space follows divides one.
+    """
+
+    def __init__(self, bank: forms.Field, known: QuerySet[Bank], **options: Any) -> None:
         super().__init__(bank, delimiter="\n", widget=forms.Textarea({"rows": 3}), **options)
+        self.known = known
 
     def to_python(self, value: Any) -> Any:
-        lines = value.splitlines() if isinstance(value, str) else value or []
-        return super().to_python([line.strip() for line in lines if line.strip()])
+        if not isinstance(value, str):
+            return super().to_python(value or [])
+        lines = [line.strip() for line in clean_text(value).splitlines() if line.strip()]
+        whole = set(self.known.filter(pk__in=lines).values_list("pk", flat=True))
+        comma = "," if len(lines) == 1 else ", "
+        names = [name.strip() for line in lines for name in ([line] if line in whole else line.split(comma))]
+        return super().to_python(list(dict.fromkeys(filter(None, names))))
 
 
 class KeyForm(forms.ModelForm):
     banks = BanksField(
-        forms.CharField(), required=False, help_text="One bank id a line. Empty means all banks."
+        forms.CharField(), Bank.objects.all(), required=False, help_text=f"{BANK_IDS} Empty means all banks."
     )
 
     class Meta:
@@ -40,16 +55,23 @@ class KeyForm(forms.ModelForm):
 
 
 @console_page(APIKey)
-class APIKeyAdmin(admin.ModelAdmin):
+class APIKeyAdmin(ConsoleAdmin):
     form = KeyForm
+    belongs_to_bank = False
     list_display = ["prefix", "name", "bank_list", "read_only", "active", "created_at", "last_used_at"]
     list_filter = ["read_only"]
     search_fields = ["prefix", "name"]
     ordering = ["-created_at"]
     actions = ["revoke"]
+    buttons = {"revoke": "Revoke"}
+    empty_text = "No API keys yet. A client of HTTP or MCP needs one."
+    sent_again = (
+        "This form was already sent, so no second key was made. "
+        "A key is shown only once: if you did not copy it, revoke it and add another."
+    )
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
-        keys, banks = super().get_queryset(request), allowed_banks(request)
+        keys, banks = self.rows(request), allowed_banks(request)
         return keys if banks is None else keys.filter(banks__contained_by=banks).exclude(banks=[])
 
     def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
@@ -57,9 +79,13 @@ class APIKeyAdmin(admin.ModelAdmin):
         if allowed_banks(request) is None or "banks" not in form.base_fields:
             return form
         own_bank = forms.CharField(validators=[partial(require_own_bank, request)])
-        return type(form.__name__, (form,), {"banks": BanksField(own_bank, help_text="One bank id a line.")})
+        banks = BanksField(own_bank, visible(request, Bank.objects.all()), help_text=BANK_IDS)
+        return type(form.__name__, (form,), {"banks": banks})
 
-    @admin.display(description="banks")
+    def offers(self, row: APIKey, action: str) -> bool:
+        return row.revoked_at is None
+
+    @admin.display(description="banks", ordering="banks")
     def bank_list(self, key: APIKey) -> str:
         return ", ".join(key.banks) or "All"
 
@@ -85,15 +111,20 @@ class APIKeyAdmin(admin.ModelAdmin):
 
     def response_add(self, request: HttpRequest, obj: Any, post_url_continue: Any = None) -> HttpResponse:
         """A page and not a message, which would put the secret in a cookie or the session."""
-        request.current_app = self.admin_site.name
+        unknown = set(obj.banks) - set(Bank.objects.filter(pk__in=obj.banks).values_list("pk", flat=True))
         context = {**self.admin_site.each_context(request), "title": "New API key", "opts": self.opts}
-        return TemplateResponse(request, "hindsight/new_key.html", {**context, "secret": obj.secret})
+        return TemplateResponse(
+            request,
+            "hindsight/new_key.html",
+            {**context, "key": obj, "secret": obj.secret, "unknown": sorted(unknown)},
+        )
 
 
 class UserBanksForm(forms.ModelForm):
     banks = BanksField(
         forms.CharField(),
-        help_text="One bank id a line. The user sees only these. With no limit, or as a superuser, they see all.",
+        Bank.objects.all(),
+        help_text=f"{BANK_IDS} The user sees only these. With no limit, or as a superuser, they see all.",
     )
 
 

@@ -6,11 +6,12 @@ from memory import signals
 from memory.host import following
 from memory.host.erasing import ERASE, run_erase
 from memory.index.reindex import run_reindex
+from memory.models.operations import redone
 from memory.operations.kinds import KINDS, Kind
 from memory.retain.job import clear_extraction_errors, run_retain
 
 KINDS["retain"] = Kind(run_retain, label="Retain", on_retry=clear_extraction_errors)
-KINDS["reindex"] = Kind(run_reindex, label="Reindex", deadline=600)
+KINDS["reindex"] = Kind(run_reindex, label="Reindex", deadline=600, resolved=redone)
 KINDS[ERASE] = Kind(run_erase, label="Erase rows")
 
 post_save.connect(following.row_saved)

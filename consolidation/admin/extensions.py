@@ -50,7 +50,8 @@ def with_linked_citations(answer: api.Answer) -> str:
 
     def linked(match: re.Match[str]) -> str:
         links = (
-            f"[{label}]({urls[label]})" if label in urls else label for label in re.findall(r"\w+", match[2])
+            f"[{label}]({urls[label]})" if urls.get(label) else label
+            for label in re.findall(r"\w+", match[2])
         )
         return rf"{match[1]}\[{', '.join(links)}\]"
 
@@ -127,17 +128,21 @@ class BankAdmin(banks.BankAdmin):
         return [*super().contents(rows), *ours]
 
 
+def with_model_names(refreshes: QuerySet) -> QuerySet:
+    key = Cast(Substr("lock_key", len("refresh:") + 1), UUIDField())
+    rows = refreshes.annotate(model_id=Case(When(lock_key__regex=r"^refresh:[0-9a-f-]{36}$", then=key)))
+    return rows.annotate(
+        model_name=Subquery(MentalModel.objects.filter(pk=OuterRef("model_id")).values("name"))
+    )
+
+
 class NamesModels(operations.OperationPages):
     """A refresh is shown with the name of its model."""
 
     def rows(self, request: HttpRequest) -> QuerySet:
-        key = Cast(Substr("lock_key", len("refresh:") + 1), UUIDField())
-        rows = super().rows(request)
-        rows = rows.annotate(model_id=Case(When(lock_key__regex=r"^refresh:[0-9a-f-]{36}$", then=key)))
-        return rows.annotate(
-            model_name=Subquery(MentalModel.objects.filter(pk=OuterRef("model_id")).values("name"))
-        )
+        return with_model_names(super().rows(request))
 
+    @admin.display(ordering="operation_type")
     def operation(self, operation: Any) -> str:
         return f"Refresh of {operation.model_name}" if operation.model_name else str(operation)
 
@@ -158,6 +163,8 @@ class OverviewAdmin(overview.OverviewAdmin):
 
     def figures(self, request: HttpRequest) -> dict[str, Any]:
         page = super().figures(request)
+        if "failures" in page:
+            page["failures"] = with_model_names(page["failures"])
         if may(request, "view", MentalModel):
             models = visible(request, MentalModel.objects.all())
             stale = list(models.stale().order_by("stale_since").values_list("pk", flat=True))

@@ -1,18 +1,19 @@
 """The form of a mental model, and the hints that it shows while it is filled in."""
 
-from datetime import UTC, datetime
+from datetime import UTC
 from typing import Any
 
-from croniter import croniter
 from django import forms
 from django.core.exceptions import ValidationError
 from django.db.models import Sum
-from django.http import HttpRequest, QueryDict
+from django.http import HttpRequest
 from django.utils import timezone
 
+from consolidation.mental_models.schedule import due_at, parked_until
+from consolidation.models import MentalModel
 from consolidation.models.mental_models import validate_cron
 from memory.admin.fields import TagsField
-from memory.admin.tenants import may_use
+from memory.admin.tenants import may_use, visible
 from memory.errors import InvalidInput
 from memory.inputs.scope import Scope
 from memory.inputs.values import clean_text
@@ -63,12 +64,35 @@ def scope_hint(request: HttpRequest) -> dict[str, Any]:
     }
 
 
-def cron_hint(typed: QueryDict) -> dict[str, Any]:
+def cron_hint(request: HttpRequest) -> dict[str, Any]:
+    """When the scheduler would next refresh the model, if the form were saved as it is."""
+    typed = request.GET
     if not (line := typed.get("refresh_cron", "").strip()[:200]):
         return {"text": "", "ok": True}
     try:
         validate_cron(line)
     except ValidationError as error:
         return {"text": error.messages[0], "ok": False}
-    due = croniter(line, timezone.now().astimezone(UTC)).get_next(datetime)
-    return {"text": f"Next on {due:%a %d %b %Y at %H:%M} UTC, if it is stale by then.", "ok": True}
+    if typed.get("refresh_after_consolidation"):
+        return {"text": "This line is not used: “Refresh after consolidation” overrides it.", "ok": False}
+    saved = _saved_model(request)
+    model = saved or MentalModel(last_refreshed_at=timezone.now(), seen_revision=0)
+    model.refresh_after_consolidation, model.refresh_cron = False, line
+    interval = typed.get("min_refresh_interval_seconds", "")[:9]
+    model.min_refresh_interval_seconds = int(interval) if interval.isdecimal() else 0
+    due = max(filter(None, [due_at(model), parked_until(model)]))
+    stale = saved and saved.is_stale
+    if due <= timezone.now():
+        soon = "within a minute of saving, since it is stale" if stale else "as soon as it is stale"
+        text = f"A scheduled time has passed since its last refresh, so the next comes {soon}."
+    else:
+        text = f"Next on {due.astimezone(UTC):%a %d %b %Y at %H:%M} UTC"
+        text += "." if stale else " if it is stale by then, or else as soon as it is."
+    return {"text": text if saved else f"The first refresh is queued when you save. {text}", "ok": True}
+
+
+def _saved_model(request: HttpRequest) -> MentalModel | None:
+    try:
+        return visible(request, MentalModel.objects.filter(pk=request.GET.get("id") or None)).first()
+    except ValidationError:
+        return None

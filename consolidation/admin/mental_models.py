@@ -15,6 +15,8 @@ from django.views.decorators.http import require_POST
 from consolidation import api
 from consolidation.admin import staleness
 from consolidation.admin.forms import MentalModelForm, count_matches, cron_hint, scope_hint
+from consolidation.admin.refreshing import queue_refreshes
+from consolidation.mental_models.definitions import KEPT_VERSIONS
 from consolidation.mental_models.schedule import lock_key, refreshes_in_flight
 from consolidation.models import MentalModel, MentalModelHistory, StaleMentalModel
 from consolidation.models.mental_models import is_stale
@@ -46,7 +48,7 @@ class MentalModelPages(ConsoleAdmin):
 
     @admin.action(description="Refresh selected mental models", permissions=["operate"])
     def refresh(self, request: HttpRequest, queryset: QuerySet) -> None:
-        self.queue(request, self.selected(request, queryset), api.submit_refresh, "Refresh queued")
+        queue_refreshes(self, request, self.selected(request, queryset))
 
 
 class StaleList(ConsoleList):
@@ -90,7 +92,7 @@ class StaleMentalModelAdmin(MentalModelPages, ReadOnlyAdmin):
     def why(self, model: MentalModel) -> str:
         return staleness.reasons(model)
 
-    @admin.display(description="stale since")
+    @admin.display(description="stale since", ordering="since")
     def since(self, model: MentalModel) -> str:
         return staleness.since(model)
 
@@ -107,9 +109,9 @@ class StaleMentalModelAdmin(MentalModelPages, ReadOnlyAdmin):
             raise BadRequest("The list has no such filter.") from None
         imminent = refreshes_in_flight().filter(available_at__lte=Now())
         models = list(shown.exclude(Exists(imminent))[: COUNT_LIMIT + 1])
-        self.queue(request, models[:COUNT_LIMIT], api.submit_refresh, "Refresh queued")
+        queue_refreshes(self, request, models[:COUNT_LIMIT])
         if not models:
-            self.message_user(request, "No stale model is without a queued refresh.")
+            self.message_user(request, "Every stale model already has a refresh pending or running.")
         elif len(models) > COUNT_LIMIT:
             self.message_user(request, "More are stale. Press it again to queue them.", messages.WARNING)
         return HttpResponseRedirect(f"../?{request.GET.urlencode()}")
@@ -150,7 +152,7 @@ class MentalModelAdmin(MentalModelPages, DeletingAdmin):
     def hints(self, request: HttpRequest) -> JsonResponse:
         if not (self.has_add_permission(request) or self.has_change_permission(request)):
             raise PermissionDenied
-        return JsonResponse({"scope": scope_hint(request), "cron": cron_hint(request.GET)})
+        return JsonResponse({"scope": scope_hint(request), "cron": cron_hint(request)})
 
     def state(self, model: MentalModel) -> str:
         return staleness.reasons(model)
@@ -159,7 +161,7 @@ class MentalModelAdmin(MentalModelPages, DeletingAdmin):
     def trigger(self, model: MentalModel) -> str:
         return staleness.trigger(model)
 
-    @admin.display(description="last refreshed")
+    @admin.display(description="last refreshed", ordering="last_refreshed_at")
     def refreshed(self, model: MentalModel) -> str:
         return when(model.last_refreshed_at)
 
@@ -169,11 +171,13 @@ class MentalModelAdmin(MentalModelPages, DeletingAdmin):
         newer = [model.content, *(version.content for version in older)]
         return {
             "title": model.name,
-            "model": model,
-            "reasons": staleness.reasons(model),
+            **staleness.panel(model),
             "since": staleness.since(model),
             "trigger": staleness.trigger(model),
-            "outlook": staleness.outlook(model),
+            "first_content": (model.history.order_by("pk").first() or model).content,
+            "first_label": "First content"
+            if model.history.count() < KEPT_VERSIONS
+            else "Earliest content kept",
             "matches": count_matches(model.bank_id, model.scope),
             "lock": lock_key(model),
             "versions": list(zip(older, newer, strict=False)),
@@ -203,7 +207,7 @@ class MentalModelAdmin(MentalModelPages, DeletingAdmin):
             api.update_mental_model(obj, **changes(form))
 
     def response_add(self, request: HttpRequest, obj: MentalModel, post_url_continue: Any = None) -> Any:
-        if "_save" not in request.POST or "_popup" in request.POST:
+        if "_save" not in request.POST or "_popup" in request.POST or not self.has_view_permission(request):
             return super().response_add(request, obj, post_url_continue)
         self.message_user(
             request, "The mental model is added, and its first refresh is queued.", messages.SUCCESS
@@ -221,7 +225,8 @@ class MentalModelAdmin(MentalModelPages, DeletingAdmin):
 class MentalModelHistoryAdmin(ReadOnlyAdmin):
     change_form_template = "hindsight/admin/version.html"
     list_display = ["__str__", "of", "bank"]
-    list_filter = [bank_filter("mental_model__bank_id"), typed("of", "mental_model_id")]
+    list_filter = [bank_filter("mental_model__bank_id"), typed("of", "mental_model_id", "mental model")]
+    nouns = ("earlier version", "earlier versions")
     list_select_related = ["mental_model"]
     list_defer = ("content", "evidence", "mental_model__content", "mental_model__evidence")
     ordering = ["-pk"]
@@ -229,10 +234,11 @@ class MentalModelHistoryAdmin(ReadOnlyAdmin):
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         return []
 
-    @admin.display(description="mental model")
+    @admin.display(description="mental model", ordering="mental_model__name")
     def of(self, version: MentalModelHistory) -> str:
         return link(version.mental_model)
 
+    @admin.display(ordering="mental_model__bank_id")
     def bank(self, version: MentalModelHistory) -> str:
         return link_to("memory.bank", version.mental_model.bank_id)
 

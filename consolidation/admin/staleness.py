@@ -2,12 +2,18 @@
 
 from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet, Subquery
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 
-from consolidation.mental_models.schedule import OWN_REFRESHES, due_at, parked_until, refreshes_in_flight
+from consolidation.mental_models.schedule import (
+    OWN_REFRESHES,
+    due_at,
+    lock_key,
+    parked_until,
+    refreshes_in_flight,
+)
 from consolidation.models import MentalModel
 from consolidation.models.mental_models import unseen_changes
 from memory.models import AsyncOperation, WorkerPulse
@@ -39,7 +45,25 @@ def reasons(model: MentalModel) -> str:
 def since(model: Any) -> str:
     if not model.last_refreshed_at:
         return when(model.created_at)
-    return when(model.since) if model.since else "not yet dated"
+    return (
+        when(model.since)
+        if model.since
+        else format_html("after its last refresh, {}", when(model.last_refreshed_at))
+    )
+
+
+def last_error(model: MentalModel) -> str:
+    """Why the latest attempt at a refresh failed, if it did."""
+    refreshes = AsyncOperation.objects.filter(bank=model.bank_id, lock_key=lock_key(model))
+    tried = refreshes.filter(Q(status="completed") | ~Q(error_message="")).exclude(status="cancelled")
+    return tried.order_by("-updated_at").values_list("error_message", flat=True).first() or ""
+
+
+def panel(model: Any) -> dict[str, Any]:
+    """What a page that shows one model says of its state."""
+    live_seconds = 2 if model.refresh_id else 5 if model.is_stale else 0
+    state = {"reasons": reasons(model), "outlook": outlook(model), "error": last_error(model)}
+    return {"model": model, "live_seconds": live_seconds, **state}
 
 
 def trigger(model: MentalModel) -> str:

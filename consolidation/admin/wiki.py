@@ -12,6 +12,7 @@ from django.http import FileResponse, HttpRequest, HttpResponseRedirect
 from consolidation import api
 from consolidation.admin import staleness
 from consolidation.admin.mental_models import evidence_of
+from consolidation.admin.refreshing import queue_refreshes
 from consolidation.models import KnowledgeNode, MentalModel
 from consolidation.pages.tree import folders_above, read_tree, walk, within
 from memory.admin.deleting import Counts, DeletingAdmin
@@ -51,6 +52,7 @@ class KnowledgeNodeAdmin(DeletingAdmin):
             super().rows(request).select_related("parent").prefetch_related(Prefetch("mental_model", models))
         )
 
+    @admin.display(ordering="mental_model__source_query")
     def question(self, node: KnowledgeNode) -> str:
         return node.mental_model.source_query[:200] if node.mental_model else ""
 
@@ -80,13 +82,12 @@ class KnowledgeNodeAdmin(DeletingAdmin):
         page = {"title": node.name, "node": node, "tree": tree, "above": folders_above(node)}
         if not (model := staleness.with_outlook().filter(page=node).first()):
             return {**page, "inside": next((b.children for b in walk(tree) if b.node == node), [])}
-        state = {"reasons": staleness.reasons(model), "outlook": staleness.outlook(model)}
-        return {**page, "model": model, **state, **evidence_of(node.bank_id, model.evidence)}
+        return {**page, **staleness.panel(model), **evidence_of(node.bank_id, model.evidence)}
 
     @admin.action(description="Refresh selected pages", permissions=["change"])
     def refresh(self, request: HttpRequest, queryset: QuerySet) -> None:
         pages = self.selected(request, queryset.exclude(mental_model=None))
-        self.queue(request, pages, lambda node: api.submit_refresh(node.mental_model), "Refresh queued")
+        queue_refreshes(self, request, pages, "mental_model")
 
     @admin.action(permissions=["view"])
     def download(self, request: HttpRequest, queryset: QuerySet) -> FileResponse:
@@ -99,7 +100,8 @@ class KnowledgeNodeAdmin(DeletingAdmin):
     def save_model(self, request: HttpRequest, obj: KnowledgeNode, form: Any, change: bool) -> None:
         place = {"name": obj.name, "parent_id": obj.parent_id}
         if change:
-            api.update_node(obj, **place)
+            moved = {"parent_id": obj.parent_id} if "parent" in form.changed_data else {}
+            api.update_node(obj, **({"name": obj.name} if "name" in form.changed_data else {}), **moved)
         elif question := form.cleaned_data["source_query"]:
             obj.pk = api.create_page(
                 obj.bank_id, source_query=question, tags=form.cleaned_data["tags"], **place

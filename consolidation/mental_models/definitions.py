@@ -3,6 +3,7 @@
 from typing import Any
 
 from consolidation.mental_models import schedule
+from consolidation.mental_models.upkeep import date_stale
 from consolidation.models import MentalModel, MentalModelHistory
 from consolidation.models.mental_models import QUESTION_FIELDS
 from memory.banks.configuration import bank_or_draft, ensure_saved
@@ -51,7 +52,9 @@ def update_mental_model(model: MentalModel, **changes: Any) -> MentalModel:
         assign(current, changes, EDITABLE)
         current.save(update_fields=list(changes))
         record_setting(current, "updated")
-        MentalModel.objects.filter(pk=current.pk).fresh().update(stale_since=None)  # An edit was undone.
+        row = MentalModel.objects.filter(pk=current.pk)
+        date_stale(row)
+        row.fresh().update(stale_since=None)  # An edit was undone.
         if "min_refresh_interval_seconds" in changes:
             for operation in refreshes(current).filter(waiting_reason=schedule.PARKED).select_for_update():
                 queue.requeue(operation)  # It parks itself again if it must.

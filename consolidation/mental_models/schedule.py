@@ -12,10 +12,11 @@ from django.utils import timezone
 
 from consolidation.mental_models.upkeep import note_staleness, skip_unrelated_changes
 from consolidation.models import MentalModel
-from consolidation.models.mental_models import MentalModelQuerySet
+from consolidation.models.mental_models import MentalModelQuerySet, unseen_changes
 from memory.banks.locking import under_lock
 from memory.errors import NotFound
 from memory.models import AsyncOperation
+from memory.models.operations import redone
 from memory.operations import queue
 from memory.operations.queue import Submission
 from memory.operations.tick import cooling_off, for_each_bank
@@ -54,6 +55,12 @@ def refreshes_in_flight() -> QuerySet[AsyncOperation]:
     return AsyncOperation.objects.in_flight().filter(**OWN_REFRESHES)
 
 
+def refresh_resolved() -> Q:
+    """Matches a failed refresh whose model has had a good one since, or is gone."""
+    models = MentalModel.objects.alias(key=Concat(Value("refresh:"), "pk", output_field=CharField()))
+    return redone() | ~Exists(models.filter(bank=OuterRef("bank"), key=OuterRef("lock_key")))
+
+
 def submit_refresh(model: MentalModel, *, skip_if_in_flight: bool = False, full: bool = False) -> Submission:
     """Queue a refresh. With `full`, a model in delta mode is rewritten whole.
 
@@ -65,6 +72,32 @@ def submit_refresh(model: MentalModel, *, skip_if_in_flight: bool = False, full:
         if not (current := MentalModel.objects.filter(pk=model.pk).first()):
             raise NotFound(f"The mental model {model.name!r} no longer exists.")
         return submit(current, automatic=skip_if_in_flight, full=full)
+
+    return under_lock(model.bank_id, locked)
+
+
+def ensure_refresh(model: MentalModel) -> Submission:
+    """Refresh it now, with the operation that it already has if that will do."""
+
+    def locked() -> Submission:
+        row = MentalModel.objects.filter(pk=model.pk)
+        own = AsyncOperation.objects.filter(bank=model.bank_id, lock_key=lock_key(model))
+        if waiting := own.pending().select_for_update().first():
+            # It becomes an explicit one, which waits out no interval and runs even if the model is fresh.
+            payload = payload_of(waiting).copy()
+            payload.pop("only_if_stale", None)
+            queue.update(waiting, dedupe_key="", task_payload=payload)
+            if waiting.waiting_reason:
+                queue.requeue(waiting)
+                queue.wake()
+            return Submission(waiting.pk, deduplicated=True)
+        running = own.processing().first()
+        if (
+            running
+            and not row.filter(Exists(unseen_changes().filter(changed_at__gt=running.started_at))).exists()
+        ):
+            return Submission(running.pk, deduplicated=True)
+        return submit_refresh(model)
 
     return under_lock(model.bank_id, locked)
 

@@ -10,7 +10,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce, Now
 
 from consolidation.models import MentalModel
-from consolidation.models.mental_models import QUESTION, unseen_changes
+from consolidation.models.mental_models import QUESTION, MentalModelQuerySet, unseen_changes
 from memory.banks.locking import short_transaction
 from memory.models import BankCounter, ScopeRevision
 
@@ -24,14 +24,18 @@ def note_staleness() -> None:
     undated = MentalModel.objects.filter(stale_since=None)
     with short_transaction():
         skip_unrelated_changes(undated)
-        first_change = Subquery(unseen_changes().order_by("changed_at").values("changed_at")[:1])
-        _unlocked(undated.stale()).update(stale_since=Coalesce(first_change, Now()))
+        date_stale(undated)
         _unlocked(MentalModel.objects.exclude(stale_since=None).exclude(_far_behind()).fresh()).update(
             stale_since=None
         )
         # A model whose question was edited is not fresh, and keeps the revision that its answer saw.
         revision = Subquery(BankCounter.objects.filter(bank=OuterRef("bank")).values("revision"))
         _unlocked(undated.filter(_far_behind()).fresh()).update(seen_revision=revision)
+
+
+def date_stale(models: MentalModelQuerySet) -> None:
+    first_change = Subquery(unseen_changes().order_by("changed_at").values("changed_at")[:1])
+    _unlocked(models.filter(stale_since=None).stale()).update(stale_since=Coalesce(first_change, Now()))
 
 
 def skip_unrelated_changes(models: QuerySet[MentalModel]) -> None:

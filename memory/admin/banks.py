@@ -69,17 +69,21 @@ class BankAdmin(Playground, Graphs, ForgettingTags):
             )
         )
 
+    @admin.display(ordering="unit_count")
     def memories(self, bank: Any) -> str:
         return count_link(bank.unit_count, UNITS, bank=bank.pk)
 
+    @admin.display(ordering="observation_count")
     def observations(self, bank: Any) -> str:
         return count_link(bank.observation_count, UNITS, bank=bank.pk, fact_type__exact="observation")
 
+    @admin.display(ordering="backlog_count")
     def backlog(self, bank: Any) -> str:
         if not bank.enable_observations:
             return "off"
         return count_link(bank.backlog_count, UNITS, bank=bank.pk, state="waiting")
 
+    @admin.display(ordering="in_flight_count")
     def in_flight(self, bank: Any) -> str:
         return count_link(bank.in_flight_count, "memory.inflightoperation", bank=bank.pk)
 

@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Callable, Iterable
-from functools import partial, wraps
+from functools import wraps
 from typing import Any
 
 from django import forms
@@ -12,24 +12,24 @@ from django.contrib.admin.models import ADDITION, CHANGE, LogEntry
 from django.contrib.admin.options import get_content_type_for_model
 from django.contrib.admin.utils import unquote
 from django.contrib.auth import get_permission_codename
-from django.core.exceptions import PermissionDenied, ValidationError
-from django.db import models
+from django.core.exceptions import PermissionDenied, RequestDataTooBig, TooManyFieldsSent
 from django.db.models import Model, ProtectedError, QuerySet, RestrictedError
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
 from django.utils.text import capfirst
+from django.views.decorators.csrf import csrf_exempt, csrf_protect
 from django.views.decorators.http import require_POST
 
-from memory.admin.fields import ProseField, TagsField
-from memory.admin.lists import COUNT_LIMIT, BoundedPaginator, ConsoleList
+from memory.admin.lists import COUNT_LIMIT, BoundedPaginator, ConsoleList, suggestions
 from memory.admin.reads import actor_of, record_shown
-from memory.admin.tenants import require_own_bank, visible
+from memory.admin.saving import SavingAdmin
+from memory.admin.tenants import visible
 from memory.errors import HindsightError
 from memory.events.actors import acting
 from memory.inputs.values import clean_text
-from memory.models import Bank, WorkerPulse
-from memory.templatetags.hindsight_admin import current_request, link_to, page_url, tag_list
+from memory.models import WorkerPulse
+from memory.templatetags.hindsight_admin import current_request, link_to, page_url, size_limit, tag_list
 
 # How many related rows a page shows before it links to their list.
 SHOWN = 25
@@ -45,27 +45,27 @@ def changes(form: forms.Form) -> dict[str, Any]:
     return {name: form.cleaned_data[name] for name in form.changed_data}
 
 
-class FormAccepted(Exception):
-    """Leaves the transaction in which Django has checked a form. Its arguments are those of `save`."""
+class Unneeded(Exception):
+    """Raised by an action's call for a row that is already as it was asked to be. It says so."""
 
 
-class ConsoleAdmin(admin.ModelAdmin):
+class ConsoleAdmin(SavingAdmin):
     change_list_template = "hindsight/admin/list.html"
     change_form_template = "hindsight/admin/detail.html"
     list_per_page = 50
     show_facets = admin.ShowFacets.NEVER
     show_full_result_count = False
-    sortable_by = ()  # Only an indexed column sorts in time.
-    formfield_overrides = {
-        models.TextField: {"form_class": ProseField, "widget": forms.Textarea({"rows": 3})}
-    }
 
     # Wide columns that the list does not show.
     list_defer: tuple[str, ...] = ()
     # What an empty list says.
     empty_text = ""
+    # What its list counts, for one and for many, where the model's names do not serve.
+    nouns: tuple[str, ...] = ()
     # Seconds between a list's updates of itself.
     live_seconds = 0
+    # Then a look at a row is a read of its bank, which that bank may log.
+    belongs_to_bank = True
     # Actions that an object's page offers as buttons, with their labels.
     buttons: dict[str, str] = {}
 
@@ -91,16 +91,25 @@ class ConsoleAdmin(admin.ModelAdmin):
         ]
 
     def as_console_view(self, view: Callable[..., Any]) -> Callable[..., Any]:
-        """Its links stay on this site, and its events name the user."""
+        """Its links stay on this site, its events name the user, and it ends in no bare 400 or 404."""
 
+        # The CSRF check reads the body, so it is moved from the middleware to where a refusal can be caught.
+        @csrf_exempt
         @wraps(view)
-        def wrapper(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-            request.current_app = self.admin_site.name
+        def wrapper(request: Any, *args: Any, **kwargs: Any) -> HttpResponse:
+            request.current_app, request.hindsight_site = self.admin_site.name, self.admin_site
             token = current_request.set(request)
             try:
                 with acting(actor_of(request)):
-                    response = view(request, *args, **kwargs)
+                    response = csrf_protect(view)(request, *args, **kwargs)
                 return response.render() if isinstance(response, TemplateResponse) else response
+            except (RequestDataTooBig, TooManyFieldsSent):
+                self.message_user(request, size_limit()["message"], messages.ERROR)
+                only_post = "action" in kwargs
+                return HttpResponseRedirect("../change/" if only_post else request.get_full_path())
+            except Http404 as error:
+                self.message_user(request, str(error), messages.WARNING)
+                return HttpResponseRedirect(page_url(self.opts.label_lower))
             finally:
                 current_request.reset(token)
 
@@ -121,15 +130,16 @@ class ConsoleAdmin(admin.ModelAdmin):
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         title = capfirst(self.opts.verbose_name_plural)
         response = super().changelist_view(request, {"title": title, **(extra_context or {})})
-        if not self.live_seconds and (shown := (getattr(response, "context_data", None) or {}).get("cl")):
+        shown = (getattr(response, "context_data", None) or {}).get("cl")
+        if shown and self.belongs_to_bank and not self.live_seconds:
             record_shown(request, shown.result_list, f"{self.opts.model_name}_list")
         return response
 
-    @admin.display(description="bank")
+    @admin.display(description="bank", ordering="bank_id")
     def bank_link(self, row: Any) -> str:
         return link_to("memory.bank", row.bank_id)
 
-    @admin.display(description="tags")
+    @admin.display(description="tags", ordering="tags")
     def tag_list(self, row: Any) -> str:
         return tag_list(row.tags)
 
@@ -147,7 +157,8 @@ class ConsoleAdmin(admin.ModelAdmin):
 
     def render_change_form(self, request: HttpRequest, context: Any, *args: Any, **kwargs: Any) -> Any:
         if row := kwargs.get("obj"):
-            record_shown(request, [row], str(self.opts.model_name))
+            if self.belongs_to_bank:
+                record_shown(request, [row], str(self.opts.model_name))
             buttons = [
                 (label, page_url(self.opts.label_lower, name, row.pk))
                 for name, label in self.buttons.items()
@@ -155,52 +166,6 @@ class ConsoleAdmin(admin.ModelAdmin):
             ]
             context |= {"title": str(row), "subtitle": None, "buttons": buttons, **self.panels(request, row)}
         return super().render_change_form(request, context, *args, **kwargs)
-
-    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
-        if db_field.name == "tags":
-            return TagsField(help_text=db_field.help_text)
-        field: Any = super().formfield_for_dbfield(db_field, request, show_hidden_initial=False, **kwargs)
-        if db_field.is_relation:
-            field.queryset = visible(request, field.queryset)
-        elif db_field is Bank._meta.pk:
-            field.validators.append(partial(require_own_bank, request))
-        return field
-
-    def changeform_view(
-        self, request: Any, object_id: str | None = None, form_url: str = "", extra_context: Any = None
-    ) -> HttpResponse:
-        """Saves outside Django's transaction, which would stay open across a model call."""
-        try:
-            return super().changeform_view(request, object_id, form_url, extra_context)
-        except FormAccepted as accepted:
-            row, form, change = accepted.args
-        try:
-            return self.save(request, row, form, change)
-        except HindsightError as error:
-            request.hindsight_refusal = str(error)  # The form comes back as typed, with the reason.
-        return super().changeform_view(request, object_id, form_url, extra_context)
-
-    def save_form(self, request: HttpRequest, form: Any, change: bool) -> Any:
-        raise FormAccepted(super().save_form(request, form, change), form, change)
-
-    def save(self, request: HttpRequest, row: Any, form: Any, change: bool) -> HttpResponse:
-        self.save_model(request, row, form, change)
-        message = self.construct_change_message(request, form, [], add=not change)
-        if change:
-            self.log_change(request, row, message)
-            return self.response_change(request, row)
-        self.log_addition(request, row, message)
-        return self.response_add(request, row)
-
-    def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
-        form = super().get_form(request, obj, change, **kwargs)
-        if not (refusal := getattr(request, "hindsight_refusal", None)):
-            return form
-
-        def clean(self: forms.Form) -> None:
-            raise ValidationError(refusal)
-
-        return type(form.__name__, (form,), {"clean": clean})
 
     # Actions
 
@@ -211,6 +176,7 @@ class ConsoleAdmin(admin.ModelAdmin):
     def get_urls(self) -> list[URLPattern]:
         view = require_POST(self.button_view)
         own = [self.route(f"<path:object_id>/{name}/", view, name, action=name) for name in self.buttons]
+        own.append(self.route("suggestions/", suggestions, "suggestions", page=self))
         return own + super().get_urls()
 
     def allows(self, request: HttpRequest, action: str) -> bool:
@@ -221,7 +187,7 @@ class ConsoleAdmin(admin.ModelAdmin):
         if not self.has_view_permission(request):
             raise PermissionDenied
         if not (row := self.get_object(request, unquote(object_id))):
-            raise Http404(f"The {self.opts.verbose_name} no longer exists.")
+            raise Http404(f"The {self.opts.verbose_name} no longer exists. Perhaps it was deleted?")
         return row
 
     def button_view(self, request: HttpRequest, object_id: str, action: str) -> HttpResponse:
@@ -241,6 +207,8 @@ class ConsoleAdmin(admin.ModelAdmin):
         if len(rows) > COUNT_LIMIT:
             self.message_user(request, f"Select at most {COUNT_LIMIT:,} at a time.", messages.ERROR)
             return []
+        if not rows:
+            self.message_user(request, "What you selected is no longer in this list.", messages.WARNING)
         return rows
 
     def apply(
@@ -255,21 +223,31 @@ class ConsoleAdmin(admin.ModelAdmin):
         """Call the API for each row, log what it accepts, and report what it refuses."""
         accepted = 0
         refusals: Counter[str] = Counter()
+        unneeded: Counter[str] = Counter()
         for row in rows:
-            if refusal := attempt(call, row):
+            try:
+                refusal = attempt(call, row)
+            except Unneeded as reason:
+                unneeded[str(reason)] += 1
+                continue
+            if refusal:
                 refusals[refusal] += 1
             else:
                 accepted += 1
                 self.log(request, row, done, flag)
         if accepted:
-            opts = self.opts.concrete_model._meta  # type: ignore[union-attr]
-            noun = opts.verbose_name if accepted == 1 else opts.verbose_name_plural
-            self.message_user(request, f"{done}: {accepted:,} {noun}.", messages.SUCCESS)
+            self.message_user(request, f"{done}: {self.counted(accepted)}.", messages.SUCCESS)
+        for text, count in unneeded.items():
+            self.message_user(request, f"{text}: {self.counted(count)}.")
         for refusal in list(refusals)[:3]:
             self.message_user(request, refusal, messages.ERROR)
         if len(refusals) > 3:
             self.message_user(request, f"{refusals.total():,} were refused in all.", messages.ERROR)
         return accepted
+
+    def counted(self, count: int) -> str:
+        opts = self.opts.concrete_model._meta  # type: ignore[union-attr]
+        return f"{count:,} {opts.verbose_name if count == 1 else opts.verbose_name_plural}"
 
     def queue(self, request: HttpRequest, rows: Iterable[Any], call: Callable[[Any], Any], done: str) -> None:
         if self.apply(request, rows, call, done):

@@ -15,6 +15,7 @@ from memory.models import MemoryUnit, ObservationHistory, ObservationSource
 from memory.templatetags.hindsight_admin import page_url
 
 Counts = list[tuple[str, int]]
+IRREVERSIBLE = "This cannot be undone."
 
 
 def confirmed(request: HttpRequest) -> bool:
@@ -34,6 +35,9 @@ class DeletingAdmin(ConsoleAdmin):
     def remove(self, row: Any) -> Any:
         """Delete one row through the API."""
         raise NotImplementedError
+
+    def delete_warning(self, rows: list[Any]) -> str:
+        return f"{self.delete_note} {IRREVERSIBLE}"
 
     def contents(self, rows: list[Any]) -> list[QuerySet]:
         """What is deleted with the rows, because it is part of them."""
@@ -113,7 +117,7 @@ class DeletingAdmin(ConsoleAdmin):
             counts = [(f"{model._meta.verbose_name_plural} deleted", count) for model, count in going]
             counts += self.effects(rows)
             return self.confirm(
-                request, rows, "Delete", counts=counts, lacking=lacking, note=self.delete_note
+                request, rows, "Delete", counts=counts, lacking=lacking, note=self.delete_warning(rows)
             )
         if lacking:
             raise PermissionDenied

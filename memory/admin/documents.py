@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from django.contrib import admin
+from django.core.paginator import Paginator
 from django.db.models import OuterRef, QuerySet
 from django.http import HttpRequest
 
@@ -14,6 +16,8 @@ from memory.admin.sites import console_page
 from memory.admin.units import listed
 from memory.models import Document, MemoryUnit, Passage
 from memory.templatetags.hindsight_admin import count_link, when
+
+PASSAGES_PER_PAGE = 100
 
 
 @console_page(Document)
@@ -46,20 +50,25 @@ class DocumentAdmin(Forgetting):
         facts = MemoryUnit.objects.filter(document=OuterRef("pk")).values("document")
         return super().rows(request).annotate(fact_count=CountOf(facts))
 
+    @admin.display(ordering="fact_count")
     def facts(self, document: Any) -> str:
         return count_link(document.fact_count, "memory.memoryunit", document=document.pk)
 
+    @admin.display(ordering="updated_at")
     def updated(self, document: Document) -> str:
         return when(document.updated_at)
 
     def panels(self, request: HttpRequest, row: Document) -> dict[str, Any]:
-        passages: list[Any] = list(row.passages.order_by("position")[:SHOWN])
+        paginator = Paginator(row.passages.order_by("position"), PASSAGES_PER_PAGE)
+        page = paginator.get_page(request.GET.get("passages"))
+        passages: list[Any] = list(page)
         facts = list(row.units.filter(passage__in=passages).order_by("created_at"))
         for passage in passages:
             passage.facts = [fact for fact in facts if fact.passage_id == passage.pk]
         return {
             "passages": passages,
-            "passage_count": row.passages.count(),
+            "page": page,
+            "page_range": paginator.get_elided_page_range(page.number),
             "observations": listed(resting_on(row.units.all()))[:SHOWN],
         }
 

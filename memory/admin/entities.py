@@ -27,6 +27,7 @@ class EntityAdmin(ReadOnlyAdmin):
         mentions = Mention.objects.filter(entity=OuterRef("pk")).values("entity")[: COUNT_LIMIT + 1]
         return super().rows(request).annotate(mention_count=CountOf(mentions))
 
+    @admin.display(ordering="mention_count")
     def memories(self, entity: Any) -> str:
         count = f"{COUNT_LIMIT:,}+" if entity.mention_count > COUNT_LIMIT else number(entity.mention_count)
         return anchor(page_url("memory.memoryunit", entity=entity.pk), count)

@@ -42,4 +42,7 @@ class TagsField(forms.Field):
             raise ValidationError(str(error)) from None
 
     def has_changed(self, initial: Any, data: Any) -> bool:
-        return (self.prepare_value(initial) or "") != (data or "")
+        try:
+            return set(self.to_python(self.prepare_value(initial))) != set(self.to_python(data))
+        except ValidationError:
+            return True

@@ -13,7 +13,7 @@ from django.http import HttpRequest, HttpResponse
 
 from memory import api
 from memory.admin.base import may
-from memory.admin.deleting import Counts, DeletingAdmin, confirmed
+from memory.admin.deleting import IRREVERSIBLE, Counts, DeletingAdmin, confirmed
 from memory.admin.fields import TagsField
 from memory.editing.forget import LISTED_FACTS, PreviewOutdated
 from memory.errors import HindsightError
@@ -31,7 +31,7 @@ LABELS = {
     "mental_model_history": "Mental model versions erased",
     "queued_items": "Queued items erased",
 }
-NOTE = "Backups, and logs outside this database, are not reached."
+NOTE = f"Backups, and logs outside this database, are not reached. {IRREVERSIBLE}"
 OUTDATED = "Nothing was forgotten from {}: what matches has changed since the preview. Check it again."
 
 

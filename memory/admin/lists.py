@@ -8,17 +8,19 @@ from django.conf import settings
 from django.contrib import admin
 from django.contrib.admin.options import IncorrectLookupParameters
 from django.contrib.admin.views.main import ChangeList
-from django.core.exceptions import ValidationError
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.core.paginator import Paginator
 from django.db.models import BigIntegerField, QuerySet, Subquery
-from django.http import HttpRequest
+from django.http import HttpRequest, JsonResponse
 from django.utils import timezone
 from django.utils.functional import cached_property
 
+from memory.admin import matching
 from memory.inputs.values import clean_text
 from memory.templatetags.hindsight_admin import page_url
 
 COUNT_LIMIT = 1000
+SUGGESTED = 20
 
 
 class CountOf(Subquery):
@@ -67,6 +69,9 @@ class TypedFilter(admin.SimpleListFilter):
     input_type = "text"
     # False for a filter that only links set. It shows while it is in use, so that it can be cleared.
     always_shown = True
+    # For a filter that takes part of a name: it offers names, and says which ones it matched.
+    suggests = False
+    matched: list[str] = []
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
         return []
@@ -75,10 +80,16 @@ class TypedFilter(admin.SimpleListFilter):
         return self.always_shown or bool(self.value())
 
     def choices(self, changelist: Any) -> Iterator[Any]:
+        """The first of a list's boxes draws them all, in one form, so that none discards what the others hold."""
+        boxes = [spec for spec in changelist.filter_specs if isinstance(spec, TypedFilter)]
+        if self is not boxes[0]:
+            return
+        typed_names = {box.parameter_name for box in boxes}
         params = changelist.filter_params.items()
         yield {
-            "others": [(name, v) for name, values in params if name != self.parameter_name for v in values],
-            "clear": changelist.get_query_string({self.parameter_name: None}),
+            "others": [(name, v) for name, values in params if name not in typed_names for v in values],
+            "boxes": [(box, changelist.get_query_string({box.parameter_name: None})) for box in boxes],
+            "suggestions": page_url(changelist.opts.label_lower, "suggestions"),
         }
 
     def parse(self, text: str) -> Any:
@@ -93,21 +104,43 @@ class TypedFilter(admin.SimpleListFilter):
             raise IncorrectLookupParameters(error) from error
 
 
-def typed(name: str, lookup: str, *, always_shown: bool = False) -> type[TypedFilter]:
-    options = {"title": name.replace("_", " "), "parameter_name": name, "lookup": lookup}
-    return type("Filter", (TypedFilter,), {**options, "always_shown": always_shown})
+def typed(name: str, lookup: str, title: str = "") -> type[TypedFilter]:
+    options = {"title": title or name, "parameter_name": name, "lookup": lookup}
+    return type("Filter", (TypedFilter,), {**options, "always_shown": False})
+
+
+class BankFilter(TypedFilter):
+    title = parameter_name = "bank"
+    suggests = True
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
+        self.matched = matching.chosen_banks(request)
+        return queryset.filter(**{f"{self.lookup}__in": self.matched}) if self.matched else queryset
 
 
 def bank_filter(lookup: str = "bank_id") -> type[TypedFilter]:
-    return typed("bank", lookup, always_shown=True)
+    return type("Filter", (BankFilter,), {"lookup": lookup})
 
 
 class TagFilter(TypedFilter):
     title = parameter_name = "tag"
-    lookup = "tags__contains"
+    suggests = True
 
-    def parse(self, text: str) -> list[str]:
-        return [text]
+    def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
+        self.matched = matching.chosen_tags(request, queryset.model)
+        return queryset.filter(tags__overlap=self.matched) if self.matched else queryset
+
+
+def suggestions(request: HttpRequest, page: admin.ModelAdmin) -> JsonResponse:
+    """For the box `filter` of the page's list, the names that hold what has been typed so far."""
+    if not page.has_view_permission(request):
+        raise PermissionDenied
+    text = clean_text(request.GET.get("term", "")).strip()
+    if request.GET.get("filter") == "tag" and TagFilter in page.list_filter:
+        names: Any = matching.tags_like(request, page.model, text)
+    else:
+        names = matching.banks_like(request, text)
+    return JsonResponse({"names": list(names[:SUGGESTED])})
 
 
 class FromFilter(TypedFilter):

@@ -37,6 +37,16 @@ def waits_for(operation: Any) -> str:
     return "A free worker." if operation.any_worker else "A worker. None is running."
 
 
+class AttentionFilter(admin.SimpleListFilter):
+    title, parameter_name = "need of attention", "attention"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [("yes", "Failed, and not made good since")]
+
+    def queryset(self, request: HttpRequest, queryset: Any) -> QuerySet:
+        return queryset.unresolved() if self.value() else queryset
+
+
 class OperationPages(ConsoleAdmin):
     list_defer = ("task_payload", "result")
 
@@ -49,14 +59,15 @@ class OperationPages(ConsoleAdmin):
             any_worker=Exists(WorkerPulse.objects.alive()),
         )
 
+    @admin.display(ordering="operation_type")
     def operation(self, operation: AsyncOperation) -> str:
         return str(operation)
 
-    @admin.display(description="status")
+    @admin.display(description="status", ordering="status")
     def state(self, operation: AsyncOperation) -> str:
         return badge(operation.status)
 
-    @admin.display(description="queued")
+    @admin.display(description="queued", ordering="created_at")
     def age(self, operation: AsyncOperation) -> str:
         return when(operation.created_at)
 
@@ -117,7 +128,13 @@ class AsyncOperationAdmin(OperationPages, DeletingAdmin):
     actions = ["cancel", "retry", "delete_selected"]
     buttons = {"cancel": "Cancel", "retry": "Retry now"}
     list_display = ["operation", "bank_link", "state", "age", "attempts", "activity"]
-    list_filter = [bank_filter(), "status", "operation_type", typed("lock", "lock_key")]
+    list_filter = [
+        bank_filter(),
+        "status",
+        AttentionFilter,
+        "operation_type",
+        typed("lock", "lock_key", "subject"),
+    ]
     ordering = ["-created_at"]
     empty_text = "No background work has been queued yet."
     delete_note = "A retain that failed or was cancelled may hold the only copy of its text."

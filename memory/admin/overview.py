@@ -4,8 +4,8 @@ from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import Count, Sum
-from django.http import HttpRequest, HttpResponse
-from django.urls import URLPattern
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.urls import URLPattern, reverse
 
 from memory.admin import charts
 from memory.admin.base import ReadOnlyAdmin, may
@@ -14,7 +14,7 @@ from memory.admin.tenants import allowed_banks, visible
 from memory.conf import conf
 from memory.models import AsyncOperation, Bank, LLMCall, MemoryUnit, Overview, ScopeRevision, WorkerPulse
 from memory.models.ledger import utc_today
-from memory.templatetags.hindsight_admin import page_url
+from memory.templatetags.hindsight_admin import main_pages, page_url
 
 TOP = 5
 
@@ -31,9 +31,15 @@ class OverviewAdmin(ReadOnlyAdmin):
         return [self.route("", self.changelist_view, "changelist")]
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        if not self.has_view_permission(request):
+        if self.has_view_permission(request):
+            return self.page(request, self.template, title="Overview", **self.figures(request))
+        # Signing in leads here, whatever the user may see.
+        if not (apps := self.admin_site.get_app_list(request)):
             raise PermissionDenied
-        return self.page(request, self.template, title="Overview", **self.figures(request))
+        pages = [url for _, url in main_pages(apps)]
+        return HttpResponseRedirect(
+            pages[0] if pages else reverse("admin:index", current_app=self.admin_site.name)
+        )
 
     def figures(self, request: HttpRequest) -> dict[str, Any]:
         """Only what the user could also read in the lists."""
@@ -71,14 +77,14 @@ def add_operations(request: HttpRequest, page: dict[str, Any]) -> None:
     )
     failed = tile(
         "Failed operations",
-        operations.failed().count(),
+        operations.unresolved().count(),
         "memory.asyncoperation",
         "bad",
-        status__exact="failed",
+        attention="yes",
     )
     page["tiles"] += [in_flight, failed]
     page["charts"].append(charts.operations_ended(request))
-    page["failures"] = operations.failed().defer("task_payload", "result").order_by("-finished_at")[:3]
+    page["failures"] = operations.unresolved().defer("task_payload", "result").order_by("-finished_at")[:3]
     problem(page, failed["count"], "operation failed", "operations failed", failed["url"])
     lost = operations.abandoned().count()
     problem(page, lost, "operation lost its worker", "operations lost their worker", in_flight["url"])

@@ -13,10 +13,11 @@ from django.utils.html import format_html
 from memory import api
 from memory.admin.base import ConsoleAdmin, may
 from memory.admin.fields import ProseField, TagsField
+from memory.admin.resubmitting import AlreadySent, only_once
 from memory.admin.search import may_recall
 from memory.errors import HindsightError
 from memory.inputs.scope import TAG_MODES
-from memory.models import Bank, MemoryUnit
+from memory.models import AsyncOperation, Bank, MemoryUnit
 from memory.templatetags.hindsight_admin import link_to
 
 COLOURS = 8
@@ -125,9 +126,19 @@ class Playground(ConsoleAdmin):
     def play_retain(self, request: HttpRequest, bank: Bank, document_id: str, **item: Any) -> dict[str, Any]:
         if document_id:
             item |= {"document_id": document_id, "update_mode": "append"}
-        key = api.retain(bank.pk, background=True, **item).operation_id
+        try:
+            with only_once(request):
+                key = api.retain(bank.pk, background=True, **item).operation_id
+        except AlreadySent:
+            self.message_user(
+                request, "This text was already sent, so it was not queued again.", messages.WARNING
+            )
+            return {}
         self.log(request, bank, f"Queued retain {key}")
         follow = link_to("memory.asyncoperation", key, "Follow its progress")
-        self.message_user(request, format_html("The text is queued. {}.", follow), messages.SUCCESS)
+        text = format_html("The text is queued. {}.", follow)
+        self.message_user(
+            request, text if may(request, "view", AsyncOperation) else "The text is queued.", messages.SUCCESS
+        )
         self.warn_if_no_worker(request)
         return {}

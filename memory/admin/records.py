@@ -23,13 +23,15 @@ class PassageAdmin(ReadOnlyAdmin):
     def get_ordering(self, request: HttpRequest) -> Any:
         return ["position"] if request.GET.get("document") else ["-document_id", "-position"]
 
+    @admin.display(ordering="text")
     def passage(self, passage: Passage) -> str:
         return Truncator(passage.text[:400]).chars(200)
 
-    @admin.display(description="document")
+    @admin.display(description="document", ordering="document__external_id")
     def source(self, passage: Passage) -> str:
         return link(passage.document)
 
+    @admin.display(ordering="extracted")
     def extraction(self, passage: Passage) -> str:
         return badge(
             "completed" if passage.extracted else "failed" if passage.extraction_error else "waiting"
@@ -58,11 +60,13 @@ class ObservationHistoryAdmin(ReadOnlyAdmin):
     list_filter = [bank_filter("observation__bank_id"), typed("observation", "observation_id")]
     list_select_related = ["observation"]
     ordering = ["-pk"]
+    nouns = ("change of an observation", "changes of observations")
 
     @admin.display(description="it said")
     def said(self, entry: ObservationHistory) -> str:
         return str(entry)
 
+    @admin.display(ordering="changed_at")
     def until(self, entry: ObservationHistory) -> str:
         return when(entry.changed_at)
 
@@ -87,19 +91,20 @@ class LLMCallAdmin(ReadOnlyAdmin):
     ordering = ["-pk"]
     empty_text = "No LLM has been called."
 
-    @admin.display(description="model")
+    @admin.display(description="model", ordering="model")
     def model_name(self, call: LLMCall) -> str:
         return call.model
 
-    @admin.display(description="outcome")
+    @admin.display(description="outcome", ordering="outcome")
     def result(self, call: LLMCall) -> str:
         tone = {"ok": "good", "reserved": "info"}.get(call.outcome, "bad")
         return badge(call.outcome.replace("_", " "), tone)
 
-    @admin.display(description="tokens")
+    @admin.display(description="tokens", ordering="tokens")
     def spent(self, call: LLMCall) -> str:
         return number(call.tokens)
 
+    @admin.display(ordering="created_at")
     def made(self, call: LLMCall) -> str:
         return when(call.created_at)
 

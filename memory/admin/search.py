@@ -7,6 +7,7 @@ from django.db.models import F, Func, IntegerField, Q, QuerySet, UUIDField, Valu
 from django.db.models.functions import Cast
 from django.http import HttpRequest
 
+from memory.admin import matching
 from memory.admin.base import may
 from memory.admin.lists import COUNT_LIMIT
 from memory.admin.tenants import visible
@@ -14,7 +15,6 @@ from memory.api import recall
 from memory.conf import conf
 from memory.errors import InvalidInput
 from memory.inputs.scope import FACT_TYPES
-from memory.inputs.values import clean_text
 from memory.models import Bank, EmbeddingSpace, MemoryUnit
 from memory.text.words import digest, keywords
 
@@ -40,10 +40,9 @@ def search(request: HttpRequest, units: QuerySet[MemoryUnit], query: str) -> lis
         return [uuid.UUID(query.strip())]
     except ValueError:
         pass
-    chosen, tag, kind = (
-        clean_text(request.GET.get(name, "")) for name in ("bank", "tag", "fact_type__exact")
-    )
-    banks = visible(request, Bank.objects.filter(pk=chosen) if chosen else Bank.objects.all())
+    chosen, tags = matching.chosen_banks(request), matching.chosen_tags(request, MemoryUnit)
+    kind = request.GET.get("fact_type__exact", "")
+    banks = visible(request, Bank.objects.filter(pk__in=chosen) if chosen else Bank.objects.all())
     bank_ids = list(banks.values_list("pk", flat=True)[: MAX_BANKS + 1])
     if len(bank_ids) > MAX_BANKS:
         raise InvalidInput("Search looks inside a bank. Name one in the filter “By bank”.")
@@ -53,8 +52,8 @@ def search(request: HttpRequest, units: QuerySet[MemoryUnit], query: str) -> lis
         for result in recall(
             bank_id,
             query,
-            tags=[tag] if tag else None,
-            tags_match="all_strict",
+            tags=tags,
+            tags_match="any_strict",
             types=[kind] if kind in FACT_TYPES else None,
             limit=100,
             max_tokens=1_000_000,

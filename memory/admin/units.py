@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
+from django.contrib.admin.views.main import ORDER_VAR
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.http import HttpRequest
 from django.utils.html import format_html
@@ -28,6 +29,10 @@ STATES = {
     "set aside": SET_ASIDE,
     "invalidated": Q(invalidated_at__isnull=False),
 }
+OBSERVATIONS_RETURN = (
+    "A deleted observation is drawn again from its facts, usually within seconds. "
+    "To be rid of it, correct, invalidate or delete those facts."
+)
 
 
 def state(unit: Any) -> str:
@@ -70,7 +75,8 @@ class UnitList(ConsoleList):
             except HindsightError as error:
                 messages.warning(request, str(error))
                 self.found = []
-        return units.filter(pk__in=self.found).order_by(search.rank(self.found))
+        units = units.filter(pk__in=self.found)
+        return units if ORDER_VAR in self.params else units.order_by(search.rank(self.found))
 
 
 class FactForm(forms.ModelForm):
@@ -80,6 +86,15 @@ class FactForm(forms.ModelForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.initial["invalidated"] = bool(self.instance.invalidated_at)
+
+    def clean(self) -> Any:
+        cleaned = super().clean() or {}
+        hidden = (
+            cleaned.get("invalidated") if "invalidated" in self.changed_data else self.initial["invalidated"]
+        )
+        if "invalidation_reason" in self.changed_data and cleaned.get("invalidation_reason") and not hidden:
+            self.add_error("invalidated", "Tick this to invalidate the fact, or clear the reason.")
+        return cleaned
 
 
 @console_page(MemoryUnit)
@@ -96,8 +111,8 @@ class MemoryUnitAdmin(Forgetting):
         UntilFilter,
         typed("document", "document_id"),
         typed("entity", "mentions__entity_id"),
-        typed("supports", "observation_links__observation_id"),
-        typed("rests_on", "source_links__fact_id"),
+        typed("supports", "observation_links__observation_id", "observation supported"),
+        typed("rests_on", "source_links__fact_id", "source fact"),
     ]
     list_defer = ("metadata", "context")
     search_fields = ["text"]
@@ -148,13 +163,15 @@ class MemoryUnitAdmin(Forgetting):
             return super().get_search_results(request, queryset.order_by("-created_at"), search_term)
         return queryset, False
 
+    @admin.display(ordering="text")
     def memory(self, unit: MemoryUnit) -> str:
         return format_html("{}<div>{}</div>", Truncator(unit.text[:400]).chars(200), tag_list(unit.tags))
 
-    @admin.display(description="type and state")
+    @admin.display(description="type and state", ordering="fact_type")
     def kinds(self, unit: MemoryUnit) -> str:
         return format_html("{} {}", badge(unit.fact_type), badge(state(unit)))
 
+    @admin.display(ordering="event_time")
     def date(self, unit: MemoryUnit) -> str:
         return f"{template_localtime(unit.occurred_start or unit.mentioned_at):%Y-%m-%d}"
 
@@ -178,6 +195,11 @@ class MemoryUnitAdmin(Forgetting):
 
     def remove(self, row: MemoryUnit) -> None:
         api.delete_memories(row.bank_id, memory_ids=[row.pk])
+
+    def delete_warning(self, rows: list[Any]) -> str:
+        observations = [row.fact_type == "observation" for row in rows]
+        notes = [] if all(observations) else [super().delete_warning(rows)]
+        return " ".join([*notes, OBSERVATIONS_RETURN] if any(observations) else notes)
 
     def effects(self, rows: list[Any]) -> Counts:
         units = MemoryUnit.objects.filter(pk__in=[row.pk for row in rows])

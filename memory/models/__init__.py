@@ -1,5 +1,5 @@
 from memory.models.banks import Bank, BankAlias, BankCounter, ScopeRevision
-from memory.models.console import InFlightOperation, Overview
+from memory.models.console import FormSubmission, InFlightOperation, Overview
 from memory.models.documents import DeletedDocument, Document, Passage
 from memory.models.events import Event
 from memory.models.following import FollowedRow
@@ -23,6 +23,7 @@ __all__ = [
     "Entity",
     "Event",
     "FollowedRow",
+    "FormSubmission",
     "InFlightOperation",
     "LLMCall",
     "MemoryUnit",

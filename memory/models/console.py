@@ -1,4 +1,7 @@
-"""Proxies that give pages of the admin a place in its menu. They use their parents' permissions."""
+"""The admin's own models. The proxies give pages a place in its menu, and use their parents' permissions."""
+
+from django.db import models
+from django.db.models.functions import Now
 
 from memory.models.banks import Bank
 from memory.models.operations import AsyncOperation
@@ -16,3 +19,14 @@ class InFlightOperation(AsyncOperation):
         proxy = True
         default_permissions = ()
         verbose_name = "in-flight operation"
+
+
+class FormSubmission(models.Model):
+    """A form that added something, so that sending it again does not."""
+
+    digest = models.CharField(primary_key=True, max_length=64)
+    created_at = models.DateTimeField(db_default=Now())
+
+    class Meta:
+        db_table = "hindsight_form_submission"
+        default_permissions = ()

@@ -5,13 +5,13 @@ from datetime import timedelta
 from typing import Any, Self
 
 from django.db import models
-from django.db.models import F, Func, Q, Value
+from django.db.models import Exists, F, Func, OuterRef, Q, Value
 from django.db.models.functions import Now
 from django.utils.functional import classproperty
 
 from memory.models.banks import Bank
 from memory.models.fields import OWNED
-from memory.operations.kinds import operation_types
+from memory.operations.kinds import KINDS, operation_types
 
 IN_FLIGHT = Q(status__in=["pending", "processing"])
 # Its payload may be the only copy of that text.
@@ -40,6 +40,11 @@ class AsyncOperationQuerySet(models.QuerySet["AsyncOperation"]):
 
     def failed(self) -> Self:
         return self.filter(status="failed")
+
+    def unresolved(self) -> Self:
+        """Failed, and not made good since."""
+        resolved = [Q(kind.resolved(), operation_type=name) for name, kind in KINDS.items() if kind.resolved]
+        return self.failed().exclude(Q(*resolved, _connector=Q.OR))
 
     def abandoned(self) -> Self:
         """Still `processing`, though no worker holds a live lease."""
@@ -125,6 +130,13 @@ class AsyncOperation(models.Model):
         """The registered kinds as choices, such as `Type.RETAIN`."""
         members = {label.upper().replace(" ", "_"): (name, label) for name, label in operation_types()}
         return models.TextChoices("Type", members)  # type: ignore[call-overload]
+
+
+def redone() -> Q:
+    """For work that is done whole each time: an operation of the same lane has completed since."""
+    alike = {name: OuterRef(name) for name in ("bank", "operation_type", "lock_key")}
+    later = AsyncOperation.objects.filter(status="completed", finished_at__gt=OuterRef("finished_at"))
+    return Q(Exists(later.filter(**alike)))
 
 
 class WorkerPulseQuerySet(models.QuerySet["WorkerPulse"]):

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from django.db.models import Q
+
 if TYPE_CHECKING:
     from memory.models import AsyncOperation
     from memory.operations.leases import Lease
@@ -27,6 +29,8 @@ class Kind:
     outage_attempts: int = 10
     on_failure: Callable[["AsyncOperation"], None] | None = None
     on_retry: Callable[["AsyncOperation"], None] | None = None
+    # Matches its failed operations that no longer need attention.
+    resolved: Callable[[], Q] | None = None
     # Given the payload of a pending operation and that of its twin, the one that does the work of both.
     merge: Callable[[Any, Any], Any] = keep_pending
 

@@ -21,7 +21,7 @@ from memory.conf import conf
 from memory.errors import NotFound
 from memory.events.recording import prune_events
 from memory.host import following
-from memory.models import AsyncOperation, Bank, MemoryUnit, WorkerPulse
+from memory.models import AsyncOperation, Bank, FormSubmission, MemoryUnit, WorkerPulse
 from memory.models.operations import CANCELLED_WITH_TEXT
 from memory.operations import pulse, queue
 from memory.operations.leases import BANK_BUSY, due
@@ -112,6 +112,7 @@ def prune() -> None:
     with short_transaction():
         old.filter(pk__in=list(batch.values_list("pk", flat=True)[:5000])).only("pk").delete()
     WorkerPulse.objects.filter(seen_at__lt=cutoff).delete()
+    FormSubmission.objects.filter(created_at__lt=cutoff).delete()
 
 
 def install_schedule(using: str = DEFAULT_DB_ALIAS, apps: Any = installed, **kwargs: Any) -> None:

@@ -9,10 +9,12 @@ from datetime import datetime
 from typing import Any
 
 from django import template
+from django.apps import apps
+from django.conf import settings
 from django.contrib.admin.utils import quote
 from django.db.models import Model
 from django.http import HttpRequest
-from django.template.defaultfilters import date
+from django.template.defaultfilters import date, filesizeformat
 from django.urls import NoReverseMatch, reverse
 from django.utils import timezone
 from django.utils.html import format_html, format_html_join
@@ -68,26 +70,60 @@ def markdown(text: str) -> SafeString:
 
 @register.simple_tag
 def page_url(model: str, view: str = "changelist", pk: Any = None, **query: Any) -> str:
-    """`model` is a label such as `memory.bank`. Empty if the host's admin has no such page."""
+    """`model` is a label such as `memory.bank`. Empty if the site has no such page, or the user may not open it."""
     name = f"admin:hindsight_{model.removeprefix('hindsight_').replace('.', '_')}_{view}"
     site = getattr(current_request.get(), "current_app", None)
     try:
         path = reverse(name, args=[] if pk is None else [quote(pk)], current_app=site)
     except NoReverseMatch:
         return ""
+    if not _may_open(model, view):
+        return ""
     return f"{path}?{urlencode(query)}" if query else path
+
+
+def _may_open(model: str, view: str) -> bool:
+    request: Any = current_request.get()
+    if not request or view not in ("changelist", "change", "add"):
+        return True
+    page = request.hindsight_site.get_model_admin(
+        apps.get_model(f"hindsight_{model.removeprefix('hindsight_')}")
+    )
+    return page.has_add_permission(request) if view == "add" else page.has_view_or_change_permission(request)
+
+
+@register.simple_tag
+def page_link(label: Any, model: str, view: str = "changelist", **query: Any) -> SafeString:
+    """The label alone, for a user who may not open the page."""
+    return anchor(page_url(model, view, **query), label)
 
 
 @register.simple_tag(takes_context=True)
 def shortcuts(context: template.Context) -> list[tuple[str, str]]:
-    """The main pages that the user may open. Django's own menu is alphabetical, and hidden on a phone."""
+    """Django's own menu is alphabetical, and hidden on a phone."""
+    return main_pages(context.get("available_apps") or [])
+
+
+def main_pages(app_list: list[Any]) -> list[tuple[str, str]]:
+    """Of a site's list of apps for a user, the labels and addresses of our main pages."""
     urls = {
         m["object_name"]: m["admin_url"]
-        for app in context.get("available_apps") or []
+        for app in app_list
         if app["app_label"].startswith("hindsight_")
         for m in app["models"]
     }
     return [(label, urls[name]) for name, label in SHORTCUTS.items() if urls.get(name)]
+
+
+@register.simple_tag
+def size_limit() -> dict[str, str]:
+    """The most that Django takes from a form, and what to tell someone who sent more."""
+    limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE or 0
+    message = (
+        f"Nothing was saved: this form is too large. The limit is {filesizeformat(limit)}. "
+        "Send a long text in parts, or load it as a file with the hindsight_retain command."
+    )
+    return {"bytes": str(limit), "message": message}
 
 
 @register.simple_tag

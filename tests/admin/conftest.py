@@ -2,6 +2,7 @@ import pytest
 from django.contrib.auth.models import Permission
 from django.test import Client
 
+from memory.templatetags.hindsight_admin import page_url
 from tests.admin import sample
 
 
@@ -27,3 +28,14 @@ def staff(db, django_user_model):
         return client
 
     return make
+
+
+@pytest.fixture
+def found(admin_client):
+    def listed(**query):
+        return [
+            unit.text.strip()
+            for unit in admin_client.get(page_url("memory.memoryunit", **query)).context["cl"].result_list
+        ]
+
+    return listed

@@ -15,7 +15,7 @@ from tests import settings as base
 options = {name: value for name, value in vars(base).items() if name.isupper()}
 options["INSTALLED_APPS"] = [app for app in base.INSTALLED_APPS if app not in ("hindsight", "consolidation")]
 options["DATABASES"]["default"]["NAME"] = sys.argv[1]
-settings.configure(**options | {"ROOT_URLCONF": __name__})
+settings.configure(**options | {"ROOT_URLCONF": __name__, "HINDSIGHT_BANKS_FOR": ""})
 django.setup()
 
 from django.contrib import admin

@@ -2,6 +2,7 @@
 
 import re
 from html import unescape
+from html.parser import HTMLParser
 from types import SimpleNamespace
 
 from django.contrib import admin
@@ -87,6 +88,45 @@ def text(response):
     return " ".join(unescape(strip_tags(re.sub(r"<(?=t[dh]|dd|strong|div|li)", " <", content))).split())
 
 
+def links(response):
+    content = response.content.decode().partition('id="content-start"')[2]
+    return {unescape(href) for href in re.findall(r'href="(/admin/[^"]*)"', content)}
+
+
 def act(client, model, action, rows, **extra):
     data = {"action": action, "_selected_action": [row.pk for row in rows], **extra}
     return client.post(page_url(model), data, follow=True)
+
+
+class _Forms(HTMLParser):
+    """What a browser would send of each form of a page, leaving out its buttons."""
+
+    def __init__(self):
+        super().__init__()
+        self.forms, self.name, self.in_textarea = [], None, False
+
+    def handle_starttag(self, tag, attributes):
+        got = dict(attributes)
+        if tag == "form":
+            self.forms.append({})
+        elif tag in ("textarea", "select"):
+            self.name, self.in_textarea = got["name"], tag == "textarea"
+        elif tag == "option" and ("selected" in got or self.name not in self.forms[-1]):
+            self.forms[-1][self.name] = [got["value"]]
+        elif tag == "input" and "name" in got and got["type"] not in ("submit", "checkbox"):
+            self.forms[-1].setdefault(got["name"], []).append(got.get("value", ""))
+        elif "checked" in got:
+            self.forms[-1].setdefault(got["name"], []).append(got.get("value", "on"))
+
+    def handle_data(self, data):
+        if self.in_textarea:
+            self.forms[-1][self.name], self.in_textarea = [data.removeprefix("\n")], False
+
+
+def filled(response, **typed):
+    """The last form of a page as it would be sent, with `typed` changed. None clears a tick."""
+    parser = _Forms()
+    parser.feed(response.text)
+    return {
+        name: value for name, value in (parser.forms[-1] | {"_save": ""} | typed).items() if value is not None
+    }

@@ -7,7 +7,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from consolidation.models import MentalModel
-from memory.api import retain
+from hindsight.models import APIKey
+from memory.api import configure_bank, retain
 from memory.models import AsyncOperation, MemoryUnit
 from memory.templatetags.hindsight_admin import page_url
 from memory.testing import drain
@@ -175,3 +176,52 @@ def test_pages_fit_a_phone_and_follow_the_theme(page):
         page.emulate_media(color_scheme=scheme)
         colours.add(page.locator(".hs-card").first.evaluate("card => getComputedStyle(card).backgroundColor"))
     assert len(colours) == 2
+
+
+def test_a_stale_models_page_follows_its_refresh_and_keeps_a_diff_open(page):
+    depot = sample.depot()
+    retain("acme", "The depot has a new gate.", tags=["depot"])
+    page.goto(url(depot.model))
+    page.get_by_text("First content").click()
+    drain()
+    expect(page.locator(".hs-prose")).to_contain_text("new gate")
+    expect(page.locator("#hs-first-version .hs-diff")).to_be_visible()
+
+
+def test_filter_boxes_and_search_go_together_and_suggest_names(page):
+    sample.depot()
+    page.goto(page_url("memory.memoryunit"))
+    page.get_by_label("By bank", exact=True).fill("AC")
+    expect(page.locator("#hs-suggested-bank option")).to_have_text(["acme"])
+    page.locator("#searchbar").fill("invoices")
+    page.get_by_label("By tag", exact=True).fill("bill")
+    page.keyboard.press("Enter")
+    expect(content(page)).to_contain_text("Matches acme.")
+    expect(content(page)).to_contain_text("Matches billing.")
+    expect(page.locator("#searchbar")).to_have_value("invoices")
+
+
+def test_a_double_click_shows_the_one_key_and_a_long_text_stays_in_its_box(page):
+    page.goto(page_url("server.apikey", "add"))
+    page.get_by_role("button", name="Save", exact=True).dblclick()
+    assert page.locator("#secret").inner_text().startswith(APIKey.objects.get().prefix)
+    page.reload()
+    expect(content(page)).to_contain_text("no second key was made")
+
+    page.goto(f"{url(configure_bank('acme'), 'playground')}?verb=retain")
+    page.get_by_label("Text").evaluate("box => { box.value = 'x'.repeat(3e6); box.hidden = true }")
+    press(page, "Retain")
+    expect(page.get_by_role("alert")).to_contain_text("too large")
+    assert page.locator("textarea").evaluate("box => box.value.length") == 3_000_000
+
+
+def test_a_long_name_leaves_a_lists_columns_in_view(page):
+    sample.depot(bank="b" * 200, extra="x" * 180)
+    MentalModel.objects.update(answered="")
+    page.set_viewport_size({"width": 1280, "height": 800})
+    hidden = {}
+    for model in sample.our_models():
+        page.goto(page_url(model._meta.label_lower))
+        for table in page.locator(".results").all():
+            hidden[model.__name__] = table.evaluate("box => box.scrollWidth - box.clientWidth")
+    assert hidden and {name: pixels for name, pixels in hidden.items() if pixels} == {}

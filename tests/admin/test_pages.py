@@ -2,7 +2,6 @@
 
 import re
 from datetime import timedelta
-from html import unescape
 
 import pytest
 from django.db import connection
@@ -18,7 +17,7 @@ from memory.operations import leases, queue
 from memory.templatetags.hindsight_admin import markdown, page_url
 from memory.testing import drain
 from tests.admin import sample
-from tests.admin.sample import SHUTS, every_page, our_models, text, url
+from tests.admin.sample import SHUTS, every_page, links, our_models, text, url
 
 OVERVIEW = "memory.overview"
 STALE = "consolidation.stalementalmodel"
@@ -29,21 +28,6 @@ UNITS = "memory.memoryunit"
 @pytest.fixture
 def read(admin_client):
     return lambda model, **query: text(admin_client.get(page_url(model, **query)))
-
-
-@pytest.fixture
-def found(admin_client):
-    def listed(**query):
-        return [
-            unit.text.strip() for unit in admin_client.get(page_url(UNITS, **query)).context["cl"].result_list
-        ]
-
-    return listed
-
-
-def links(response):
-    content = response.content.decode().partition('id="content-start"')[2]
-    return {unescape(href) for href in re.findall(r'href="(/admin/[^"]*)"', content)}
 
 
 def detail_pages(depot):
@@ -117,7 +101,7 @@ def test_stale_list_says_why_and_what_will_refresh(depot, read):
     update_memory("acme", MemoryUnit.objects.get(text__startswith="Forklifts").pk, text="No forklifts.")
     retain("acme", "The depot has a new gate.", tags=["depot"])
     page = read(STALE)
-    assert "By hand acme edited question not yet dated Only on request." in page
+    assert re.search(r"By hand acme edited question (just now|\d+ s ago) Only on request\.", page)
     assert re.search(r"Nightly acme deleted memories (just now|\d+ s ago) Cron 0 3 1 1 \*, in \d+", page)
     assert re.search(r"Depot acme new memories changed memories [\w ]+ When consolidation ends\.", page)
 
