@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from django.db.models import Min, Q
 
-from consolidation.observations.judging import Judge, statements_of
+from consolidation.observations.judging import Judge, claims
 from memory.editing.superseding import link, said_order
 from memory.models import MemoryUnit, Supersession
 from memory.recall.related import closest_facts
@@ -65,7 +65,7 @@ def close_pairs(facts: list[MemoryUnit]) -> list[Pair]:
     """By the time of their later fact. One that waits for a later batch is compared then."""
     similarities = {
         frozenset((pk, other)): similarity
-        for pk, closest in closest_facts(list(filter(statements_of, facts)), NEIGHBOURS).items()
+        for pk, closest in closest_facts(list(filter(claims, facts)), NEIGHBOURS).items()
         for other, similarity in closest.items()
     }
     ready = MemoryUnit.objects.filter(Q(consolidated_at__isnull=False) | Q(pk__in=[f.pk for f in facts]))

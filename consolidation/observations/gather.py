@@ -19,7 +19,7 @@ from memory.recall.related import Related
 REPEATED = "Said again."
 FINGERPRINT = F("keywords__fingerprint")
 MAX_REPEATS = 200
-REPLACED = Exists(Supersession.objects.in_force().filter(old=OuterRef("pk")))
+REPLACED = Exists(Supersession.objects.changing().filter(old=OuterRef("pk")))
 
 
 @dataclass

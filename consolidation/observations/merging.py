@@ -2,6 +2,7 @@
 
 from memory.models import MemoryUnit
 from memory.planning import Batch, Create, Plan, Planner
+from memory.text.claims import read_claim
 from memory.text.words import keywords
 
 
@@ -27,4 +28,5 @@ def says_something(fact: MemoryUnit) -> bool:
     turn = fact.text.removeprefix(f"{fact.speaker}:")
     if turn.endswith("?") or fact.by_assistant:
         return False
-    return len(keywords(turn)) > 1 and (not fact.speaker or len(turn.split()) != 2)
+    substantial = len(keywords(turn)) > 1 or bool(keywords(turn) and read_claim(turn.strip()).subject)
+    return substantial and (not fact.speaker or len(turn.split()) != 2)

@@ -41,7 +41,7 @@ def follow_links(facts: Collection[uuid.UUID]) -> Counter[str]:
 def retire_replaced_sources(observation: MemoryUnit) -> None:
     """Those whose successor is a source too."""
     sources = ObservationSource.objects.filter(observation=observation)
-    succeeded = Supersession.objects.in_force().filter(old=OuterRef("fact"), new__in=sources.values("fact"))
+    succeeded = Supersession.objects.changing().filter(old=OuterRef("fact"), new__in=sources.values("fact"))
     with retiring():
         retired, _ = sources.filter(Exists(succeeded)).delete()
     if retired:
@@ -78,7 +78,8 @@ def move_on(observation: MemoryUnit) -> MemoryUnit | None:
 def common_successor(sources: list[MemoryUnit]) -> MemoryUnit | None:
     """The fact that replaced all of `sources`. They say the same, so a link from one is extended to the others."""
     links = Supersession.objects.in_force().filter(old__in=sources).select_related("new")
-    last = links.filter(new__consolidated_at__isnull=False).order_by("new__mentioned_at").last()
+    outward = links.filter(new__consolidated_at__isnull=False).exclude(new__in=sources)
+    last = outward.order_by("new__mentioned_at").last()
     if not last:
         return None
     unlinked = {fact.pk for fact in sources} - set(links.values_list("old", flat=True))

@@ -14,6 +14,10 @@ class SupersessionQuerySet(models.QuerySet["Supersession"]):
     def in_force(self) -> Self:
         return self.filter(undone_at=None)
 
+    def changing(self) -> Self:
+        """In force, and not from a key that was given the same value again."""
+        return self.in_force().exclude(old__text=F("new__text"))
+
     def by_authority(self) -> Self:
         """Of several links from one fact, the first counts."""
         authority = Case(When(decided_by="person", then=0), When(decided_by="key", then=1), default=2)

@@ -28,14 +28,14 @@ NOW = any_of(
 # What follows these has ended, or is not so.
 ENDED = any_of(
     """no longer, not, never, no more, stopped, quit, g(?:ave|iven) up, left, cancell?ed, ended, closed, dropped, sold,
-    finished, completed, c[ao]me off, cut out, (?:got|gotten) rid of, resigned, retired, stepped down, graduated,
-    unsubscribed, opted out, ditched, abandoned, discontinued, deleted, removed, lost, recovered, paid off,
-    moved out, instead of, in place of, rather than, replaced?, (?:over|away) from, from(?= .* to )"""
+    finished, completed, c[ao]me off, cut out, (?:got|gotten) rid of, resigned, retired, died, passed away,
+    stepped down, graduated, unsubscribed, opted out, ditched, abandoned, discontinued, deleted, removed, lost,
+    recovered, paid off, moved out, instead of, in place of, rather than, replaced?, (?:over|away) from,
+    from(?= .* to )"""
 )
 NEGATED = any_of("no, not, never, without, nobody, nothing, neither")
 # What denies without a negation: "I quit smoking" says "I no longer smoke".
 DENIED = any_of(r"quit, stopped, gave up, opted out, hates?, dislikes?, avoids?, closed, un(?!der|i)\w{4,}")
-DIED = any_of("died, passed away, was put down, is dead")
 # It is not, or not yet, or not lastingly so.
 UNSETTLED = any_of(
     r"""might, may (?:be|have|move|switch|change|go|get), maybe, perhaps, possibly, probably, could, should, if,
@@ -98,13 +98,7 @@ _ATTRIBUTES = {
     "commute": ("commutes?, to work", "commuting"),
 }
 ATTRIBUTES = [(any_of(state), any_of(change)) for state, change in _ATTRIBUTES.values()]
-# With these verbs a second name is seldom an addition: "banks with Barclays", "banks with Monzo".
-ONE_AT_A_TIME = any_of(
-    r"""(?:runs?|running|hosted|stored|deployed|built|written|insured|registered|banks?|plays?|owned|managed|led|run|
-    assigned|scheduled|held|due|pays?|billed|ships?|stays?|staying|sits?) (?:on|in|with|for|by|to|at|from), prefers?,
-    favou?rite, main, primary, default, current, preferred"""
-)
-# With these it usually is one: "speaks French", "speaks German".
+# With these verbs a second value is usually an addition: "speaks French", "speaks German".
 MANY_AT_A_TIME = stems_of(
     """like love enjoy hate know speak play support sell offer have own use want need learn teach read watch follow
     collect grow eat drink wear include accept cover manage visit subscribe take practice practise volunteer"""

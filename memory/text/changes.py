@@ -1,77 +1,122 @@
-"""Whether the wording of two claims allows the later one to replace the earlier.
+"""What the wording of two claims tells of whether the later one replaces the earlier.
 
 An entailment model cannot decide it alone: it finds "I have a dog" and "I have a cat" as contradictory as two
-addresses. So the wording must show one subject, and a reason why both cannot hold.
+addresses. Each cue here is weak evidence, and consolidation weighs them together with the model's.
 """
 
 import re
 from dataclasses import replace
 
 from memory.text import change_words as lexicon
-from memory.text.claims import CALENDAR, SELF, TOKEN, Claim, terms
+from memory.text.claims import SELF, TOKEN, Claim, stems_of, terms
+from memory.text.dates import MONTHS, WEEKDAYS
 
+CALENDAR = stems_of(" ".join([*MONTHS, *WEEKDAYS]))
 CLAUSE_END = re.compile(r"[,;:.!]|\b(?:and|but|because|so|since|after|when|to|with|last|this|in|as of|for)\b")
 ROLE = re.compile(r"\b(?:is|as|am) (?:now )?(?:the|our|my) (.+)")
-CHANGED_WHAT = re.compile(
-    r"\b(?:changed|replaced|moved|updated|switched|swapped|upgraded) (?:the|my|our|his|her) (\w+(?: \w+)?)"
-)
-DENIALS = ("no longer", "not", "never")
-# Cosines. How close two claims must be, when only a word of change connects them.
-CLOSE = 0.42
-VERY_CLOSE = 0.6
+PRONOUN = re.compile(r"(?:he|she|it|they|this|that)\b")
+# "Not allergic to milk" denies less than being allergic.
+DENIED_WITH_OBJECT = re.compile(r"(?:no longer|not|never) \w+ (?:to|with|for|in) ")
+GIVEN_UP = re.compile(r"\b(?:stopped|quit|gave up|given up|no longer|anymore)\b")
+IS_A = re.compile(r"\b(?:am|is) an? (?!veg|pesc)")
+PREPOSITION = re.compile(r"\b(?:(with|near|as)|in|at|on|for|from|to)\b")
 
 
-def may_replace(old: Claim, new: Claim, similarity: float) -> bool:
-    if not is_settled(old) or not is_settled(new) or lexicon.ADDED.search(new.plain) or is_event(old):
+def could_replace(old: Claim, new: Claim) -> bool:
+    """A wish, a visit or an addition replaces nothing, and what has happened stays true."""
+    unsettled = any(lexicon.UNSETTLED.search(claim.plain) for claim in (old, new))
+    if unsettled or lexicon.ADDED.search(new.plain) or is_event(old):
         return False
-    if lexicon.DIED.search(new.plain):
-        return bool(new.subject - {SELF}) and new.subject <= old.words and not lexicon.DIED.search(old.plain)
-    old = as_role(old, new)
-    if not same_subject(old, new):
-        return False
-    if ends(old, new) or changes_attribute(old, new):
-        return True
-    if is_event(new) and old.about_person and not lexicon.NOW.search(new.plain):
-        return False
-    return changes_value(old, new, similarity) or (not old.about_person and changes_thing(old, new))
+    return not (about_others(old, new) or about_other_doings(old, new))
 
 
-def is_settled(claim: Claim) -> bool:
-    return not lexicon.UNSETTLED.search(claim.plain)
+def cues(old: Claim, new: Claim) -> dict[str, bool]:
+    old, new = as_role(old, new), as_role(new, old)
+    lost, gained = old.said - new.words, new.said - old.words
+    return {
+        "same subject": same_subject(old, new),
+        "new subject": bool(new.subject - old.words - {SELF}),
+        "about a person": old.about_person,
+        "ends it": ends(old, new),
+        "same attribute": changes_attribute(old, new),
+        "word of change": bool(lexicon.SWITCHED.search(new.plain)),
+        "word for now": bool(lexicon.NOW.search(new.plain)),
+        "past tense": new.past,
+        "same verb": old.verb == new.verb,
+        "same verb, and a change": old.verb == new.verb and tells_change(new),
+        "other verb, and no change": old.verb != new.verb and not (tells_change(new) or new.past),
+        "verb of many": old.verb in lexicon.MANY_AT_A_TIME,
+        "shared word": bool(shared(old, new) - {old.verb}),
+        "only the value differs": lost <= old.values and gained <= new.values and of_a_kind(lost, gained),
+    }
+
+
+def of_a_kind(*both: frozenset[str]) -> bool:
+    """Two times, two numbers or two names. A wedding can be both in June and in Tuscany."""
+    kinds = {(bool(values & CALENDAR), any(value[0].isdigit() for value in values)) for values in both}
+    return all(both) and (len(kinds) == 1 or all(dated for dated, _ in kinds))
 
 
 def tells_change(claim: Claim) -> bool:
     return bool(lexicon.SWITCHED.search(claim.plain) or lexicon.NOW.search(claim.plain))
 
 
+def is_concrete(old: Claim, new: Claim) -> bool:
+    """Small talk is full of sentences that seem to contradict each other, and state no value."""
+    return bool(old.values or shares_attribute(old, new) or GIVEN_UP.search(new.plain))
+
+
 def is_event(claim: Claim) -> bool:
-    """What happened stays true. A change also tells a state, which the next one ends."""
-    changed = lexicon.SWITCHED.search(claim.plain) or any(
-        c.search(claim.plain) for _, c in lexicon.ATTRIBUTES
-    )
-    return claim.past and not changed
+    """A change is no mere event: it also tells a state, which the next change ends."""
+    changes = [lexicon.SWITCHED, *(change for _, change in lexicon.ATTRIBUTES)]
+    return claim.past and not any(change.search(claim.plain) for change in changes)
 
 
-def as_role(old: Claim, new: Claim) -> Claim:
-    """ "Dana is the owner" is about the owner, if the later claim is about someone else."""
-    role = ROLE.search(old.plain)
-    if role and old.about_person and old.verb == "be" and old.subject != new.subject:
-        subject = terms(TOKEN.findall(role[1]))
-        return replace(old, subject=subject, said=old.subject, about_person=False)
-    return old
+def about_others(old: Claim, new: Claim) -> bool:
+    """Whether their subjects are plainly two."""
+    old, new = as_role(old, new), as_role(new, old)
+    only_old, only_new = old.subject - new.words - lexicon.LIGHT, new.subject - old.words - lexicon.LIGHT
+    if only_new & lexicon.RELATIVES:
+        return True
+    if old.about_person and new.about_person and old.verb == new.verb:
+        return bool(old.subject and new.subject) and old.subject.isdisjoint(new.subject)
+    if not (old.about_person or new.about_person) and only_new - {SELF}:
+        # The staging server and the production server; the launch and the launch party.
+        return bool(only_old - {SELF}) or (
+            old.verb == new.verb and old.subject < new.subject and not tells_change(new)
+        )
+    return bool(only_old & identity(old) and only_new & identity(new))
+
+
+def identity(claim: Claim) -> frozenset[str]:
+    """The words that tell its subject from others of its kind."""
+    return claim.names | claim.numbers | lexicon.RELATIVES | ({SELF} if claim.about_person else set())
+
+
+def about_other_doings(old: Claim, new: Claim) -> bool:
+    """Opening and shutting, or running and swimming: two verbs, and nothing that tells of a change."""
+    verbs = {old.verb, new.verb}
+    plain = len(verbs) == 2 and verbs.isdisjoint(("be", "have")) and not (new.past or tells_change(new))
+    return plain and bool(old.values and new.values) and not (ends(old, new) or shares_attribute(old, new))
+
+
+def as_role(claim: Claim, other: Claim) -> Claim:
+    """ "Dana is the owner" is about the owner, if the other claim is about someone else."""
+    role = ROLE.search(claim.plain)
+    if role and claim.about_person and claim.verb == "be" and claim.subject != other.subject:
+        return replace(claim, subject=words_in(role[1]), said=claim.subject, about_person=False)
+    return claim
 
 
 def same_subject(old: Claim, new: Claim) -> bool:
     if old.subject == new.subject:
-        return bool(old.subject) or not (
-            old.verb != new.verb or re.match(r"(?:he|she|it|they|th|you)", old.plain)
-        )
+        return bool(old.subject) or (shares_attribute(old, new) and not PRONOUN.match(old.plain))
     if not old.subject or (SELF in old.subject and new.about_person and SELF not in new.words):
         return False
+    if not new.subject:  # "Ship to Leeds from now on."
+        return tells_change(new) and not PRONOUN.match(new.plain) and bool(old.subject & new.words - {SELF})
     foreign = new.subject - old.words - lexicon.LIGHT - {SELF}
-    if foreign & lexicon.RELATIVES:
-        return False
-    if old.about_person:  # "Sam's new manager", "my doctor raised my dose", but not "Sam's gym".
+    if old.about_person:  # "Sam's new manager" and "my doctor raised my dose", but not "Sam's gym".
         related = shares_attribute(old, new) or bool(lexicon.SWITCHED.search(new.plain) and shared(old, new))
         return old.subject <= new.words and (not foreign or related) and bool(old.subject & new.subject)
     if (
@@ -79,7 +124,7 @@ def same_subject(old: Claim, new: Claim) -> bool:
     ):  # "My sister Jo"
         return True
     thing = old.subject - {SELF} - lexicon.LIGHT
-    if foreign and thing & new.subject:  # "The launch party" is not "the launch".
+    if not thing or (foreign and thing & new.subject):  # "The launch party" is not "the launch".
         return False
     missing = thing - new.words
     told = not missing or (
@@ -92,101 +137,50 @@ def shared(old: Claim, new: Claim) -> frozenset[str]:
     return (old.said & new.words) - lexicon.LIGHT - {SELF}
 
 
+def words_in(text: str) -> frozenset[str]:
+    return terms(TOKEN.findall(text))
+
+
 def ends(old: Claim, new: Claim) -> bool:
     """The later claim denies, or puts an end to, just what the earlier one says; or affirms what it denied."""
-    if lexicon.NEGATED.search(old.plain) or re.search(r"\b(?:stopped|quit|gave up)\b", old.plain):
-        denied = old.said - lexicon.LIGHT - terms(TOKEN.findall(" ".join(lexicon.ENDED.findall(old.plain))))
+    if lexicon.NEGATED.search(old.plain) or GIVEN_UP.search(old.plain):
+        denied = old.said - lexicon.LIGHT - words_in(" ".join(lexicon.ENDED.findall(old.plain)))
         return bool(denied) and denied <= new.words and not lexicon.ENDED.search(new.plain)
-    if re.search(r"\bdid not\b", new.plain):  # Of one occasion.
+    if "did not" in new.plain:  # Of one occasion.
         return False
     for marker in lexicon.ENDED.finditer(new.plain):
-        clauses = CLAUSE_END.split(new.plain[marker.end() :])
-        phrases = [
-            found for clause in clauses if (found := terms(TOKEN.findall(clause)) - lexicon.LIGHT - {SELF})
-        ]
-        # "Not allergic to milk" ends more than being allergic; "the house was sold" ends something of the house.
-        ended = frozenset().union(
-            *phrases[
-                : 2
-                if re.match(r" \w+ (?:to|with|for|in) ", new.plain[marker.end() :]) and marker[0] in DENIALS
-                else 1
-            ]
-        )
-        ended = ended or (frozenset() if old.about_person else old.subject - {SELF})
+        # With nothing after the marker, as in "the house was sold", the subject is what ends.
+        ended = ended_by(marker) or (frozenset() if old.about_person else old.subject - {SELF})
         if ended and (ended <= old.words or (ended & old.values and ended & new.values <= old.values)):
             return True
     return False
 
 
+def ended_by(marker: re.Match[str]) -> frozenset[str]:
+    """The words of the phrase that follows it."""
+    clauses = CLAUSE_END.split(marker.string[marker.end() :])
+    phrases = [words for clause in clauses if (words := words_in(clause) - lexicon.LIGHT - {SELF})]
+    return frozenset().union(*phrases[: 2 if DENIED_WITH_OBJECT.match(marker.string, marker.start()) else 1])
+
+
 def shares_attribute(old: Claim, new: Claim) -> bool:
     return any(
-        (state.search(old.plain) or change.search(old.plain))
-        and (state.search(new.plain) or change.search(new.plain))
+        all(state.search(claim.plain) or change.search(claim.plain) for claim in (old, new))
         for state, change in lexicon.ATTRIBUTES
     )
 
 
 def changes_attribute(old: Claim, new: Claim) -> bool:
-    negated = lexicon.NEGATED.search(old.plain) or lexicon.NEGATED.search(new.plain)
-    if negated or not shares_attribute(old, new):
+    if lexicon.NEGATED.search(f"{old.plain} {new.plain}") or not shares_attribute(old, new):
         return False
     if tells_change(new) or any(change.search(new.plain) for _, change in lexicon.ATTRIBUTES):
         return True
-    # With no word of change, the values must be of a kind: not "in Leeds" and "with Ann", nor two things that one is.
-    alike = bool(old.values) == bool(new.values) and preposition(old) == preposition(new)
-    return alike and not new.past and not re.search(r"\b(?:am|is) an? (?!veg|pesc)", new.plain)
+    # With no word of change, the values must be of a kind: not "in Leeds" and "with Ann", nor two things one is.
+    alike = bool(old.values) == bool(new.values) and relation(old) == relation(new)
+    return alike and not new.past and not IS_A.search(new.plain)
 
 
-def preposition(claim: Claim) -> str:
-    """The first one, with those of place and employer taken as one."""
-    found = re.search(r"\b(?:in|at|on|for|with|near|as|from)\b", claim.plain)
-    return found[0] if found and found[0] in ("with", "near", "as") else "in" if found else ""
-
-
-def changes_value(old: Claim, new: Claim, similarity: float) -> bool:
-    """The same words with another value, or a word of change about much the same."""
-    if lexicon.NEGATED.search(old.plain) or lexicon.NEGATED.search(new.plain):
-        return False
-    lost, gained = (
-        old.said - new.words - lexicon.LIGHT - {SELF},
-        new.said - old.words - lexicon.LIGHT - {SELF},
-    )
-    if not lost or not gained:
-        return False
-    if lexicon.SWITCHED.search(new.plain):
-        # "I changed the tyres" is about the tyres.
-        other = (what := CHANGED_WHAT.search(new.plain)) and terms(what[1].split()).isdisjoint(old.words)
-        return not other and similarity >= (CLOSE if old.about_person else 0)
-    now = bool(lexicon.NOW.search(new.plain))
-    if lost & old.numbers and gained & new.numbers:
-        if lost <= old.numbers | CALENDAR and not (lost & CALENDAR and old.about_person):
-            return now or gained <= new.numbers | (CALENDAR if lost & CALENDAR else frozenset())
-        if now and shared(old, new) - {old.verb}:
-            return True
-    if old.verb == new.verb and not old.about_person and lost | gained <= CALENDAR:
-        return True
-    if old.verb != new.verb:
-        return (
-            now and similarity >= VERY_CLOSE and old.verb != "be" and old.verb not in lexicon.MANY_AT_A_TIME
-        )
-    if lexicon.ONE_AT_A_TIME.search(old.plain) and lexicon.ONE_AT_A_TIME.search(new.plain):
-        return bool(lost & old.names and gained & new.names) or similarity >= VERY_CLOSE
-    many = old.verb in lexicon.MANY_AT_A_TIME or (old.verb == "be" and not shared(old, new))
-    if re.search(r"\b(?:now|these days|nowadays|from now on)\W*$", new.plain) and old.verb != "be":
-        many = many and not (len(lost) == len(gained) == 1 and old.verb in ("use", "have", "want", "take"))
-    return now and not many and similarity >= CLOSE
-
-
-def changes_thing(old: Claim, new: Claim) -> bool:
-    """What a thing is, where it is and when it is: it has one of each, and the model tells which are at odds."""
-    if old.subject & lexicon.RELATIVES or lexicon.NEGATED.search(old.plain + " " + new.plain):
-        return False
-    if tells_change(new) and old.verb in ("be", new.verb):
-        return True
-    kinds = [(bool(c.values & CALENDAR), bool(c.values - CALENDAR), preposition(c)) for c in (old, new)]
-    states = old.verb == "be" and (new.verb == "be" or not old.values)
-    return (
-        states
-        and (kinds[0] == kinds[1] or not old.values)
-        and (" is a" in new.plain) <= (" is a" in old.plain)
-    )
+def relation(claim: Claim) -> str | None:
+    """Its first preposition, with those of place and employer taken as one."""
+    found = PREPOSITION.search(claim.plain)
+    return (found[1] or "in") if found else None

@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from memory.text.dates import MONTHS, WEEKDAYS
 from memory.text.filler import is_filler
 from memory.text.sameness import NUMBERS
 from memory.text.words import STOP_WORDS, fold, stem
@@ -43,7 +42,6 @@ NUMBER_WORDS = {
     **{word: str(number) for number, word in enumerate(ORDINALS.split(), 1)},
     **{"once": "1", "twice": "2", "noon": "12", "midnight": "24"},
 }
-CALENDAR = stems_of(" ".join([*MONTHS, *WEEKDAYS]))
 TOKEN = re.compile(r"[\w.+-]+@[\w.-]+\w|\d+(?:[.,:/-]\d+)*(?:st|nd|rd|th)?\b|\w+(?:[-.]?\d\w*)*|'s|[,;:()]")
 CONTRACTIONS = [
     (re.compile(pattern, re.IGNORECASE), full)
@@ -63,6 +61,21 @@ CONTRACTIONS = [
     }.items()
 ]
 SENTENCE_GAP = re.compile(r"(?<=[.!?])(?<!\b[DM]r\.)(?<!\b[MS][st]\.)(?<!Mrs\.)\s+|\n+")
+OTHER_SCRIPT = re.compile(r"[^\W\x00-\u024f]")
+# The commonest words of other European languages. In a name they have a capital.
+OTHER_LANGUAGES = words_of(
+    """el los las una es está que por uma não le les des une est je il che è das und ist nicht ich ein eine
+    het een niet och är jest nie"""
+)
+ASIDE = re.compile(r"\[[^][]* [^][]*\]")
+# What responds to the other speaker: praise, encouragement and general wisdom.
+REACTION = re.compile(
+    r"^\W*(?:wow|thanks?|congrats|congratulations|glad|sounds|looks|keep|let's)\b(?!.*\b(?:I|my)\b)|"
+    r"^(?:\w+, )?you(?:r|'re)\b|"
+    r"(?:\b(?:is|are|was|be|been|sounds?|looks?)|'s|'re)(?: \w+ly| so| such an?| super| an?)* (?:great|awesome|"
+    r"amazing|cool|nice|wonderful|incredible|fun|key|important|essential|special|the best)\b(?! \w+\W*$)",
+    re.IGNORECASE,
+)
 OPENER = re.compile(
     r"^(?:(?:oh|so|well|and|but|ok|okay|yes|yeah|actually|please|now|nowadays|these days|today|yesterday|recently|btw|"
     r"by the way|fyi|update|correction|note|reminder|good news|just so you know|from now on|as of \w+|since \w+|"
@@ -100,11 +113,20 @@ class Claim:
         return (self.numbers | self.names) - self.subject
 
 
+def is_english(text: str) -> bool:
+    """Neither the rules nor the entailment model read anything else."""
+    return len(OTHER_SCRIPT.findall(text)) <= len(text) // 10 and OTHER_LANGUAGES.isdisjoint(text.split())
+
+
 @lru_cache(maxsize=4096)
 def statements(text: str, speaker: str = "") -> list[str]:
-    """The sentences that assert something."""
-    sentences = SENTENCE_GAP.split(text.removeprefix(f"{speaker}:").strip() if speaker else text.strip())
-    return [s for s in sentences if s and not s.endswith("?") and not is_filler(s)]
+    """The English sentences that assert something: no question, courtesy, reaction or bracketed aside."""
+    if not is_english(text):
+        return []
+    sentences = SENTENCE_GAP.split(
+        ASIDE.sub("", text.removeprefix(f"{speaker}:") if speaker else text).strip()
+    )
+    return [s for s in sentences if s and not s.endswith("?") and not is_filler(s) and not REACTION.search(s)]
 
 
 @lru_cache(maxsize=4096)

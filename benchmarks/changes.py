@@ -1,0 +1,179 @@
+"""Whether recall and consolidation know what is true now, with no LLM, and what that costs.
+
+python -m benchmarks.changes [--pairs tuning] [--misses] [--beam FILE] [--locomo FILE]
+"""
+
+import argparse
+import json
+import re
+import resource
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from statistics import fmean
+
+from benchmarks import harness, recall_sets
+from consolidation.api import reflect
+from memory.api import recall, retain
+from memory.models import MemoryUnit, Supersession
+from memory.providers.entailment import get_entailment_model
+from memory.testing import drain
+
+JANUARY, MARCH, JUNE = "2025-01-10", "2025-03-15", "2025-06-10"
+# What else each pair's bank holds. Half is said before the later fact, and half after.
+OTHER_FACTS = [
+    "I repainted the garden fence green.",
+    "Odile collects old railway posters.",
+    "My nephew is learning the trombone.",
+    "The recycling is collected on alternate weeks.",
+    "I always lose my umbrella.",
+    "Bertrand makes his own marmalade.",
+    "The river path floods in November.",
+    "We keep the spare key under the blue pot.",
+    "I now do the crossword over breakfast.",
+    "Casimir switched to a standing desk.",
+]
+OFF_TOPIC = """What is the boiling point of tungsten?|Who won the 1998 World Cup?|How do volcanoes form?
+What is the capital of Mongolia?|How many moons does Saturn have?|Who wrote Don Quixote?|What causes inflation?
+How does a jet engine work?|When did the Ottoman Empire end?|What is the square root of 1764?
+Which vitamins are fat-soluble?|How deep is the Mariana Trench?|What is a Fourier transform?
+How do I tie a bowline?|What do pandas eat?|Why is the sky blue?|What is the speed of sound in water?
+Who invented the telephone?|How are laws passed in Canada?|What is the half-life of carbon-14?"""
+
+Outcome = tuple[str, bool, str]  # What was measured, whether it held, and on what.
+
+
+def pairs(name: str) -> Iterator[tuple[str, list[str]]]:
+    """The kind of each pair, with its earlier fact, its later fact and a question."""
+    kind = ""
+    for line in Path(__file__).with_name(f"change_pairs_{name}.txt").read_text().splitlines():
+        if line.startswith("= "):
+            kind = line[2:]
+        elif line and not line.startswith("#"):
+            yield kind, line.split(" | ")
+
+
+def store(bank: str, old: str, new: str) -> None:
+    """A pair in the first person is a user's turns; any other is notes."""
+    prefix = "User: " if re.search(r"\b(?:I|[Mm]y|[Ww]e|[Oo]ur|me)\b", old + " " + new) else ""
+    dated = [(old, JANUARY, "old"), (new, JUNE, "new")]
+    dated += [(text, f"2025-{n:02}-20", f"other-{n}") for n, text in enumerate(OTHER_FACTS, 1)]
+    retain(
+        bank, [{"content": prefix + text, "timestamp": day, "document_id": name} for text, day, name in dated]
+    )
+
+
+def first(bank: str, question: str, as_of: str | None = None) -> list[str | None]:
+    """The documents behind the best result."""
+    [best] = recall(bank, question, limit=1, as_of=as_of).results
+    return [best.document_id, *best.source_document_ids]
+
+
+def judge_pairs(name: str) -> Iterator[Outcome]:
+    cases = {f"{name}-{number}": pair for number, pair in enumerate(pairs(name))}
+    for bank, (_, (old, new, *_)) in cases.items():
+        store(bank, old, new)
+    drain()
+    for bank, (kind, texts) in cases.items():
+        case, question = " | ".join(texts), texts[-1]
+        links = Supersession.objects.filter(old__bank=bank)
+        linked = links.filter(old__document__external_id="old", new__document__external_id="new").exists()
+        merged = MemoryUnit.objects.filter(bank=bank, proof_count__gt=1).exists()
+        yield "Other facts wrongly linked", links.count() > linked, case
+        if kind == "same":
+            yield "Paraphrases merged", merged, case
+            yield "Paraphrases wrongly linked", linked, case
+            continue
+        yield "Different facts wrongly merged", merged, case
+        yield "Own questions that reflect answers", bool(reflect(bank, question).based_on.memories), case
+        if kind == "replaces":
+            yield "New value first", "new" in first(bank, question), case
+            yield "Old value first, as of then", "old" in first(bank, question, MARCH), case
+            yield "Replacements linked", linked, case
+        else:
+            yield "Still-true fact first", "old" in first(bank, question), case
+            yield "Still-true facts wrongly linked", linked, case
+    yield from declines(list(cases)[:: len(cases) // 5])
+
+
+def declines(banks: list[str]) -> Iterator[Outcome]:
+    for bank in banks:
+        for question in re.split(r"[|\n]", OFF_TOPIC):
+            yield "Off-topic questions declined", not reflect(bank, question).based_on.memories, question
+
+
+def judge_beam(path: Path) -> Iterator[Outcome]:
+    """BEAM's knowledge updates, labelled by its authors. The turns of one chat share a bank."""
+    updates = [json.loads(line) for line in path.read_text().splitlines()]
+    banks = ["beam-" + update["chat"].replace("/", "-") for update in updates]
+    for number, (bank, update) in enumerate(zip(banks, updates, strict=True)):
+        for name, days in (("old", 0), ("new", 100)):
+            said = datetime(2025, 1, 1, tzinfo=UTC) + timedelta(days + number)
+            retain(bank, f"User: {update[name]}", document_id=f"{name}-{number}", timestamp=said)
+    drain()
+    for number, (bank, update) in enumerate(zip(banks, updates, strict=True)):
+        order = [hit.document_id for hit in recall(bank, update["question"], max_tokens=10**6).results]
+        leader = next(name for name in order if name in (f"old-{number}", f"new-{number}"))
+        yield "Later turn first", leader == f"new-{number}", update["question"]
+
+
+def judge_questions(labelled: recall_sets.Labelled) -> Iterator[Outcome]:
+    for question in labelled.questions:
+        answered = bool(reflect(question.bank, question.text).based_on.memories)
+        yield "Own questions that reflect answers", answered, question.text
+    yield from declines(list({bank for bank, _ in labelled.documents}))
+
+
+def consolidation_cost(labelled: recall_sets.Labelled) -> dict[str, float]:
+    """The CPU time is this process's, which works as a worker does, with the model already loaded."""
+    for bank, items in labelled.documents:
+        retain(bank, items)
+    get_entailment_model()
+    start = time.process_time()
+    drain()
+    units = MemoryUnit.objects.filter(bank__in={bank for bank, _ in labelled.documents})
+    return {
+        "facts": (facts := units.facts().count()),
+        "CPU ms a fact": 1000 * (time.process_time() - start) / facts,
+        "peak MB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
+        "links": Supersession.objects.filter(old__in=units).count(),
+        "observations": units.observations().count(),
+    }
+
+
+def report(title: str, outcomes: Iterator[Outcome], misses: bool) -> None:
+    results = defaultdict(list)
+    for measure, held, case in outcomes:
+        results[measure].append(held)
+        if misses and held == ("wrongly" in measure):
+            print(f"{measure}: {case}")
+    rows = [{"": name, "of": len(held), "share": f"{fmean(held):.0%}"} for name, held in results.items()]
+    harness.report(title, rows)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--pairs", default="unseen", choices=["unseen", "tuning", "none"])
+    parser.add_argument("--misses", action="store_true", help="list what went wrong, and LoCoMo's links")
+    parser.add_argument("--beam", type=Path, metavar="FILE", help="JSON lines: chat, question, old, new")
+    parser.add_argument("--locomo", type=Path, metavar="FILE", help="conversations in LoCoMo's format")
+    options = parser.parse_args()
+    with harness.scratch_database():
+        if options.locomo:
+            labelled = recall_sets.locomo(options.locomo)
+            harness.report("LoCoMo: consolidation", [consolidation_cost(labelled)])
+            for old, new in (
+                Supersession.objects.values_list("old__text", "new__text") if options.misses else ()
+            ):
+                print(f"Linked: {old}\n    -> {new}")
+            report("LoCoMo: questions", judge_questions(labelled), options.misses)
+        if options.pairs != "none":
+            report(f"Pairs, {options.pairs}", judge_pairs(options.pairs), options.misses)
+        if options.beam:
+            report("BEAM", judge_beam(options.beam), options.misses)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,149 @@
+"""What consolidation makes of paraphrases and replacements."""
+
+from itertools import permutations
+
+import pytest
+from django.core.management import call_command
+
+from consolidation.api import reconsolidate
+from memory.api import forget, recall, retain, undo_supersession, update_memory
+from memory.errors import Conflict
+from memory.models import ObservationHistory
+from memory.testing import drain, scripted_llm
+from tests.changes.conftest import ScriptedEntailment
+from tests.changes.helpers import BERLIN, OSLO, PLAN, PORTO, PRO, STARTER, TEAM, WHERE, links, ranked, say
+from tests.core.helpers import breaches, facts, observations, operations, texts
+
+pytestmark = pytest.mark.django_db
+HOME = "Ana's home is in Porto."
+
+
+def learn(*dated, one_by_one=True):
+    for text, month in dated:
+        say(text, month, document_id=f"note-{month}")
+        if one_by_one:
+            drain(raise_errors=True)
+    drain(raise_errors=True)
+    assert breaches() == {}
+
+
+def beliefs():
+    return {o.text: (o.proof_count, list(dict.fromkeys(texts(o.history)))) for o in observations()}
+
+
+@pytest.mark.parametrize("one_by_one", [False, True])
+def test_paraphrases_make_one_observation_that_names_its_sources(scripted_model, one_by_one):
+    learn((PORTO, 1), (HOME, 2), (HOME, 3), ("Ana resides in the city of Porto.", 4), one_by_one=one_by_one)
+    [hit] = recall("b", WHERE, types=["observation"]).results
+    assert (hit.text, hit.source_document_ids) == (PORTO, ["note-4", "note-3", "note-2", "note-1"])
+    assert set(hit.source_fact_ids) == {fact.pk for fact in facts()}
+
+
+def test_speakers_and_tags_keep_paraphrases_apart(scripted_model):
+    retain("b", [{"role": "user", "name": name, "content": "I live in Porto."} for name in ("Ana", "Ben")])
+    say(PORTO, 1, tags=["x"])
+    say(HOME, 2, tags=["y"])
+    learn()
+    assert (beliefs(), links()) == ({}, [])
+
+
+@pytest.mark.parametrize("one_by_one", [False, True])
+def test_a_replacement_updates_the_observation_and_writes_history(scripted_model, one_by_one):
+    learn((PORTO, 1), (HOME, 2), (BERLIN, 6), (OSLO, 9), one_by_one=one_by_one)
+    assert links() == [(PORTO, BERLIN, "model"), (HOME, BERLIN, "model"), (BERLIN, OSLO, "model")]
+    assert (ranked(WHERE)[0], ranked(WHERE, as_of="2025-07-01")[0], facts().count()) == (OSLO, BERLIN, 4)
+    if one_by_one:
+        assert beliefs() == {OSLO: (1, [PORTO, BERLIN])}
+        assert ranked("Oslo", types=["observation"]) == [OSLO]
+
+
+def test_repeats_and_their_replacement_may_arrive_together(scripted_model):
+    learn((PORTO, 1), (PORTO, 2), (BERLIN, 6), (BERLIN, 7), one_by_one=False)
+    assert beliefs() == {BERLIN: (2, [PORTO])}
+
+
+@pytest.mark.parametrize("arrivals", permutations([(PORTO, 1), (BERLIN, 6), (OSLO, 9)]))
+def test_the_order_of_arrival_does_not_matter(scripted_model, arrivals):
+    learn(*arrivals)
+    months = [(hit.text, hit.superseded_at and hit.superseded_at.month) for hit in recall("b", WHERE).results]
+    assert months == [(OSLO, None), (BERLIN, 9), (PORTO, 6)]
+
+
+def test_a_value_that_comes_back_is_current_again(scripted_model):
+    learn((PORTO, 1), (PORTO, 2), (BERLIN, 6), (PORTO, 9))
+    best = recall("b", WHERE).results[0]
+    assert (best.text, best.superseded_at, beliefs()) == (PORTO, None, {PORTO: (1, [PORTO, BERLIN])})
+
+
+def test_forgetting_a_replaced_fact_erases_it_from_the_history(scripted_model):
+    learn((PORTO, 1), (PORTO, 2), (BERLIN, 6))
+    assert forget("b", document_ids=["note-1", "note-2"]).observations == 1
+    learn()
+    assert not ObservationHistory.objects.exists()
+
+
+@pytest.mark.parametrize("undo", ["edit", "person"])
+def test_an_undone_replacement_brings_the_old_observation_back(scripted_model, undo):
+    learn((PORTO, 1), (PORTO, 2), (BERLIN, 6))
+    if undo == "edit":
+        update_memory("b", facts().get(text=BERLIN).pk, text="Ben moved to Berlin.")
+    else:
+        undo_supersession("b", facts(text=PORTO).first().pk)
+    reconsolidate("b")
+    learn()
+    assert (links(), beliefs(), ranked(WHERE)[0]) == ([], {PORTO: (2, [])}, PORTO)
+
+
+def test_a_fact_that_is_edited_while_it_is_judged_is_not_linked(scripted_model, monkeypatch):
+    learn((PORTO, 1))
+    infer = ScriptedEntailment.infer
+
+    def edit_first(*arguments):
+        if old := facts(text=PORTO).first():
+            update_memory("b", old.pk, text="The kiln is hot.")
+        return infer(*arguments)
+
+    monkeypatch.setattr(ScriptedEntailment, "infer", edit_first)
+    learn((BERLIN, 6))
+    assert links() == []
+
+
+def test_without_the_model_repeats_merge_and_a_command_catches_up(scripted_model, settings, tmp_path):
+    working, settings.HINDSIGHT_NLI_MODEL = settings.HINDSIGHT_NLI_MODEL, str(tmp_path)
+    learn((PORTO, 1), (PORTO, 2), (BERLIN, 6))
+    assert (links(), beliefs()) == ([], {PORTO: (2, [])})
+    assert (
+        "has no config.json" in operations("consolidation").latest("finished_at").result["local_model_error"]
+    )
+    settings.HINDSIGHT_NLI_MODEL = "off"
+    with pytest.raises(Conflict, match="HINDSIGHT_NLI_MODEL"):
+        reconsolidate("b")
+    settings.HINDSIGHT_NLI_MODEL = working
+    call_command("hindsight_consolidate", "b", "--again")
+    learn()
+    assert beliefs() == {BERLIN: (1, [PORTO])}
+
+
+def test_an_llms_contradictions_reach_recall():
+    for text, month in [(STARTER, 1), ("Fenwick pays by cheque.", 1)]:
+        say(text, month)
+    both = {"text": f"{STARTER} Fenwick pays by cheque.", "source_fact_ids": ["f1", "f2"]}
+    with scripted_llm({"creates": [both]}):
+        drain()
+    say(PRO, 3)
+    say(TEAM, 6)
+    update = {"observation_id": "o1", "source_fact_ids": ["f1", "f2"], "contradicts": True, "text": TEAM}
+    with scripted_llm({"updates": [update], "replacements": [{"old_fact_id": "f1", "new_fact_id": "f2"}]}):
+        drain()
+    assert links() == [(STARTER, PRO, "llm"), (PRO, TEAM, "llm")]
+    assert ranked(PLAN, types=["world"])[:3] == [TEAM, PRO, STARTER]
+
+
+@pytest.mark.slow
+def test_the_real_model_tells_changes_from_additions_and_paraphrases(real_model):
+    before = ["I live in Porto.", "I have a dog.", "I work as a nurse.", "I'm allergic to peanuts."]
+    after = ["Hi! I moved to Berlin last week.", "I have a cat.", "I'm a nurse.", "I'm allergic to eggs."]
+    learn(*((f"User: {text}", n) for n, text in enumerate([*before, *after], 1)))
+    assert links() == [(f"User: {before[0]}", f"User: {after[0]}", "model")]
+    assert beliefs() == {"User: I work as a nurse.": (2, [])}
+    assert ranked("Where does the user live?")[0] == f"User: {after[0]}"
