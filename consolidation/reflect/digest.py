@@ -8,7 +8,7 @@ from memory.errors import InvalidInput
 from memory.text.words import count_tokens
 
 HEADING = "*Extractive digest: quoted from memory, best match first.*\n"
-NOTHING = "No memories match."
+NOTHING = "Nothing is known about that. No memories match."
 
 
 def write_digest(question: Question) -> Answer:

@@ -9,13 +9,10 @@ from memory.recall.query import Query
 JUST_AHEAD = 0.002
 
 
-def successions(units: list[Candidate], query: Query) -> list[tuple[int, int]]:
-    """(old, new) by their places in `units`, in the order in which the new ones were said."""
+def successions(units: list[Candidate]) -> list[tuple[int, int]]:
+    """(old, new) by their places in `units`."""
     places = {unit.id: number for number, unit in enumerate(units)}
-    pairs = [
-        (number, places[unit.successor]) for number, unit in enumerate(units) if unit.successor in places
-    ]
-    return sorted(pairs, key=lambda pair: (units[pair[1]].mentioned, units[pair[1]].created))
+    return [(old, places[unit.successor]) for old, unit in enumerate(units) if unit.successor in places]
 
 
 def currency(
@@ -23,6 +20,7 @@ def currency(
 ) -> np.ndarray:
     """What lifts, of each pair, the one that held at the time asked about. Nothing ever sinks."""
     lifted = scores.copy()
+    pairs = sorted(pairs, key=lambda pair: (units[pair[1]].mentioned, units[pair[1]].created))
     until = query.window[1].timestamp() if query.window else float("inf")
     held = [(old, new) for old, new in pairs if units[new].mentioned <= until]
     for old, new in held:

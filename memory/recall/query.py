@@ -28,6 +28,8 @@ ASKS_PAST = re.compile(
     r"\b(?:did|was|were|had)\b.*\b(?:before|prior to)\b",
     re.IGNORECASE,
 )
+PAST_TENSE = re.compile(r"\b(?:did|was|were)\b", re.IGNORECASE)
+LATEST = re.compile(r"\b(?:latest|most recent(?:ly)?|current(?:ly)?|now)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,7 @@ class Query:
     window: Window | None
     asks_when: bool
     asks_past: bool
+    asks_event: bool  # About something that happened, which nothing later outdates.
     total_weight: float  # Of all its words, those that no unit holds included.
     average_length: float
     rare_weight: float  # Of a word that no unit holds.
@@ -88,6 +91,7 @@ def understand(corpus: Corpus, text: str, now: datetime, window: Window | None) 
         window=window or find_window(text, now, open_ended=True),
         asks_when=bool(ASKS_WHEN.search(text)),
         asks_past=bool(ASKS_PAST.search(text)),
+        asks_event=bool(PAST_TENSE.search(text)) and not ASKS_PAST.search(text) and not LATEST.search(text),
         total_weight=sum(map(weight, {*keywords(topic)})),
         average_length=corpus.bank_terms / max(corpus.bank_units, 1) or 1,
         rare_weight=weight(""),

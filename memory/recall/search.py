@@ -30,6 +30,7 @@ from memory.recall.query import understand
 from memory.recall.relevance import WEAK, relevance
 from memory.recall.rerank import rerank
 from memory.recall.results import Recalled, RecallResult
+from memory.recall.rivals import rivals
 from memory.text.dates import Window
 from memory.text.words import count_tokens
 
@@ -79,8 +80,9 @@ def recall(
         return logged(corpus, RecallResult([], asked.window))
     signals = ranking.score(pool, asked, corpus.space.dimensions)
     notes = rerank(text, units, signals, depth // 2)
-    pairs = successions(units, asked)
-    signals["current"] = currency(units, asked, pairs, np.sum(list(signals.values()), axis=0))
+    pairs = successions(units)
+    guessed = rivals(units, asked, signals["meaning"] + signals["wording"] + signals["keywords"])
+    signals["current"] = currency(units, asked, [*pairs, *guessed], np.sum(list(signals.values()), axis=0))
     relevant = relevance(units, asked, pairs).tolist()
     covered_by = covering(units) if prefer_observations else {}
     signals["sources"] = lift(covered_by, np.sum(list(signals.values()), axis=0))

@@ -158,7 +158,7 @@ def test_mission_disposition_and_the_directives_in_scope_are_instructions(server
 
 
 def test_an_empty_scope_makes_no_call(server):
-    assert reflect("acme", "Gate?", tags=["z"], tags_match="exact").text == "No memories match."
+    assert reflect("acme", "Gate?", tags=["z"], tags_match="exact").text.startswith("Nothing is known")
     assert not server.requests
 
 

@@ -1,0 +1,64 @@
+"""What recall and reflect do where no link was made."""
+
+import pytest
+
+from consolidation.api import reflect
+from memory.api import recall, retain
+from memory.testing import drain
+from tests.changes.helpers import ranked, say
+
+pytestmark = [pytest.mark.django_db, pytest.mark.usefixtures("real_embeddings")]
+OLD = (
+    "User: I'm planning the spring fair, and my budget for the stalls and the marquee is $2,000, "
+    "so could you help me work out which suppliers to ask first and what to leave until later?"
+)
+NEW = (
+    "User: The weather worries me, though now that the fair's budget was raised to $2,600 I can afford "
+    "a floor as well. What would you put on a checklist for the volunteers who come on the day?"
+)
+
+
+def test_a_later_value_inside_a_long_turn_leads_unless_the_past_is_asked_for():
+    say(OLD, 1)
+    say(NEW, 6)
+    assert ranked("What is my budget for the spring fair?") == [NEW, OLD]
+    assert ranked("What was my original budget for the spring fair?") == [OLD, NEW]
+    assert ranked("What was my budget for the spring fair in January 2025?") == [OLD, NEW]
+
+
+@pytest.mark.parametrize(
+    ("old", "later", "question"),
+    [
+        ("Lena speaks Japanese.", "Lena speaks French now.", "Does Lena speak Japanese?"),
+        ("The wedding is in June.", "The wedding is in Tuscany.", "When is the wedding?"),
+        ("Ana lives in Porto.", "Ana used to live in Denver.", "Where does Ana live?"),
+    ],
+)
+def test_an_old_fact_that_is_still_true_does_not_sink(old, later, question):
+    say(old, 1)
+    say(later, 6)
+    assert ranked(question)[0] == old
+
+
+def test_a_question_about_nothing_known_is_declined_and_flagged():
+    retain("b", ["The depot shuts at six.", "Ana lives in Porto."])
+    question = "What is the boiling point of tungsten?"
+    found, answer = recall("b", question), reflect("b", question)
+    assert (len(found.results), found.weak, answer.based_on.memories) == (2, True, [])
+    assert "Nothing is known" in answer.text
+    assert ranked(question, min_relevance=0.3) == []
+    assert not recall("b", "When does the depot shut?").weak
+
+
+def test_copies_take_one_place():
+    others = [f"The depot's {thing} is checked daily." for thing in ("roof", "gate", "van", "till", "alarm")]
+    retain("b", ["The depot is checked daily."] * 300 + others)
+    assert set(ranked("Is the depot checked daily?", limit=6)) == {"The depot is checked daily.", *others}
+
+
+def test_an_observation_names_only_the_sources_that_the_asker_may_see():
+    for name in "xy":
+        retain("b", "The depot shuts at six.", tags=[name], document_id=name, observation_scopes="shared")
+    drain()
+    [hit] = recall("b", "depot", tags=["x"], types=["observation"]).results
+    assert (hit.proof_count, hit.source_document_ids) == (2, ["x"])
