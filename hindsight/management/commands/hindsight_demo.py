@@ -5,6 +5,7 @@ from importlib.resources import files
 from typing import Any
 
 from django.core.management import CommandError, call_command
+from django.template.defaultfilters import pluralize
 
 from consolidation.api import create_mental_model
 from consolidation.models import MentalModel
@@ -16,6 +17,8 @@ from memory.models import AsyncOperation, MemoryUnit
 BANK = "demo"
 MODEL = "larkspur"
 QUESTION = "Why did the rye flour not come?"
+CHANGED = "How soon does the Osprey Hotel pay its invoices?"
+EARLIER = "2025-06-01"
 
 
 class Command(HindsightCommand):
@@ -30,6 +33,7 @@ class Command(HindsightCommand):
         self.heading(f"4. Recall: {QUESTION}")
         for found in recall(BANK, QUESTION, limit=3).results:
             self.report(None, f"  {found.mentioned_at:%Y-%m-%d}  {found.text}")
+        self.show_change()
         self.stdout.write("\nTo browse all this in the admin, run `make serve` or `hindsight serve`.")
 
     def heading(self, text: str) -> None:
@@ -58,9 +62,20 @@ class Command(HindsightCommand):
         observations = MemoryUnit.objects.filter(bank_id=BANK, fact_type="observation")
         self.stdout.write("  Observations:")
         for unit in observations.order_by("-proof_count", "text"):
-            self.report(None, f"  {unit.proof_count} sources  {unit.text}  [{', '.join(unit.tags)}]")
+            self.report(
+                None,
+                f"  {unit.proof_count} source{pluralize(unit.proof_count)}  {unit.text}  [{', '.join(unit.tags)}]",
+            )
 
     def show_model(self) -> None:
         model = MentalModel.objects.get(bank_id=BANK, slug=MODEL)
         self.heading(f"3. Mental model: {model.source_query}")
         self.report(None, textwrap.indent(model.content.strip(), "  "))
+
+    def show_change(self) -> None:
+        self.heading(f"5. A fact that changed: {CHANGED}")
+        for label, as_of, limit in [("Today", None, 2), (f"As of {EARLIER}", EARLIER, 1)]:
+            self.stdout.write(f"  {label}:")
+            for found in recall(BANK, CHANGED, types=["world"], as_of=as_of, limit=limit).results:
+                replaced = f"  [replaced on {found.superseded_at:%Y-%m-%d}]" if found.superseded_at else ""
+                self.report(None, f"  {found.mentioned_at:%Y-%m-%d}  {found.text}{replaced}")
