@@ -3,50 +3,98 @@
 import base64
 import gzip
 import json
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime
 from typing import IO, Any
 
 from django.db import connection, transaction
 from django.db.models import BinaryField, Func, OuterRef, Subquery
 
+from consolidation.archive.person import Person
+from consolidation.archive.readable import write_readable
 from consolidation.archive.tables import FORMAT, TABLES, VERSION, ArchiveResult, Table
 from memory.banks.configuration import get_bank
-from memory.models import Bank, Embedding, EmbeddingSpace
+from memory.editing.selection import NOTHING, select
+from memory.errors import InvalidInput
+from memory.events.recording import listed, record
+from memory.models import Bank, Embedding, EmbeddingSpace, Event
+from memory.models.events import hashed
 
 
-def export_bank(bank_id: str, stream: IO[bytes]) -> ArchiveResult:
-    """Write the bank as it stands at one moment. Writers carry on meanwhile."""
+def export_bank(
+    bank_id: str,
+    stream: IO[bytes],
+    *,
+    tags: Sequence[str] | None = None,
+    tags_match: str = "any",
+    entity: str | None = None,
+    readable: bool = False,
+) -> ArchiveResult:
+    """Write the bank as it stands at one moment. Writers carry on meanwhile.
+
+    With `tags` or `entity`, write only what is held about that person: as an archive, or as `readable` text.
+    """
+    bank, selection = get_bank(bank_id), None
+    if tags is not None or entity is not None:
+        selection = select(bank, tags=tags, tags_match=tags_match, entity=entity)
+    elif readable:
+        raise InvalidInput("A readable export is of one person. Give tags or an entity.")
+    # First, since an export that breaks off has still given something away.
+    named = listed(map(hashed, selection.named)) if selection else []
+    noted = record(bank.pk, "export", by=selection.kind if selection else "bank", named=named)
+    with snapshot(bank):
+        person = Person(selection) if selection else None
+        rows = write_readable(person, stream) if person and readable else write_archive(bank, stream, person)
+    Event.objects.filter(pk=noted.pk).update(details=noted.details | {"counts": +Counter(rows)})
+    return ArchiveResult(bank.pk, rows)
+
+
+@contextmanager
+def snapshot(bank: Bank) -> Iterator[None]:
     nested = connection.in_atomic_block
     with transaction.atomic():
         if nested:  # It is too late to ask for a snapshot, so writers are held off instead.
-            Bank.objects.select_for_update(no_key=True).filter(pk=get_bank(bank_id).pk).first()
+            Bank.objects.select_for_update(no_key=True).filter(pk=bank.pk).first()
         else:
             with connection.cursor() as cursor:
                 cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
-        result = ArchiveResult(get_bank(bank_id).pk)
-        space = EmbeddingSpace.objects.filter(active=True).first()
-        with gzip.GzipFile("", "wb", compresslevel=3, fileobj=stream) as archive:
-
-            def write(line: Any) -> None:
-                archive.write(json.dumps(line, default=spelled, ensure_ascii=False).encode() + b"\n")
-
-            embedding = space and {"model": space.model, "dimensions": space.dimensions}
-            write({"format": FORMAT, "version": VERSION, "bank": result.bank_id, "embedding": embedding})
-            for table in TABLES:
-                result.rows[table.name] = 0
-                for row in rows_of(table, result.bank_id, space):
-                    write({"table": table.name, **row})
-                    result.rows[table.name] += 1
-            write({"table": "end", "rows": result.rows})
-    return result
+        get_bank(bank.pk)  # It may have gone just before.
+        yield
 
 
-def rows_of(table: Table, bank_id: str, space: EmbeddingSpace | None) -> Iterator[dict[str, Any]]:
+def write_archive(bank: Bank, stream: IO[bytes], person: Person | None) -> dict[str, int]:
+    space = EmbeddingSpace.objects.filter(active=True).first()
+    counts = dict.fromkeys([table.name for table in TABLES], 0)
+    with gzip.GzipFile("", "wb", compresslevel=3, fileobj=stream) as archive:
+
+        def write(line: Any) -> None:
+            archive.write(json.dumps(line, default=spelled, ensure_ascii=False).encode() + b"\n")
+
+        embedding = space and {"model": space.model, "dimensions": space.dimensions}
+        write({"format": FORMAT, "version": VERSION, "bank": bank.pk, "embedding": embedding})
+        for table in TABLES:
+            for row in rows_of(table, bank.pk, space, person):
+                write({"table": table.name, **row})
+                counts[table.name] += 1
+        write({"table": "end", "rows": counts})
+    return counts
+
+
+def rows_of(
+    table: Table, bank_id: str, space: EmbeddingSpace | None, person: Person | None
+) -> Iterator[dict[str, Any]]:
+    if person and table.name == "unfinished_retain":
+        yield from person.queued_rows()
+        return
     rows = table.model.objects.filter(table.only, **{table.bank: bank_id}).order_by("pk")
     columns: dict[str, Any] = {
         name: "document__external_id" if name == "document" else name for name in table.fields
     }
+    if person:
+        rows = rows.filter(person.conditions().get(table.name, NOTHING))
+        columns |= person.columns(table.name)
     if table.name == "unit" and space:
         packed = Func("vector", function="halfvec_send", output_field=BinaryField())
         embedding = Embedding.objects.filter(unit=OuterRef("pk"), space=space)

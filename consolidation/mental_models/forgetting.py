@@ -27,6 +27,7 @@ def forget_derived(
     bank_id: str,
     counts: Counter[str],
     tags: Sequence[str],
+    name_pattern: str,
     only_citing: Sequence[uuid.UUID] | None,
     **kwargs: Any,
 ) -> None:
@@ -36,11 +37,13 @@ def forget_derived(
     lost = Q(LostEvidence("evidence"))
     if only_citing is not None:
         lost &= Q(evidence__overlap=only_citing) if only_citing else Q(pk__in=[])
+    if name_pattern:
+        lost |= Q(content__regex=name_pattern)
     history = MentalModelHistory.objects.filter(lost, mental_model__bank=bank_id)
-    counts["mental_model_history"] = history._raw_delete(history.db) or 0
+    counts["mental_model_history"] += history._raw_delete(history.db) or 0
     models = MentalModel.objects.filter(bank_id=bank_id)
     erased = list(models.filter(lost).defer("content", "evidence"))
-    counts["mental_models"] = models.filter(pk__in=[model.pk for model in erased]).update(
+    counts["mental_models"] += models.filter(pk__in=[model.pk for model in erased]).update(
         content="", evidence=[], note="", seen_revision=None, refresh_failures=0
     )
     # The record of an emptied scope is about to go, and with it the only sign that these are stale.

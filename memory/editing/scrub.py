@@ -1,15 +1,19 @@
 """For `forget`: the copies of text that no foreign key leads to. The caller holds the bank's lock."""
 
 from collections.abc import Callable
+from datetime import datetime
 from typing import Any
 
 from django.apps import apps
-from django.db.models import CharField, F, Func
+from django.db import connection
+from django.db.models import CharField, Func, Value
 from django.db.models.functions import Cast
 
+from memory.events.actors import current_operation
 from memory.events.recording import hash_ids_of_missing_documents
 from memory.models import (
     AsyncOperation,
+    DeletedDocument,
     Document,
     Entity,
     MemoryUnit,
@@ -19,9 +23,14 @@ from memory.models import (
 )
 from memory.operations import queue
 from memory.retain.items import Item
+from memory.retain.parts import PART
 from memory.retain.payload import edit_payloads, payload_of, retains
 
 ERASED = "(erased by forget)"
+PARTS = """
+SELECT DISTINCT name FROM hindsight_operation, jsonb_array_elements_text(task_payload -> 'document_ids') name
+WHERE bank_id = %s AND operation_type = 'retain' AND regexp_replace(name, %s, '') = ANY(%s)
+"""
 
 
 def fence_operations(bank_id: str) -> None:
@@ -29,14 +38,14 @@ def fence_operations(bank_id: str) -> None:
 
     Pending rows are locked too: a claim takes no bank lock, and would read a payload that is yet to be scrubbed.
     """
-    in_flight = AsyncOperation.objects.in_flight().filter(bank_id=bank_id)
+    in_flight = AsyncOperation.objects.in_flight().filter(bank_id=bank_id).exclude(pk=current_operation.get())
     locked = list(in_flight.select_for_update().values_list("pk", flat=True))
     for operation in in_flight.processing().filter(pk__in=locked):
         queue.requeue(operation)
         queue.wake()
 
 
-def queued_text(bank_id: str, remainder: Callable[[str, Item], str]) -> tuple[int, set[str]]:
+def queued_text(bank_id: str, remainder: Callable[[str, Item, datetime], str]) -> tuple[int, set[str]]:
     """Cut what is forgotten out of retains in any state.
 
     Returns how many waiting items that touched, and the ids of the documents that it left none.
@@ -50,25 +59,22 @@ def queued_text(bank_id: str, remainder: Callable[[str, Item], str]) -> tuple[in
             before = document["items"]
             # `progress_done` counts places in this list, so an entry is emptied and never taken out.
             waiting = before if number >= operation.progress_done else []
-            items = [item | {"content": remainder(document["document_id"], item)} for item in waiting]
+            name = document["document_id"]
+            items = [item | {"content": remainder(name, item, operation.created_at)} for item in waiting]
             touched += sum(old != new for old, new in zip(waiting, items, strict=True))
             document["items"] = [item for item in items if item["content"].strip()]
             changed |= document["items"] != before
             if waiting and not document["items"]:
-                dropped.add(document["document_id"])
+                dropped.add(name)
         return changed
 
     edit_payloads(retains(bank_id).filter(task_payload__has_key="documents"), cut_out)
     return touched, dropped
 
 
-def document_ids(bank_id: str, is_gone: Callable[[str], bool]) -> int:
-    """Take the ids of forgotten documents out of the records of retains. Returns how many named one."""
-    listed = retains(bank_id).values_list(
-        Func(F("task_payload__document_ids"), function="jsonb_array_elements_text", output_field=CharField()),
-        flat=True,
-    )
-    gone = set(filter(is_gone, listed.distinct()))
+def document_ids(bank_id: str, names: set[str], *, with_parts: bool = False) -> int:
+    """Take the ids of forgotten documents out of the records. Returns how many named one."""
+    gone = names | parts_once_retained(bank_id, names) if with_parts else names
 
     def drop(operation: AsyncOperation) -> bool:
         payload = payload_of(operation)
@@ -81,7 +87,23 @@ def document_ids(bank_id: str, is_gone: Callable[[str], bool]) -> int:
         return True
 
     naming = retains(bank_id).filter(task_payload__document_ids__has_any_keys=list(gone))
-    return edit_payloads(naming, drop) if gone else 0
+    return (
+        edit_payloads(naming, drop) + DeletedDocument.objects.named(bank_id, gone).delete()[0] if gone else 0
+    )
+
+
+def parts_once_retained(bank_id: str, names: set[str]) -> set[str]:
+    with connection.cursor() as cursor:
+        cursor.execute(PARTS, [bank_id, PART, list(names)])
+        return {name for [name] in cursor.fetchall()}
+
+
+def name_in_contexts(bank_id: str, pattern: str) -> int:
+    """A fact that merely has the name in its context stays, and loses the name."""
+    without = Func("context", Value(pattern), Value(ERASED), Value("g"), function="regexp_replace")
+    models: list[Any] = [MemoryUnit, Passage]
+    naming = [model.objects.filter(bank_id=bank_id, context__regex=pattern) for model in models]
+    return sum(rows.update(context=without) for rows in naming)
 
 
 def leftovers(bank_id: str) -> None:

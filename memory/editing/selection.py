@@ -1,21 +1,38 @@
 """What a call of `forget` asks for, and which rows and queued text that is. Nothing here writes."""
 
 import hashlib
-import uuid
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
 from typing import Any
 
-from django.db.models import Q, QuerySet
-from django.utils import timezone
+from django.db.models import BigIntegerField, Count, Func, Q, QuerySet, Sum
+from django.db.models.lookups import LessThan
 
 from memory.errors import InvalidInput
 from memory.inputs.scope import tag_filter
-from memory.inputs.values import parse_choice, parse_list, parse_tags, parse_text, parse_uuid
-from memory.models import Bank, Document, MemoryUnit, ObservationSource, Passage
+from memory.inputs.values import (
+    parse_choice,
+    parse_list,
+    parse_tags,
+    parse_text,
+    parse_timestamp,
+    parse_uuid,
+)
+from memory.models import Bank, Document, Entity, MemoryUnit, Mention, ObservationSource, Passage
+from memory.models.documents import SAID_AT
 from memory.retain.cutting import cut
 from memory.retain.items import Item, Submitted
 from memory.retain.parts import PART, whole_of
+from memory.text.names import name_key
+
+NOTHING = Q(pk__in=[])
+MAX_NAME = 200
+# Scripts from Thai onwards put no space between words.
+FIRST_UNSPACED = "\u0e00"
+ROW_HASH = Func("pk", template="hashtextextended(%(expressions)s::text, 0)", output_field=BigIntegerField())
 
 
 def ids(rows: QuerySet[Any], column: str = "pk") -> list[Any]:
@@ -27,80 +44,83 @@ def parse_document_ids(value: Any) -> set[str]:
 
 
 @dataclass(frozen=True)
-class Chosen:
-    """The keys of the stored rows that a selection matches."""
+class Matches:
+    """The stored rows that a selection matches. They are never loaded all at once."""
 
-    facts: list[uuid.UUID]  # Oldest first.
-    observations: list[uuid.UUID]
-    passages: list[uuid.UUID]
-    documents: list[int]
+    facts: QuerySet[MemoryUnit]
+    observations: QuerySet[MemoryUnit]
+    passages: QuerySet[Passage]
+    documents: QuerySet[Document]
 
-    def __bool__(self) -> bool:
-        return bool(self.facts or self.observations or self.passages or self.documents)
+    def measure(self) -> tuple[dict[str, int], str]:
+        """Their counts, and a digest. That leaves out observations, of which the workers may draw more."""
+        totals = {
+            name: rows.aggregate(n=Count("pk"), hash=Sum(ROW_HASH)) for name, rows in vars(self).items()
+        }
+        lasting = [total for name, total in totals.items() if name != "observations"]
+        digest = hashlib.sha256(str(lasting).encode()).hexdigest()[:24]
+        return {name: total["n"] for name, total in totals.items()}, digest
 
-    def fingerprint(self, queued_items: int) -> str:
-        """Observations are left out: the workers may draw more between a preview and its confirmation."""
-        keys = sorted(map(str, [*self.facts, *self.passages, *self.documents]))
-        return hashlib.sha256(f"{queued_items} {keys}".encode()).hexdigest()[:32]
 
-
-@dataclass(frozen=True)
 class Selection:
-    """Exactly one of `document_ids`, `tags` and `memory_ids` is set."""
+    """One way to choose. A subclass fills in the parts that apply to it."""
 
-    document_ids: set[str]
-    tags: list[str]
-    tags_match: str
-    memory_ids: list[uuid.UUID]
+    kind = ""
+    # What the caller named, for the record.
+    named: list[str] = []
+    tags: list[str] = []
+    # Whether a chosen observation takes its source facts along, which would otherwise bring it back.
+    takes_sources = True
 
-    @classmethod
-    def parse(
-        cls, *, document_id: Any, document_ids: Any, tags: Any, tags_match: Any, memory_ids: Any
-    ) -> "Selection":
-        if sum(choice is not None for choice in (document_id, document_ids, tags, memory_ids)) != 1:
-            raise InvalidInput("Give exactly one of document_id, document_ids, tags and memory_ids.")
-        selection = cls(
-            parse_document_ids(document_ids if document_id is None else [document_id]),
-            parse_tags(tags),
-            parse_choice(tags_match, "tags_match", ("any", "all")),
-            [parse_uuid(pk, "A memory id") for pk in parse_list(memory_ids, "memory_ids")],
+    def __init__(self, bank: Bank) -> None:
+        self.bank = bank
+
+    def units(self) -> Q:
+        return NOTHING
+
+    def passages(self) -> Q:
+        return NOTHING
+
+    def documents(self) -> Q:
+        return NOTHING
+
+    def takes_item(self, document_id: str, item: Item) -> bool:
+        """Whether an item that waits to be retained goes whole."""
+        return False
+
+    def edits(self, document_id: str, item: Item, submitted_at: datetime) -> Mapping[str, str]:
+        """For a waiting item that goes in part: what is to become of its passages, by their `spoken_text`."""
+        return {}
+
+    def match(self) -> Matches:
+        units, chosen = MemoryUnit.objects.filter(bank=self.bank), self.units()
+        observations, facts = units.observations().filter(chosen), chosen
+        if self.takes_sources:  # Noted now, since the links go with the first batch.
+            links = ObservationSource.objects.filter(observation__in=observations)
+            facts |= Q(pk__in=ids(units.filter(observation_links__in=links).exclude(chosen)))
+        passages, documents = self.bank.passages, self.bank.documents
+        return Matches(
+            units.facts().filter(facts),
+            observations,
+            passages.filter(self.passages()),
+            documents.filter(self.documents()),
         )
-        if not (selection.document_ids or selection.tags or selection.memory_ids):
-            raise InvalidInput("The list of what to forget is empty.")
-        return selection
 
-    def names(self, document_id: str) -> bool:
-        return not self.document_ids.isdisjoint((document_id, whole_of(document_id)))
+    def cut(self, document_id: str, item: Item, submitted_at: datetime) -> list[Passage]:
+        return cut(self.bank, Submitted(document_id=document_id, append=True, items=[item]), submitted_at)
 
-    def tagged(self) -> Q:
-        return tag_filter(self.tags, f"{self.tags_match}_strict") if self.tags else Q(pk__in=[])
-
-    def choose(self, bank_id: str) -> Chosen:
-        documents = []
-        if self.document_ids:
-            named = Q(external_id__in=self.document_ids) | Q(external_id__regex=PART)
-            candidates = Document.objects.filter(named, bank_id=bank_id).values_list("pk", "external_id")
-            documents = [pk for pk, name in candidates if self.names(name)]
-        passages = Passage.objects.filter(self.tagged() | Q(document__in=documents), bank_id=bank_id)
-        # A fact goes by its own tags, which differ from its passage's once it has been retagged.
-        units = MemoryUnit.objects.filter(bank_id=bank_id)
-        matching = Q(pk__in=self.memory_ids) | Q(document__in=documents) | self.tagged()
-        observations = ids(units.observations().filter(matching))
-        sources = ids(ObservationSource.objects.filter(observation__in=observations), "fact")
-        facts = units.facts().filter(matching | Q(pk__in=sources)).order_by("created_at", "pk")
-        return Chosen(list(facts.values_list("pk", flat=True)), observations, ids(passages), documents)
-
-    def remainder(self, bank: Bank, document_id: str, item: Item, edits: Mapping[str, str]) -> str:
-        """What may stay of an item that waits to be retained.
-
-        `edits` has what became of the stored passages of its document, by their `spoken_text`.
-        """
-        matches = any if self.tags_match == "any" else all
-        if self.names(document_id) or (self.tags and matches(tag in item["tags"] for tag in self.tags)):
-            return ""
-        if not edits:
+    def matching_text(self, document_id: str, item: Item, submitted_at: datetime) -> str:
+        """What would go of an item that waits to be retained."""
+        if self.takes_item(document_id, item):
             return item["content"]
-        passages = cut(bank, Submitted(document_id=document_id, append=True, items=[item]), timezone.now())
+        return "\n".join(self.edits(document_id, item, submitted_at))
+
+    def remainder(self, document_id: str, item: Item, submitted_at: datetime) -> str:
+        """What may stay of an item that waits to be retained."""
+        if self.takes_item(document_id, item):
+            return ""
+        edits = self.edits(document_id, item, submitted_at)
+        passages = self.cut(document_id, item, submitted_at) if edits else []
         if not any(passage.spoken_text in edits for passage in passages):
             return item["content"]
         kept, after_gap = [], False
@@ -111,3 +131,169 @@ class Selection:
             kept.append(text and passage.text.replace(passage.text.strip(), text))
             after_gap = not text
         return "".join(kept)
+
+
+class ByDocuments(Selection):
+    kind = "documents"
+
+    def __init__(self, bank: Bank, document_ids: Any) -> None:
+        super().__init__(bank)
+        self.names = parse_document_ids(document_ids)
+        self.named = sorted(self.names)
+
+    def covers(self, document_id: str) -> bool:
+        return not self.names.isdisjoint((document_id, whole_of(document_id)))
+
+    @cached_property
+    def keys(self) -> list[int]:
+        candidates = self.bank.documents.filter(Q(external_id__in=self.names) | Q(external_id__regex=PART))
+        return [pk for pk, name in candidates.values_list("pk", "external_id") if self.covers(name)]
+
+    def units(self) -> Q:
+        return Q(document__in=self.keys)
+
+    passages = units
+
+    def documents(self) -> Q:
+        return Q(pk__in=self.keys)
+
+    def takes_item(self, document_id: str, item: Item) -> bool:
+        return self.covers(document_id)
+
+
+class ByTags(Selection):
+    kind = "tags"
+
+    def __init__(self, bank: Bank, tags: Any, tags_match: Any = "any") -> None:
+        super().__init__(bank)
+        self.named = self.tags = parse_tags(tags)
+        self.tags_match = parse_choice(tags_match, "tags_match", ("any", "all"))
+
+    def units(self) -> Q:
+        """A fact goes by its own tags, which differ from its passage's once it has been retagged."""
+        return tag_filter(self.tags, f"{self.tags_match}_strict")
+
+    passages = units
+
+    def takes_item(self, document_id: str, item: Item) -> bool:
+        return (any if self.tags_match == "any" else all)(tag in item["tags"] for tag in self.tags)
+
+
+class ByIds(Selection):
+    kind = "memories"
+
+    def __init__(self, bank: Bank, memory_ids: Any) -> None:
+        super().__init__(bank)
+        self.memory_ids = [parse_uuid(pk, "A memory id") for pk in parse_list(memory_ids, "memory_ids")]
+        self.named = [str(pk) for pk in self.memory_ids]
+        # By document id, what became of the stored passages. The same is then done to queued copies.
+        self.stored_edits: dict[str, dict[str, str]] = {}
+
+    def units(self) -> Q:
+        return Q(pk__in=self.memory_ids)
+
+    def edits(self, document_id: str, item: Item, submitted_at: datetime) -> Mapping[str, str]:
+        return self.stored_edits.get(document_id, {})
+
+
+class Before(Selection):
+    """By when it was said: the item's timestamp, or else the time of its retain."""
+
+    kind = "before"
+
+    def __init__(self, bank: Bank, moment: Any) -> None:
+        super().__init__(bank)
+        if not (parsed := parse_timestamp(moment, "before")):
+            raise InvalidInput("before must be a date or a time.")
+        self.moment, self.named = parsed, [parsed.isoformat()]
+
+    def units(self) -> Q:
+        return Q(mentioned_at__lt=self.moment) & ~Q(fact_type="observation")
+
+    def passages(self) -> Q:
+        return Q(LessThan(SAID_AT, self.moment))
+
+    def edits(self, document_id: str, item: Item, submitted_at: datetime) -> Mapping[str, str]:
+        passages = self.cut(document_id, item, submitted_at)
+        return {passage.spoken_text: "" for passage in passages if passage.local_time < self.moment}
+
+
+class ByEntity(Selection):
+    """What is linked to the entity, and whatever else spells its name, which extraction can miss."""
+
+    kind = "entity"
+    takes_sources = False  # An observation on two people also rests on facts about the other.
+
+    def __init__(self, bank: Bank, name: Any) -> None:
+        super().__init__(bank)
+        name = " ".join(parse_text(name, "entity", limit=MAX_NAME).split())
+        self.key, self.named = name_key(name), [name]
+        if not re.search(r"\w", self.key):
+            raise InvalidInput("entity must be a name.")
+        merged = Mention.objects.filter(entity__bank=bank, named_as=self.key).values("entity")
+        found = Entity.objects.filter(Q(key=self.key) | Q(pk__in=merged), bank=bank)
+        self.entities = dict(found.values_list("pk", "name"))
+        spellings = {*self.entities.values(), name, name[0].upper() + name[1:], name.upper()}
+        self.pattern = "|".join(map(name_pattern, sorted(spellings)))
+
+    def units(self) -> Q:
+        linked = Mention.objects.filter(entity__in=self.entities).values("unit")
+        return Q(text__regex=self.pattern) | Q(speaker__regex=self.pattern) | Q(pk__in=linked)
+
+    def passages(self) -> Q:
+        columns = ("text", "words", "speaker", "heading")
+        return Q(*((f"{column}__regex", self.pattern) for column in columns), _connector="OR")
+
+    def takes_item(self, document_id: str, item: Item) -> bool:
+        return any(name_key(name) == self.key for name, _ in item["entities"])
+
+    def edits(self, document_id: str, item: Item, submitted_at: datetime) -> Mapping[str, str]:
+        passages = self.cut(document_id, item, submitted_at)
+        return {p.spoken_text: "" for p in passages if re.search(self.pattern, f"{p.spoken_text} {p.text}")}
+
+
+def name_pattern(name: str) -> str:
+    """For Python and PostgreSQL alike. It matches whole words, and a name of several words in any case.
+
+    A single word keeps its case, or forgetting "Will" would take every "will".
+    """
+    words = name.split()
+
+    def letter(char: str) -> str:
+        cases = {char, char.lower(), char.upper()} if len(words) > 1 else {char}
+        return f"(?:{'|'.join(map(re.escape, sorted(cases)))})"
+
+    pattern = r"\s+".join("".join(map(letter, word)) for word in words)
+    return pattern if name[0] >= FIRST_UNSPACED else rf"(?<!\w){pattern}(?!\w)"
+
+
+def select(
+    bank: Bank,
+    *,
+    document_id: Any = None,
+    document_ids: Any = None,
+    tags: Any = None,
+    tags_match: Any = "any",
+    memory_ids: Any = None,
+    before: Any = None,
+    entity: Any = None,
+) -> Selection:
+    parse_choice(tags_match, "tags_match", ("any", "all"))
+    if sum(given is not None for given in (document_id, document_ids, tags, memory_ids, before, entity)) != 1:
+        raise InvalidInput(
+            "Give exactly one of document_id, document_ids, tags, memory_ids, before and entity."
+        )
+    selection: Selection
+    if tags is not None:
+        selection = ByTags(bank, tags, tags_match)
+    elif memory_ids is not None:
+        selection = ByIds(bank, memory_ids)
+    elif before is not None:
+        selection = Before(bank, before)
+    elif entity is not None:
+        selection = ByEntity(bank, entity)
+    else:
+        selection = ByDocuments(bank, document_ids if document_id is None else [document_id])
+    if not selection.named:
+        raise InvalidInput(f"The list of {selection.kind} is empty.")
+    return selection

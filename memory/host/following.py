@@ -23,7 +23,7 @@ from memory.errors import HindsightError, InvalidInput
 from memory.host import triggers
 from memory.host.erasing import erase_later, remove_now
 from memory.host.followers import FOLLOWERS, label_of, parents
-from memory.inputs.values import parse_text
+from memory.inputs.values import parse_text, parse_timestamp
 from memory.models import FollowedRow
 from memory.models.batches import in_batches
 from memory.operations import queue
@@ -182,7 +182,7 @@ class Comparison:
             items = [
                 {**item, "document_id": state.document_id, "update_mode": "replace"}
                 for item in map(as_item, given if isinstance(given, list | tuple) else [given])
-                if not is_blank(item)
+                if not is_blank(item) and not has_expired(item, state)
             ]
             return parse_text(self.follower.bank(row), "The result of bank()") if items else "", items
 
@@ -231,6 +231,14 @@ def as_item(given: Any) -> Mapping[str, Any]:
 def is_blank(item: Mapping[str, Any]) -> bool:
     content = item.get("content", "missing")  # Retain refuses that, and names the cause.
     return content is None or (isinstance(content, str) and not content.strip())
+
+
+def has_expired(item: Mapping[str, Any], state: FollowedRow) -> bool:
+    """An item with no timestamp is said anew whenever it changes."""
+    if not state.expired_before:
+        return False
+    said_at = parse_timestamp(item.get("timestamp"), "timestamp")
+    return said_at is not None and said_at < state.expired_before
 
 
 def digest_of(items: list[dict[str, Any]]) -> str:

@@ -9,7 +9,7 @@ from django.test.utils import CaptureQueriesContext
 
 from consolidation.api import create_mental_model
 from consolidation.models import MentalModelHistory
-from memory.api import delete_bank, forget
+from memory.api import configure_bank, delete_bank, forget
 from memory.errors import Misconfigured
 from memory.host import backfill, triggers
 from memory.host.followers import FOLLOWERS
@@ -298,3 +298,23 @@ def test_mistakes_in_a_follower_are_named(following):
     assert "'ticket__privat' is no field" in error.msg
     with pytest.raises(Misconfigured, match="already followed by Typo"):
         follow(Message)(MessageMemory)
+
+
+def test_saving_an_expired_row_does_not_bring_it_back(following):
+    class Dated(MessageMemory):
+        def item(self, message):
+            return {"content": message.body, "timestamp": "2020-01-01" if message.read else "2090-01-01"}
+
+    following(Message, Dated)
+    message = Message.objects.create(ticket=new_ticket(), body=JAMS, read=True)
+    assert settled() == [("org-1", JAMS)]
+    configure_bank("org-1", retention_days=30)
+    assert settled() == []
+
+    configure_bank("org-1", retention_days=None)
+    for message.body in (JAMS, INK):
+        message.save()
+        assert settled() == []
+    message.read = False
+    message.save()
+    assert settled() == [("org-1", INK)]

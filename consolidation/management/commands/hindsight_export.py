@@ -13,34 +13,44 @@ from memory.management.base import HindsightCommand
 
 
 class Command(HindsightCommand):
-    help = "Write a whole bank, with its provenance and history, to one archive."
+    help = "Write a whole bank, with its provenance and history, to one archive. Or just one person's part."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("bank")
         parser.add_argument("file", help="such as acme.jsonl.gz; - writes to standard output")
+        person = parser.add_mutually_exclusive_group()
+        person.add_argument("--tag", action="append", help="only what carries it; may be repeated")
+        person.add_argument("--entity", metavar="NAME", help="only what mentions this name")
+        parser.add_argument("--tags-match", choices=["any", "all"], default="any", help="default: any")
+        parser.add_argument(
+            "--readable", action="store_true", help="for one person: write text, not an archive"
+        )
         self.add_json_argument(parser)
 
     def handle(self, bank: str, file: str, **options: Any) -> None:
+        part = {name: options[name] for name in ("tags_match", "entity", "readable")} | {
+            "tags": options["tag"]
+        }
         try:
             if file == "-":
-                export_bank(bank, sys.stdout.buffer)
+                export_bank(bank, sys.stdout.buffer, **part)
                 return
-            result = export_to(bank, Path(file))
+            result = export_to(bank, Path(file), **part)
         except OSError as error:
             raise InvalidInput(f"{file}: {error.strerror}.") from None
         self.report(result, f"Exported {result} to {file}.")
 
 
-def export_to(bank: str, path: Path) -> ArchiveResult:
+def export_to(bank: str, path: Path, **part: Any) -> ArchiveResult:
     if path.exists() and not path.is_file():  # A pipe or a device must not be replaced.
         with path.open("wb") as stream:
-            return export_bank(bank, stream)
+            return export_bank(bank, stream, **part)
     # An earlier archive is replaced only by a complete one, which only its owner can read.
     path = path.resolve()
     handle, draft = tempfile.mkstemp(dir=path.parent, prefix=".hindsight-export-")
     try:
         with open(handle, "wb") as stream:
-            result = export_bank(bank, stream)
+            result = export_bank(bank, stream, **part)
             stream.flush()
             os.fsync(handle)
         os.replace(draft, path)

@@ -21,6 +21,8 @@ class Command(HindsightCommand):
         )
         what.add_argument("--tag", action="append", help="may be repeated")
         what.add_argument("--memory-id", action="append", help="a fact or an observation; may be repeated")
+        what.add_argument("--before", metavar="DATE", help="all that was said before this date or time")
+        what.add_argument("--entity", metavar="NAME", help="all that mentions this name, under any tag")
         parser.add_argument("--tags-match", choices=["any", "all"], default="any", help="default: any")
         parser.add_argument("--dry-run", action="store_true", help="count what would go, and change nothing")
         self.add_json_argument(parser)
@@ -36,6 +38,8 @@ class Command(HindsightCommand):
             tags=options["tag"],
             tags_match=options["tags_match"],
             memory_ids=options["memory_id"],
+            before=options["before"],
+            entity=options["entity"],
             dry_run=options["dry_run"],
         )
         counts = {name: count for name, count in dataclasses.asdict(result).items() if type(count) is int}

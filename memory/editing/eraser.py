@@ -1,0 +1,136 @@
+"""Deleting the rows that a selection matches, a batch at a time. The caller holds the bank's lock.
+
+Triggers take care of keyword statistics, vectors and the facts to consolidate again.
+"""
+
+import uuid
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import Exists, Func, OuterRef, QuerySet, Subquery
+from django.db.models.functions import Now
+
+from memory.editing.deleting import delete_rows
+from memory.editing.selection import ByIds, Matches, Selection, ids
+from memory.editing.superseding import with_successors
+from memory.models import (
+    Document,
+    Entity,
+    MemoryUnit,
+    Mention,
+    ObservationHistory,
+    ObservationSource,
+    Passage,
+)
+from memory.models.batches import in_batches
+from memory.text.names import name_key
+
+BATCH = 2000
+
+
+@dataclass(frozen=True)
+class Erased:
+    # The ids of the documents that lost text, and of those among them that are gone.
+    touched: set[str]
+    gone: set[str]
+    more: bool
+
+
+def first(rows: QuerySet[Any]) -> list[Any]:
+    return list(rows.values_list("pk", flat=True)[:BATCH])
+
+
+class Eraser:
+    def __init__(self, selection: Selection, matches: Matches, dry_run: bool = False) -> None:
+        self.selection, self.matches, self.dry_run = selection, matches, dry_run
+        self.units = MemoryUnit.objects.filter(bank=selection.bank)
+        self.passages = Passage.objects.filter(bank=selection.bank)
+        self.documents = Document.objects.filter(bank=selection.bank)
+        self.counts: Counter[str] = Counter()
+
+    def erase_batch(self) -> Erased:
+        """A passage's matching facts go together, so that it is rewritten once at most."""
+        matches = self.matches
+        facts, observations = first(matches.facts), first(matches.observations)
+        passages = set(ids(self.units.filter(pk__in=facts), "passage"))
+        documents = set(ids(self.units.filter(pk__in=facts), "document"))
+        self.erase_units([*facts, *ids(matches.facts.filter(passage__in=passages)), *observations])
+        passages.update(bare := first(matches.passages.filter(units=None)))
+        documents.update(self.erase_or_rewrite(passages))
+        documents.update(empty := first(matches.documents.filter(passages=None, units=None)))
+        more = BATCH in map(len, (facts, observations, bare, empty))
+        if not more:  # What still matches has only facts that do not.
+            for rest in in_batches(matches.passages, BATCH):
+                documents.update(self.erase_or_rewrite(set(rest)))
+        touched = self.documents.filter(pk__in=documents)
+        return Erased(set(ids(touched, "external_id")), self.erase_empty(touched), more)
+
+    def erase_units(self, chosen: list[uuid.UUID]) -> None:
+        """Triggers would find the observations and entities too, but past a host's `on_delete`."""
+        # The observation of a successor has the replaced fact in its history.
+        sources = ObservationSource.objects.filter(fact__in=with_successors(chosen))
+        doomed = list({*chosen, *ids(sources, "observation")})
+        units = self.units.filter(pk__in=doomed)
+        self.counts["facts"] += units.facts().count()
+        self.counts["observations"] += units.observations().count()
+        history = ObservationHistory.objects.filter(observation__in=units.observations())
+        self.delete(history, "observation_history")
+        others = Mention.objects.filter(entity=OuterRef("pk")).exclude(unit__in=doomed)
+        named = Entity.objects.filter(pk__in=ids(Mention.objects.filter(unit__in=doomed), "entity"))
+        self.delete(named.exclude(Exists(others)), "entities")
+        self.delete(units)
+
+    def erase_or_rewrite(self, keys: set[uuid.UUID]) -> list[int]:
+        """A passage that keeps other facts is rewritten from them; the rest go whole. Returns their documents."""
+        documents = ids(self.passages.filter(pk__in=keys), "document")
+        shared = self.passages.filter(pk__in=keys).exclude(units=None).select_related("document")
+        for passage in shared:
+            self.rewrite(passage)
+        self.erase_passages(self.passages.filter(pk__in=keys - {passage.pk for passage in shared}))
+        return documents
+
+    def rewrite(self, passage: Passage) -> None:
+        facts = list(passage.units.order_by("created_at"))
+        text = " ".join(fact.text for fact in facts)
+        self.note_edit(passage, text)
+        self.counts["passages_rewritten"] += text != passage.text.strip()
+        known = ids(Entity.objects.filter(mentions__unit__passage=passage), "key")
+        passage.entities = [pair for pair in passage.entities if name_key(pair[0]) in known]
+        passage.text = text + passage.text[len(passage.text.rstrip()) :]
+        if self.selection.kind == "tags":
+            passage.tags = sorted({tag for fact in facts for tag in fact.tags if tag not in fact.label_tags})
+        passage.words = passage.heading = ""
+        passage.save(update_fields=["text", "words", "heading", "entities", "tags"])
+
+    def note_edit(self, passage: Passage, text: str) -> None:
+        if isinstance(self.selection, ByIds):
+            edits = self.selection.stored_edits.setdefault(passage.document.external_id, {})
+            edits[passage.spoken_text] = text
+
+    def erase_passages(self, passages: QuerySet[Passage]) -> None:
+        if isinstance(self.selection, ByIds):
+            for passage in passages.select_related("document"):
+                self.note_edit(passage, "")
+        # Or the rest of an item would be joined to the item before it.
+        before = passages.filter(document=OuterRef("document"), position=OuterRef("position") - 1)
+        neighbours = self.passages.filter(document__in=ids(passages, "document"), starts_item=False)
+        neighbours.filter(Exists(before)).update(starts_item=True)
+        self.delete(passages, "passages")
+
+    def erase_empty(self, documents: QuerySet[Document]) -> set[str]:
+        empty = self.documents.filter(pk__in=ids(documents.filter(passages=None, units=None)))
+        names = set(ids(empty, "external_id"))
+        self.delete(empty, "documents")
+        own = Passage.objects.filter(document=OuterRef("pk")).values(tag=Func("tags", function="unnest"))
+        tags = Func(Subquery(own, template="ARRAY(%(subquery)s)"), function="hindsight_tag_set")
+        documents.update(tags=tags, updated_at=Now())
+        return names
+
+    def delete(self, rows: QuerySet[Any], counted_as: str = "") -> None:
+        if counted_as:
+            self.counts[counted_as] += rows.count()
+        if self.dry_run:  # A host's delete signals may do things that no rollback undoes.
+            rows._raw_delete(rows.db)
+        else:
+            delete_rows(rows)
