@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from typing import Any, TypeVar
 
 from django.db import OperationalError, connection, transaction
-from psycopg.errors import DeadlockDetected, LockNotAvailable
+from psycopg.errors import DeadlockDetected, LockNotAvailable, QueryCanceled
 
 from memory.banks.patience import busy, usual_patience, waits
 from memory.conf import conf
@@ -20,6 +20,7 @@ T = TypeVar("T")
 NESTED_PATIENCE_SECONDS = 2
 # Shorter than PostgreSQL's deadlock_timeout, so that we give way before it picks a victim.
 ROW_LOCK_TIMEOUT = "400ms"
+TIMEOUTS = {"lock_timeout": LockNotAvailable, "statement_timeout": QueryCanceled}
 
 
 class NoSuchBank(NotFound):
@@ -45,22 +46,29 @@ def set_local(name: str, value: str) -> None:
         cursor.execute("SELECT set_config(%s, %s, true)", [name, value])
 
 
-def with_bounded_wait(bank_id: str, statement: Callable[[], T], patience: float | None = None) -> T:
+def with_bounded_wait(
+    bank_id: str, statement: Callable[[], T], patience: float | None = None, timeout: str = "lock_timeout"
+) -> T:
     """Run a statement that may have to wait for the bank's row. Raises BankBusy after `patience` seconds."""
     with closing(waits(bank_id, patience or usual_patience())) as lengths:
         for seconds in lengths:
             try:
                 with transaction.atomic(), connection.cursor() as cursor:
-                    cursor.execute("SHOW lock_timeout")
+                    cursor.execute("SELECT current_setting(%s)", [timeout])
                     [before] = cursor.fetchone()
-                    set_local("lock_timeout", f"{seconds * 1000:.0f}ms")
+                    set_local(timeout, f"{seconds * 1000:.0f}ms")
                     result = statement()
-                    set_local("lock_timeout", before)  # Ours would last as long as the transaction.
+                    set_local(timeout, before)  # Ours would last as long as the transaction.
                     return result
             except OperationalError as error:
-                if not isinstance(error.__cause__, LockNotAvailable):
+                if not isinstance(error.__cause__, TIMEOUTS[timeout]):
                     raise
     raise busy(bank_id)
+
+
+def wait_for_bank(bank_id: str, patience: float | None) -> bool:
+    """Under `lock_timeout`, a waiter's time would start again whenever the one ahead of it gave up."""
+    return with_bounded_wait(bank_id, lambda: lock_bank(bank_id), patience, "statement_timeout")
 
 
 def lock_bank(bank_id: str, *, skip_locked: bool = False) -> bool:
@@ -84,10 +92,7 @@ def under_lock(
     while True:
         try:
             with short_transaction():
-                if not (
-                    lock_bank(bank_id, skip_locked=True)
-                    or (wait and with_bounded_wait(bank_id, lambda: lock_bank(bank_id), patience))
-                ):
+                if not (lock_bank(bank_id, skip_locked=True) or (wait and wait_for_bank(bank_id, patience))):
                     raise no_such_bank(bank_id)
                 if not nested:
                     set_local("lock_timeout", ROW_LOCK_TIMEOUT)

@@ -17,7 +17,6 @@ from django.db.models.functions import Least, Now
 
 from memory import signals
 from memory.banks.locking import lock_bank, short_transaction, under_lock
-from memory.banks.patience import CALL_SECONDS
 from memory.conf import conf
 from memory.errors import NotFound
 from memory.events.actors import WORKER, acting, current_operation
@@ -30,7 +29,7 @@ logger = logging.getLogger(__name__)
 T = TypeVar("T")
 
 BANK_BUSY = "Another transaction holds the bank."
-SHORTEST_PATIENCE_SECONDS = 1
+SHORTEST_PATIENCE_SECONDS, UNPAID_PATIENCE_SECONDS, PAID_PATIENCE_SECONDS = 1, 2, 15
 
 UNBLOCKED = """status = 'pending' AND available_at <= statement_timestamp() AND NOT EXISTS (
     SELECT FROM hindsight_operation
@@ -132,7 +131,8 @@ class Lease:
             return result
 
         # Giving up loses the work since the last write, which may be paid for, so it is worth as long a wait.
-        patience = min(max(time.monotonic() - self.last_write, SHORTEST_PATIENCE_SECONDS), CALL_SECONDS)
+        longest = PAID_PATIENCE_SECONDS if conf.uses_llm else UNPAID_PATIENCE_SECONDS
+        patience = min(max(time.monotonic() - self.last_write, SHORTEST_PATIENCE_SECONDS), longest)
         try:
             return under_lock(self.operation.bank_id, fenced, patience=patience)
         except NotFound:
