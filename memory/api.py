@@ -14,6 +14,7 @@ from memory.operations.runner import run_due
 from memory.operations.tick import tick
 from memory.recall.results import Recalled, RecallResult
 from memory.recall.search import recall
+from memory.retain.reprocess import reprocess_document
 from memory.retain.submit import RetainResult, retain
 
 __all__ = [
@@ -35,6 +36,7 @@ __all__ = [
     "forget",
     "merge_entities",
     "recall",
+    "reprocess_document",
     "retain",
     "retry_operation",
     "run_due",

@@ -9,8 +9,10 @@ from memory.index.reindex import run_reindex
 from memory.models.operations import redone
 from memory.operations.kinds import KINDS, Kind
 from memory.retain.job import clear_extraction_errors, run_retain
+from memory.retain.reprocess import REPROCESS, run_reprocess, try_failed_again
 
 KINDS["retain"] = Kind(run_retain, label="Retain", on_retry=clear_extraction_errors)
+KINDS[REPROCESS] = Kind(run_reprocess, label="Reprocess", on_retry=try_failed_again)
 KINDS["reindex"] = Kind(run_reindex, label="Reindex", deadline=600, resolved=redone)
 KINDS[ERASE] = Kind(run_erase, label="Erase rows")
 

@@ -112,10 +112,18 @@ def list_documents(request: HttpRequest, bank_id: str, query: Query[DocumentQuer
     return page
 
 
-# A document id may hold slashes, so this comes before the routes that end in one.
+# A document id may hold slashes, so these come before the routes that end in one.
 @router.get("/documents/{path:document_id}/chunks", response=Page[Chunk])
 def list_chunks(request: HttpRequest, bank_id: str, document_id: str, paging: Query[Paging]) -> Any:
     return paging.of(edits.get_document(bank_id, document_id).passages.order_by("position"))
+
+
+@router.post("/documents/{path:document_id}/reprocess")
+def reprocess_document(request: HttpRequest, bank_id: str, document_id: str) -> Any:
+    """Extract its facts again in the background. A passage with a fact that a person corrected is left alone."""
+    sent = api.reprocess_document(bank_id, document_id)
+    items = edits.get_document(bank_id, document_id).passages.filter(starts_item=True).count()
+    return {"success": True, "operation_id": sent.operation_id, "items_count": items}
 
 
 @router.get("/documents/{path:document_id}", response=DocumentDetail)

@@ -23,6 +23,8 @@ PASSAGES_PER_PAGE = 100
 @console_page(Document)
 class DocumentAdmin(Forgetting):
     change_form_template = "hindsight/admin/document.html"
+    actions = ["reprocess", *Forgetting.actions]
+    buttons = {"reprocess": "Reprocess", **Forgetting.buttons}
     list_display = ["external_id", "bank_link", "tag_list", "facts", "updated"]
     list_filter = [bank_filter(), TagFilter]
     ordering = ["-pk"]
@@ -71,6 +73,16 @@ class DocumentAdmin(Forgetting):
             "page_range": paginator.get_elided_page_range(page.number),
             "observations": listed(resting_on(row.units.all()))[:SHOWN],
         }
+
+    @admin.action(description="Reprocess selected documents", permissions=["change"])
+    def reprocess(self, request: HttpRequest, queryset: QuerySet) -> None:
+        rows = self.selected(request, queryset)
+        self.queue(
+            request,
+            rows,
+            lambda row: api.reprocess_document(row.bank_id, row.external_id),
+            "Reprocessing queued",
+        )
 
     def save_model(self, request: HttpRequest, obj: Document, form: Any, change: bool) -> None:
         if form.changed_data:

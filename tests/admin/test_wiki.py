@@ -96,3 +96,9 @@ def test_a_banks_page_says_which_settings_wait_for_an_llm(admin_client, db, sett
     assert "wait for an LLM: retain strategies." in text(admin_client.get(url(bank)))
     settings.HINDSIGHT_LLM_MODEL = "some-model"
     assert "wait for an LLM" not in text(admin_client.get(url(bank)))
+
+
+def test_a_document_is_reprocessed_from_its_page(admin_client, depot):
+    assert "Reprocessing queued" in text(admin_client.post(url(depot.document, "reprocess"), follow=True))
+    drain(raise_errors=True)
+    assert depot.bank.operations.get(operation_type="reprocess").status == "completed"
