@@ -98,7 +98,7 @@ class KnowledgeNodeAdmin(DeletingAdmin):
         return FileResponse(stream, as_attachment=True, filename="knowledge-pages.zip")
 
     def save_model(self, request: HttpRequest, obj: KnowledgeNode, form: Any, change: bool) -> None:
-        place = {"name": obj.name, "parent_id": obj.parent_id}
+        place: dict[str, Any] = {"name": obj.name, "parent_id": obj.parent_id}
         if change:
             moved = {"parent_id": obj.parent_id} if "parent" in form.changed_data else {}
             api.update_node(obj, **({"name": obj.name} if "name" in form.changed_data else {}), **moved)

@@ -12,8 +12,6 @@ FEATURES = {
     "webhooks": ["webhooks", "webhooks/<path:rest>"],
     "audit logs": ["audit-logs", "audit-logs/<path:rest>", "documents/<path:document_id>/history"],
     "attachments": ["attachments/<path:rest>"],
-    "previews": ["memories/dry-run-extract", "prompts/preview", "consolidation-strategies/preview"],
-    "reprocessing": ["documents/<path:document_id>/reprocess"],
     "routes that Hindsight has retired": [
         "profile",
         "background",

@@ -18,7 +18,7 @@ from memory.models.ledger import utc_today
 from memory.templatetags.hindsight_admin import anchor, count_link, page_url
 
 UNITS = "memory.memoryunit"
-STRATEGY_FIELDS = [
+STRATEGY_FIELDS = (
     "retain_custom_instructions",
     "retain_chunk_size",
     "retain_strategies",
@@ -26,7 +26,7 @@ STRATEGY_FIELDS = [
     "entity_labels",
     "entities_allow_free_form",
     "consolidation_strategies",
-]
+)
 
 
 @console_page(Bank)

@@ -18,6 +18,9 @@ OPEN = {"/health", "/health/live", "/health/ready", "/version"}
 BODIES = {  # Of the POSTs that only read.
     **{end: {"query": "depot"} for end in ("/recall", "/reflect", "/dry-run-refresh")},
     "/health/llm": None,
+    "/dry-run-extract": {"content": "The kiln is hot."},
+    "/prompts/preview": {},
+    "/consolidation-strategies/preview": {"strategies": []},
 }
 READING_POSTS = tuple(BODIES)
 

@@ -83,14 +83,15 @@ def test_bad_input_is_refused_with_its_cause_and_changes_nothing(call, method, p
 def test_every_route_but_those_that_create_answers_404_for_an_unknown_bank(call, acme):
     creating = {"retain", "retain_files", "put_bank", "create_mental_model", "create_directive"}
     creating |= {"update_config", "reflect", "create_page", "create_folder", "import_template"}
+    creating |= {"dry_run_extract", "preview_prompt"}  # They try out a bank that is not stored.
     creating |= {"import_transfer"}  # It needs an upload.
     bodies = {
         "recall": {"query": "a"},
         "update_document": {"tags": []},
         "preview_strategies": {"strategies": []},
     }
+    bodies |= {"supersede_memory": {"id": "a"}}
     bodies |= {"create_alias": {"alias": "a"}, "update_alias": {"primary": True}}
-    bodies |= {"dry_run_extract": {"content": "a"}}
     queries = {"search_pages": "?q=a", "clone_bank": "?target_bank_id=a"}
     for template, methods in urls.api.get_openapi_schema()["paths"].items():
         for method, operation in methods.items():
