@@ -32,6 +32,11 @@ class Conf:
         return getattr(settings, f"HINDSIGHT_{name}", default) if name.isupper() else default
 
     @property
+    def uses_local_model(self) -> bool:
+        """An LLM, or a planner of the host's, judges meaning by itself."""
+        return self.NLI_MODEL not in ("", "off") and not self.PLANNER and not self.uses_llm
+
+    @property
     def uses_llm(self) -> bool:
         return bool(self.LLM_MODEL or self.LLM_PROVIDER)
 

@@ -16,9 +16,9 @@ from consolidation.mental_models.schedule import FLUSH_DEADLINE, flush
 from consolidation.models import MentalModel
 from consolidation.observations.gather import REPLACED
 from consolidation.observations.payload import ConsolidationPayload, payload_of
-from consolidation.observations.planning import uses_local_model
 from memory.banks.configuration import get_bank
 from memory.banks.locking import under_lock
+from memory.conf import conf
 from memory.errors import Conflict
 from memory.inputs.scope import parse_scope_list
 from memory.models import AsyncOperation, MemoryUnit
@@ -56,7 +56,7 @@ def reconsolidate(bank_id: str) -> int:
     Observations and links stay, and a link that a person undid is not made again.
     """
     bank = get_bank(bank_id)
-    if not uses_local_model():
+    if not conf.uses_local_model:
         raise Conflict("The local model is not in use: it needs HINDSIGHT_NLI_MODEL, and no LLM or planner.")
     if not bank.enable_observations:
         raise Conflict(f"Observations are turned off for bank {bank.pk!r}.")

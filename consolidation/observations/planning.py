@@ -22,8 +22,3 @@ def get_planner(bank: Bank) -> Planner:
     from consolidation.observations.llm_planner import LLMPlanner  # Without an LLM, pydantic stays unloaded.
 
     return LLMPlanner()
-
-
-def uses_local_model() -> bool:
-    """It works beside the planner that needs no LLM. Any other planner judges meaning by itself."""
-    return conf.NLI_MODEL not in ("", "off") and not conf.PLANNER and not conf.uses_llm

@@ -18,7 +18,7 @@ from consolidation.observations.gather import Gathered, Sightings, gather, obser
 from consolidation.observations.judging import Judge
 from consolidation.observations.paraphrases import with_paraphrases
 from consolidation.observations.payload import payload_of, payload_with_refresh_tags
-from consolidation.observations.planning import get_planner, uses_local_model
+from consolidation.observations.planning import get_planner
 from consolidation.observations.superseding import follow_links
 from memory import signals
 from memory.banks.configuration import get_bank
@@ -69,7 +69,7 @@ class Round:
         self.jobs = self.batches(facts)
         self.judge: Judge | None = None
         self.notes: dict[str, str] = {}  # For the operation's result.
-        if facts and uses_local_model():
+        if facts and conf.uses_local_model:
             try:
                 self.judge = Judge(get_entailment_model())
             except ProviderUnavailable as error:

@@ -51,6 +51,7 @@ class OverviewAdmin(ReadOnlyAdmin):
             "last_pulse": None if workers else WorkerPulse.objects.order_by("-seen_at").first(),
             "llm": conf.uses_llm and (conf.LLM_MODEL or conf.LLM_PROVIDER),
             "embedding_model": conf.EMBEDDING_MODEL,
+            "local_model": conf.uses_local_model and conf.NLI_MODEL,
             "tiles": [],
             "charts": [],
             "problems": [],
@@ -86,6 +87,13 @@ def add_operations(request: HttpRequest, page: dict[str, Any]) -> None:
     page["charts"].append(charts.operations_ended(request))
     page["failures"] = operations.unresolved().defer("task_payload", "result").order_by("-finished_at")[:3]
     problem(page, failed["count"], "operation failed", "operations failed", failed["url"])
+    consolidations = operations.filter(
+        operation_type="consolidation", status="completed", result__has_key="facts"
+    )
+    latest = consolidations.order_by("-finished_at").values_list("pk", "result").first()
+    if conf.uses_local_model and latest and (reason := latest[1].get("local_model_error")):
+        text = f"Without the local model, consolidation merges only repeats. {reason}"
+        page["problems"].append((text, page_url("memory.asyncoperation", "change", latest[0])))
     lost = operations.abandoned().count()
     problem(page, lost, "operation lost its worker", "operations lost their worker", in_flight["url"])
 

@@ -31,6 +31,8 @@ SIGNALS = {
     "speaker": "It was said by, or about, someone the question names.",
     "entities": "It mentions what the question names.",
     "graph": "A rare entity or a cause links it to a good match.",
+    "relative": "A penalty on what is said of a relative, when the question is about someone else.",
+    "current": "It is put just ahead of what it replaced or, for a question about the past, of its successor.",
     "substance": "A penalty on turns that are very short, or only ask.",
     "proof": "The number of an observation's sources.",
     "reranker": "The reranker's judgement.",
@@ -48,6 +50,11 @@ class QuestionForm(forms.Form):
     tags = TagsField()
     tags_match = forms.ChoiceField(choices=[(mode, mode) for mode in TAG_MODES])
     budget = forms.ChoiceField(choices=[(name, name) for name in ("low", "mid", "high")], initial="mid")
+    as_of = forms.DateField(
+        required=False,
+        widget=forms.DateInput({"type": "date"}),
+        help_text="Only what had been said by the end of this day, as it stood then.",
+    )
 
 
 def explain(results: list[api.Recalled]) -> list[dict[str, Any]]:

@@ -17,6 +17,7 @@ from memory.admin.base import SHOWN, changes
 from memory.admin.deleting import Counts
 from memory.admin.forgetting import Forgetting
 from memory.admin.lists import ConsoleList, FromFilter, TagFilter, UntilFilter, bank_filter, typed
+from memory.admin.replacing import Replacing, succession
 from memory.admin.sites import console_page
 from memory.errors import HindsightError
 from memory.models import Bank, MemoryUnit
@@ -98,9 +99,11 @@ class FactForm(forms.ModelForm):
 
 
 @console_page(MemoryUnit)
-class MemoryUnitAdmin(Forgetting):
+class MemoryUnitAdmin(Replacing, Forgetting):
     change_form_template = "hindsight/admin/unit.html"
     form = FactForm
+    actions = [*Forgetting.actions, "mark_replaced", "mark_current"]
+    buttons = {"mark_current": "It still holds", **Forgetting.buttons}
     list_display = ["memory", "kinds", "bank_link", "date"]
     list_filter = [
         bank_filter(),
@@ -184,6 +187,7 @@ class MemoryUnitAdmin(Forgetting):
         return {
             **shared,
             "title": "Fact",
+            "succession": succession(unit),
             "observations": listed(unit.observations.all())[:SHOWN],
             "causes": listed(MemoryUnit.objects.filter(effect_links__effect=unit))[:SHOWN],
             "results": listed(MemoryUnit.objects.filter(cause_links__cause=unit))[:SHOWN],
