@@ -7,7 +7,9 @@ from dataclasses import dataclass, field
 
 from consolidation.reflect.answers import Question
 from memory.api import Recalled
-from memory.text.filler import is_filler, without_filler
+from memory.text.claims import is_english, statements
+from memory.text.filler import without_filler
+from memory.text.roles import ASSISTANT, role_of_speaker
 from memory.text.sameness import gist
 from memory.text.words import count_tokens
 
@@ -65,7 +67,7 @@ def select(question: Question, *, markdown: bool = True, at_least_one: bool = Fa
 
 def entries(found: list[Recalled], everything: bool) -> list[Entry]:
     """A standing question, such as "Who is this customer?", shares no words with its answers: it takes `everything`."""
-    found = [memory for memory in found if not is_filler(memory.text, memory.speaker)]
+    found = [memory for memory in found if says_something(memory)]
     by_id = {pk: memory for memory in found for pk in (*memory.source_fact_ids, memory.id)}
     heads: dict[uuid.UUID, Entry] = {}
     said = set()
@@ -82,6 +84,13 @@ def entries(found: list[Recalled], everything: bool) -> list[Entry]:
         distinct.pop(gist(entry.memory.text), None)
         entry.earlier = sorted(distinct.values(), key=lambda m: m.mentioned_at, reverse=True)[:MAX_EARLIER]
     return list(heads.values())
+
+
+def says_something(memory: Recalled) -> bool:
+    """Courtesies do not, and neither do an assistant's reactions and questions."""
+    said = without_filler(memory.text.removeprefix(f"{memory.speaker}: "))
+    by_assistant = role_of_speaker(memory.speaker) == ASSISTANT
+    return bool(said) and not (by_assistant and is_english(said) and not statements(said))
 
 
 def relevant(found: list[Recalled]) -> list[Recalled]:

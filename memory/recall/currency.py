@@ -10,9 +10,19 @@ JUST_AHEAD = 0.002
 
 
 def successions(units: list[Candidate]) -> list[tuple[int, int]]:
-    """(old, new) by their places in `units`."""
-    places = {unit.id: number for number, unit in enumerate(units)}
-    return [(old, places[unit.successor]) for old, unit in enumerate(units) if unit.successor in places]
+    """(old, new) by their places in `units`. What repeats a successor, as its observation does, is one too."""
+    by_id = {unit.id: unit for unit in units}
+    return [
+        (old, new)
+        for old, unit in enumerate(units)
+        if (successor := by_id.get(unit.successor or ""))
+        for new, other in enumerate(units)
+        if other is successor or (other.is_observation and repeats(other, successor) and new != old)
+    ]
+
+
+def repeats(unit: Candidate, fact: Candidate) -> bool:
+    return unit.fingerprint == fact.fingerprint and unit.mentioned >= fact.mentioned
 
 
 def currency(
@@ -33,7 +43,7 @@ def currency(
         replaced = {old for old, _ in pairs}
         for old, new in pairs:
             if new not in replaced:
-                lifted[old] = lifted[new] + JUST_AHEAD
+                lifted[old] = max(lifted[old], lifted[new] + JUST_AHEAD)
     return lifted - scores
 
 

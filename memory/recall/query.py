@@ -9,7 +9,7 @@ from datetime import datetime
 from memory.providers.embeddings import Encoded
 from memory.providers.spaces import embed_in
 from memory.recall.corpus import Corpus
-from memory.text.dates import Window, find_window
+from memory.text.dates import MONTHS, WEEKDAYS, Window, find_window
 from memory.text.names import name_key
 from memory.text.words import CLITIC, STOP_WORDS, WORD, digest, fold, keywords, speaker_term
 
@@ -28,6 +28,7 @@ ASKS_PAST = re.compile(
     r"\b(?:did|was|were|had)\b.*\b(?:before|prior to)\b",
     re.IGNORECASE,
 )
+TIME_WORDS = frozenset(keywords(" ".join([*MONTHS, *WEEKDAYS, "last yesterday week month year ago"])))
 PAST_TENSE = re.compile(r"\b(?:did|was|were)\b", re.IGNORECASE)
 LATEST = re.compile(r"\b(?:latest|most recent(?:ly)?|current(?:ly)?|now)\b", re.IGNORECASE)
 
@@ -52,7 +53,7 @@ class Query:
     asks_when: bool
     asks_past: bool
     asks_event: bool  # About something that happened, which nothing later outdates.
-    total_weight: float  # Of all its words, those that no unit holds included.
+    total_weight: float  # Of all its words, those that no unit holds included, but for its dates.
     average_length: float
     rare_weight: float  # Of a word that no unit holds.
 
@@ -81,6 +82,7 @@ def understand(corpus: Corpus, text: str, now: datetime, window: Window | None) 
     token_weights = [
         max(map(weight, keywords(word)), default=0) / encoded.words.count(word) for word in encoded.words
     ]
+    asked = find_window(text, now, open_ended=True)
     return Query(
         text=text,
         encoded=encoded,
@@ -88,14 +90,18 @@ def understand(corpus: Corpus, text: str, now: datetime, window: Window | None) 
         token_weights=token_weights,
         speakers=speakers,
         entities=[pk for pk, key in entities if key not in map(name_key, speakers)],
-        window=window or find_window(text, now, open_ended=True),
+        window=window or asked,
         asks_when=bool(ASKS_WHEN.search(text)),
         asks_past=bool(ASKS_PAST.search(text)),
         asks_event=bool(PAST_TENSE.search(text)) and not ASKS_PAST.search(text) and not LATEST.search(text),
-        total_weight=sum(map(weight, {*keywords(topic)})),
+        total_weight=sum(weight(word) for word in {*keywords(topic)} if not (asked and is_time(word))),
         average_length=corpus.bank_terms / max(corpus.bank_units, 1) or 1,
         rare_weight=weight(""),
     )
+
+
+def is_time(word: str) -> bool:
+    return word in TIME_WORDS or word.isdigit()
 
 
 def name_phrases(text: str) -> list[str]:

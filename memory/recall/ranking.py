@@ -7,8 +7,9 @@ import numpy as np
 
 from memory.recall.candidates import Candidate, Pool
 from memory.recall.query import Query
+from memory.text.change_words import RELATIVES
 from memory.text.filler import is_junk
-from memory.text.words import fold, speaker_term
+from memory.text.words import fold, keywords, speaker_term, stem
 
 WEIGHTS = {
     "meaning": 4.0,  # Cosine of the two vectors.
@@ -20,6 +21,7 @@ WEIGHTS = {
     "speaker": 2.3,  # Said by, or about, someone the query names.
     "entities": 0.5,  # It mentions what the query names.
     "graph": 1.0,  # A rare entity or a cause links it to a good match.
+    "relative": 2.0,  # Against what is said of a relative, when the query asks about nobody else.
     "substance": 1.0,  # Against filler, and turns that are very short or only ask.
     "proof": 0.2,  # An observation's sources.
 }
@@ -32,6 +34,9 @@ SECOND_HAND = 0.85
 # What an exact match counts extra where a near one is worth nothing.
 LITERAL = 3
 IDENTIFIER = re.compile(r"(?!(?:19|20)\d\d$)[\d.]{3,}|[a-z]+\d.*")
+ASKS_WHO = re.compile(r"\b(?:who|whose|anyone|family|relatives?|children)\b", re.IGNORECASE)
+# One short sentence that opens with "My sister" or "Ann's sister".
+OWNED_SUBJECT = re.compile(r"(?:[\w ]{1,30}: )?(?:My|Our|\w+'s) (\w+) [^.]{1,80}\.?")
 DAY = 86_400
 # Keyword scores are divided by at least this share of a rare word's, so a match on common words stays weak.
 WEAK_KEYWORDS = 0.5
@@ -91,6 +96,7 @@ def score(pool: Pool, query: Query, dimensions: int) -> dict[str, np.ndarray]:
         "speaker": spoken(units, query),
         "entities": named_entities(units, query),
         "graph": linked(pool, match),
+        "relative": about_relative(units, query),
         "substance": substance(units),
         "proof": proof(units),
     }
@@ -139,6 +145,14 @@ def linked(pool: Pool, match: Match) -> np.ndarray:
         for unit in pool.candidates
     ]
     return np.array(best_link) * (1 - match.standing)
+
+
+def about_relative(units: list[Candidate], query: Query) -> np.ndarray:
+    """ "My sister lives in Lisbon" does not say where the speaker lives."""
+    if ASKS_WHO.search(query.text) or not RELATIVES.isdisjoint(keywords(query.text)):
+        return np.zeros(len(units))
+    owned = (OWNED_SUBJECT.fullmatch(unit.text) for unit in units)
+    return -np.array([bool(found and stem(found[1]) in RELATIVES) for found in owned], float)
 
 
 def substance(units: list[Candidate]) -> np.ndarray:

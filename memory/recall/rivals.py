@@ -13,11 +13,12 @@ from memory.recall.candidates import Candidate
 from memory.recall.corpus import rows
 from memory.recall.query import Query
 from memory.text import change_words
-from memory.text.changes import could_replace, cues
-from memory.text.claims import read_claim, statements
+from memory.text.changes import attributes, changes_attribute, could_replace, cues, same_subject
+from memory.text.claims import Claim, read_claim, statements
 
 LEADERS = 3
 CHALLENGERS = 8
+ATTRIBUTE_CHALLENGERS = 30
 # Up to this length, a text is read as a claim. In a longer one, only values and words of change are looked for.
 SHORT = 160
 # The share of the earlier candidate's match that the later one needs.
@@ -38,7 +39,11 @@ ASKS_VALUE = re.compile(
 # The pairs that a person has declared to hold together, or that different keys keep apart.
 KEPT_APART = """
     SELECT place FROM unnest(%(olds)s::uuid[], %(news)s::uuid[]) WITH ORDINALITY pair (old, new, place)
-    WHERE EXISTS (SELECT FROM hindsight_supersession WHERE old_id = old AND undone_at IS NOT NULL OFFSET 0)
+    WHERE EXISTS (
+            SELECT FROM (SELECT old AS id UNION ALL SELECT fact_id FROM hindsight_observation_source
+                WHERE observation_id = old) facts,
+            LATERAL (SELECT FROM hindsight_supersession WHERE old_id = facts.id AND undone_at IS NOT NULL OFFSET 0) s
+        )
         OR (SELECT count(DISTINCT key) FROM hindsight_unit WHERE id IN (old, new) AND key <> '') = 2
 """
 
@@ -47,13 +52,17 @@ def rivals(units: list[Candidate], query: Query, matches: np.ndarray) -> list[tu
     """(old, new) by their places in `units`. `matches` is how well the text of each matches the query."""
     if query.asks_event:
         return []
-    best = np.argsort(-matches)[:CHALLENGERS].tolist()
-    pairs = [
-        (old, new)
-        for old, new in product(best[:LEADERS], best)
-        if matches[new] >= MATCH * matches[old]
-        and (recalls_past(units[old], units[new]) or updates(units[old], units[new], query))
-    ]
+    best = np.argsort(-matches).tolist()
+    pairs = []
+    for old in best[:LEADERS]:
+        close = [new for new in best[:CHALLENGERS] if matches[new] >= MATCH * matches[old]]
+        asked = claims_asked_for(units[old], query)
+        pairs += [
+            (old, new)
+            for new in (best[:ATTRIBUTE_CHALLENGERS] if asked else close)
+            if updates_attribute(asked, units[old], units[new])
+            or (new in close and updates(units[old], units[new], query))
+        ]
     if not pairs:
         return []
     olds, news = ([units[number].id for number in side] for side in zip(*pairs, strict=True))
@@ -72,8 +81,9 @@ def follows(old: Candidate, new: Candidate) -> bool:
 
 
 def updates(old: Candidate, new: Candidate, query: Query) -> bool:
+    """Of two that match the question about equally."""
     if not follows(old, new):
-        return False
+        return recalls_past(old, new)
     if all(len(unit.text) <= SHORT and "?" not in unit.text for unit in (old, new)):
         return not lost_terms(old, new) and updates_claim(old, new)
     before, after = (set(NUMBER.findall(unit.text)) for unit in (old, new))
@@ -83,9 +93,30 @@ def updates(old: Candidate, new: Candidate, query: Query) -> bool:
     return bool(signs) and lost_terms(old, new) <= MAX_LOST_TERMS[signs]
 
 
+def claims_asked_for(unit: Candidate, query: Query) -> list[Claim]:
+    """Those that answer the question with something of which one has one at a time, such as a home."""
+    words = {term.word for term in query.terms}
+    if not attributes(unit.text.lower()):
+        return []
+    return [claim for claim in claims(unit) if not words.isdisjoint(claim.said) and attributes(claim.plain)]
+
+
+def updates_attribute(asked: list[Claim], old: Candidate, new: Candidate) -> bool:
+    """ "I moved to Berlin" shares no word with a question that "I live in Porto" answers."""
+    return follows(old, new) and any(
+        changes_attribute(before, after) and could_replace(before, after) and same_subject(before, after)
+        for before in asked
+        if any(pattern.search(new.text.lower()) for pattern in attributes(before.plain))
+        for after in claims(new)
+    )
+
+
+def claims(unit: Candidate) -> list[Claim]:
+    return [read_claim(text) for text in statements(unit.text, unit.speaker)]
+
+
 def updates_claim(old: Candidate, new: Candidate) -> bool:
-    said = (map(read_claim, statements(unit.text, unit.speaker)) for unit in (old, new))
-    for before, after in product(*said):
+    for before, after in product(claims(old), claims(new)):
         if could_replace(before, after) and (found := cues(before, after))["same subject"]:
             restated = found["only the value differs"] or (
                 found["same verb, and a change"] and before.verb != "be"

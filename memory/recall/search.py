@@ -80,9 +80,9 @@ def recall(
         return logged(corpus, RecallResult([], asked.window))
     signals = ranking.score(pool, asked, corpus.space.dimensions)
     notes = rerank(text, units, signals, depth // 2)
-    pairs = successions(units)
-    guessed = rivals(units, asked, signals["meaning"] + signals["wording"] + signals["keywords"])
-    signals["current"] = currency(units, asked, [*pairs, *guessed], np.sum(list(signals.values()), axis=0))
+    matches = signals["meaning"] + signals["wording"] + signals["keywords"]
+    pairs = [*successions(units), *rivals(units, asked, matches)]
+    signals["current"] = currency(units, asked, pairs, np.sum(list(signals.values()), axis=0))
     relevant = relevance(units, asked, pairs).tolist()
     covered_by = covering(units) if prefer_observations else {}
     signals["sources"] = lift(covered_by, np.sum(list(signals.values()), axis=0))

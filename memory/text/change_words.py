@@ -97,7 +97,8 @@ _ATTRIBUTES = {
     "leave": (r"on (?:\w+ )?leave, off sick", "back (?:at|to) work"),
     "commute": ("commutes?, to work", "commuting"),
 }
-ATTRIBUTES = [(any_of(state), any_of(change)) for state, change in _ATTRIBUTES.values()]
+ATTRIBUTES = [any_of(f"{state}, {change}") for state, change in _ATTRIBUTES.values()]
+NEW_VALUE = any_of(", ".join(change for _, change in _ATTRIBUTES.values()))
 # With these verbs a second value is usually an addition: "speaks French", "speaks German".
 MANY_AT_A_TIME = stems_of(
     """like love enjoy hate know speak play support sell offer have own use want need learn teach read watch follow

@@ -6,6 +6,7 @@ addresses. Each cue here is weak evidence, and consolidation weighs them togethe
 
 import re
 from dataclasses import replace
+from functools import lru_cache
 
 from memory.text import change_words as lexicon
 from memory.text.claims import SELF, TOKEN, Claim, stems_of, terms
@@ -68,8 +69,7 @@ def is_concrete(old: Claim, new: Claim) -> bool:
 
 def is_event(claim: Claim) -> bool:
     """A change is no mere event: it also tells a state, which the next change ends."""
-    changes = [lexicon.SWITCHED, *(change for _, change in lexicon.ATTRIBUTES)]
-    return claim.past and not any(change.search(claim.plain) for change in changes)
+    return claim.past and not (lexicon.SWITCHED.search(claim.plain) or lexicon.NEW_VALUE.search(claim.plain))
 
 
 def about_others(old: Claim, new: Claim) -> bool:
@@ -163,17 +163,20 @@ def ended_by(marker: re.Match[str]) -> frozenset[str]:
     return frozenset().union(*phrases[: 2 if DENIED_WITH_OBJECT.match(marker.string, marker.start()) else 1])
 
 
+@lru_cache(maxsize=4096)
+def attributes(plain: str) -> frozenset[re.Pattern[str]]:
+    """For each attribute that the text speaks of, the pattern of all the ways to speak of it."""
+    return frozenset(pattern for pattern in lexicon.ATTRIBUTES if pattern.search(plain))
+
+
 def shares_attribute(old: Claim, new: Claim) -> bool:
-    return any(
-        all(state.search(claim.plain) or change.search(claim.plain) for claim in (old, new))
-        for state, change in lexicon.ATTRIBUTES
-    )
+    return not attributes(old.plain).isdisjoint(attributes(new.plain))
 
 
 def changes_attribute(old: Claim, new: Claim) -> bool:
     if lexicon.NEGATED.search(f"{old.plain} {new.plain}") or not shares_attribute(old, new):
         return False
-    if tells_change(new) or any(change.search(new.plain) for _, change in lexicon.ATTRIBUTES):
+    if tells_change(new) or lexicon.NEW_VALUE.search(new.plain):
         return True
     # With no word of change, the values must be of a kind: not "in Leeds" and "with Ann", nor two things one is.
     alike = bool(old.values) == bool(new.values) and relation(old) == relation(new)

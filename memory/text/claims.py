@@ -61,6 +61,9 @@ CONTRACTIONS = [
     }.items()
 ]
 SENTENCE_GAP = re.compile(r"(?<=[.!?])(?<!\b[DM]r\.)(?<!\b[MS][st]\.)(?<!Mrs\.)\s+|\n+")
+# "I live in Leeds and I work at home" makes two claims.
+SECOND_CLAUSE = re.compile(r"(?<=\w),? (?:and|but) (?=(?:I|we|my|our)\b)")
+OWN_START = re.compile(r"(?:I|[Ww]e)\b")
 OTHER_SCRIPT = re.compile(r"[^\W\x00-\u024f]")
 # The commonest words of other European languages. In a name they have a capital.
 OTHER_LANGUAGES = words_of(
@@ -70,8 +73,8 @@ OTHER_LANGUAGES = words_of(
 ASIDE = re.compile(r"\[[^][]* [^][]*\]")
 # What responds to the other speaker: praise, encouragement and general wisdom.
 REACTION = re.compile(
-    r"^\W*(?:wow|thanks?|congrats|congratulations|glad|sounds|looks|keep|let's)\b(?!.*\b(?:I|my)\b)|"
-    r"^(?:\w+, )?you(?:r|'re)\b|"
+    r"^\W*(?:wow|thanks?|congrats|congratulations|glad|sounds|looks|keep|let's|what an?)\b(?!.*\b(?:I|my)\b)|"
+    r"^(?:\w+, )?you're\b|"
     r"(?:\b(?:is|are|was|be|been|sounds?|looks?)|'s|'re)(?: \w+ly| so| such an?| super| an?)* (?:great|awesome|"
     r"amazing|cool|nice|wonderful|incredible|fun|key|important|essential|special|the best)\b(?! \w+\W*$)",
     re.IGNORECASE,
@@ -126,7 +129,8 @@ def statements(text: str, speaker: str = "") -> list[str]:
     sentences = SENTENCE_GAP.split(
         ASIDE.sub("", text.removeprefix(f"{speaker}:") if speaker else text).strip()
     )
-    return [s for s in sentences if s and not s.endswith("?") and not is_filler(s) and not REACTION.search(s)]
+    asserted = [s for s in sentences if s and not (s.endswith("?") or is_filler(s) or REACTION.search(s))]
+    return [clause for s in asserted for clause in (SECOND_CLAUSE.split(s) if OWN_START.match(s) else [s])]
 
 
 @lru_cache(maxsize=4096)

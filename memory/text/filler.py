@@ -47,6 +47,12 @@ _ADDRESSED = re.compile(
 )
 _CALLS_SOMEONE = re.compile(r"(?i)\b(?:hi|hey|hello|thanks?|bye|congrats|congratulations|cheers|welcome)\b")
 _SENTENCE_GAP = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
+# A sign-off and the few short lines under it, or the name beside it.
+_SIGNATURE = re.compile(
+    r"(?:^|\n|(?<=[.!?]) )"
+    r"(?:(?i:(?:best|kind|warm|many)? ?(?:regards|wishes|thanks)|best|cheers|sincerely|yours \w+|--)"
+    r"(?:[, ]*(?:\n+[^\n]{0,60}[^\n.!?]){1,5}|, [A-Z]\w+(?: [A-Z]\w+)?\.?)|Sent from my \w+(?: \w+)?)\Z"
+)
 _CLITIC = re.compile(r"'(?:s|re|ve|ll|d|m)\b")
 
 
@@ -83,7 +89,8 @@ def is_junk(text: str, speaker: str) -> bool:
 
 
 def without_filler(text: str) -> str:
-    """`text` less its sentences of courtesy; empty if it has no others."""
-    sentences = _SENTENCE_GAP.split(text.strip())
+    """`text` less its signature and its sentences of courtesy; empty if it has no others."""
+    unsigned, signed = _SIGNATURE.subn("", text.strip())
+    sentences = _SENTENCE_GAP.split(unsigned)
     kept = [sentence for sentence in sentences if sentence and not is_filler(sentence)]
-    return text if len(kept) == len(sentences) else " ".join(kept)
+    return text if len(kept) == len(sentences) and not signed else " ".join(kept)

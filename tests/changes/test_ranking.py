@@ -2,7 +2,7 @@
 
 import pytest
 
-from consolidation.api import reflect
+from consolidation.api import create_mental_model, preview_refresh, reflect
 from memory.api import recall, retain
 from memory.testing import drain
 from tests.changes.helpers import ranked, say
@@ -62,3 +62,34 @@ def test_an_observation_names_only_the_sources_that_the_asker_may_see():
     drain()
     [hit] = recall("b", "depot", tags=["x"], types=["observation"]).results
     assert (hit.proof_count, hit.source_document_ids) == (2, ["x"])
+
+
+def test_a_move_leads_before_any_link_is_made_and_a_relative_does_not():
+    turns = [
+        "I live in Porto and I work at Sonae.",
+        "Update: I moved to Berlin.",
+        "My sister lives in Lisbon.",
+    ]
+    for month, text in enumerate(turns, 1):
+        say(f"User: {text}", month)
+    assert ranked("Where does the user live?")[0] == f"User: {turns[1]}"
+    assert ranked("Where does the user work?")[0] == f"User: {turns[0]}"
+    assert "Porto" in reflect("b", "Where did the user live in January 2025?").text
+
+
+def test_a_profile_holds_no_courtesies_and_keeps_the_order_of_a_chat():
+    turns = [
+        "Hi there! I keep bees.",
+        "That's wonderful! What a hobby! How many hives?",
+        "I have four hives.\n\nBest regards,\nInes Faria\nFaria Honey Ltd",
+    ]
+    chat = [
+        {"role": role, "content": text}
+        for role, text in zip(["user", "assistant", "user"], turns, strict=True)
+    ]
+    retain("b", chat, timestamp="2025-01-10")
+    model = create_mental_model("b", name="Profile", source_query="Who is this user?")
+    assert preview_refresh(model).content.splitlines()[2:] == [
+        "- User: I keep bees. (2025-01-10)",
+        "- User: I have four hives. (2025-01-10)",
+    ]
