@@ -13,6 +13,7 @@ from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 
 from hindsight.models import APIKey, APIKeyQuerySet, UserBanks
+from hindsight.webhooks import admin as webhook_pages  # noqa: F401
 from memory.admin.base import ConsoleAdmin
 from memory.admin.sites import console_page
 from memory.admin.tenants import allowed_banks, require_own_bank, visible

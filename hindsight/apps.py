@@ -6,3 +6,6 @@ class ServerConfig(AppConfig):
     label = "hindsight_server"
     verbose_name = "Server"
     default_auto_field = "django.db.models.BigAutoField"
+
+    def ready(self) -> None:
+        from hindsight import wiring  # noqa: F401

@@ -15,6 +15,7 @@ from django.dispatch import receiver
 from django.http import HttpRequest
 from django.utils import timezone
 
+from hindsight.webhooks.models import Webhook  # noqa: F401
 from memory.errors import TryLater
 from memory.events.recording import record
 from memory.inputs.values import assign

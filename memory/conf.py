@@ -24,6 +24,7 @@ class Conf:
     LEASE_SECONDS: int = 60
     MAX_PENDING_OPERATIONS: int = 10_000
     EVENT_RETENTION_DAYS: int = 365
+    WEBHOOK_ALLOWED_HOSTS: list[str] = []
     WAKE: str = ""
     BANKS_FOR: str = ""
 

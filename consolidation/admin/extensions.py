@@ -12,6 +12,7 @@ from django.http import HttpRequest
 from consolidation import api
 from consolidation.admin import staleness
 from consolidation.admin.mental_models import evidence_of
+from consolidation.admin.people import People
 from consolidation.models import Directive, KnowledgeNode, MentalModel
 from consolidation.pages.tree import read_tree
 from consolidation.reflect.answers import CITATION
@@ -79,13 +80,14 @@ class DocumentAdmin(CountsModels, documents.DocumentAdmin):
 
 
 @console_page(Bank)
-class BankAdmin(banks.BankAdmin):
+class BankAdmin(banks.BankAdmin, People):
     change_form_template = "hindsight/admin/bank_with_models.html"
     playground_template = "playground_with_reflect"
     actions = ["consolidate", "retry_set_aside", *banks.BankAdmin.actions]
     buttons = {
         "consolidate": "Consolidate now",
         "retry_set_aside": "Retry set-aside facts",
+        "person": "One person…",
         **banks.BankAdmin.buttons,
     }
     verbs = {"recall": QuestionForm, "reflect": QuestionForm, **banks.BankAdmin.verbs}

@@ -29,9 +29,8 @@ try:
 except metadata.PackageNotFoundError:
     VERSION = "checkout"
 STARTED = time.monotonic()
-FEATURES = ("observations", "mcp", "worker", "bank_config_api", "file_upload_api", "store_document_text")
-FEATURES += ("bank_llm_health", "document_export_api", "document_import_api", "llm_trace")
-LACKING = ("audit_log",)
+FEATURES = ["observations", "mcp", "worker", "bank_config_api", "file_upload_api", "store_document_text"]
+FEATURES += ["bank_llm_health", "document_export_api", "document_import_api", "llm_trace", "audit_log"]
 
 
 @router.get("/health", auth=None)
@@ -60,7 +59,7 @@ def live(request: HttpRequest) -> Any:
 @router.get("/version", auth=None)
 def version(request: HttpRequest) -> Any:
     """`api_version` is the version of Hindsight's protocol, by which clients choose what to send."""
-    features = dict.fromkeys(FEATURES, True) | dict.fromkeys(LACKING, False)
+    features = dict.fromkeys(FEATURES, True)
     return {"api_version": PROTOCOL_VERSION, "server": f"django-hindsight {VERSION}", "features": features}
 
 

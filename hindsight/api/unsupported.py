@@ -9,8 +9,6 @@ from ninja.errors import HttpError
 
 BANK = "v1/default/banks/<bank_id>"
 FEATURES = {
-    "webhooks": ["webhooks", "webhooks/<path:rest>"],
-    "audit logs": ["audit-logs", "audit-logs/<path:rest>", "documents/<path:document_id>/history"],
     "attachments": ["attachments/<path:rest>"],
     "routes that Hindsight has retired": [
         "profile",

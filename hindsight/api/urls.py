@@ -12,6 +12,7 @@ from ninja.security import HttpBearer
 
 from hindsight.api import (
     aliases,
+    audit,
     banks,
     config,
     directives,
@@ -34,6 +35,7 @@ from hindsight.api import (
     templates,
     transfer,
     unsupported,
+    webhooks,
     wire,
 )
 from hindsight.api.gate import error_response, gated, key_of
@@ -80,6 +82,8 @@ for router in (
     reflect.router,
     previews.router,
     memories.router,
+    audit.router,
+    webhooks.router,
     documents.router,
     documents.root_router,
     graphs.router,

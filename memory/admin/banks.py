@@ -1,5 +1,6 @@
 """Banks: their counts and settings."""
 
+import uuid
 from typing import Any
 
 from django.contrib import admin
@@ -12,7 +13,9 @@ from memory.admin.forgetting import ForgettingTags
 from memory.admin.graphs import Graphs
 from memory.admin.lists import CountOf, TotalOf
 from memory.admin.playground import Playground
+from memory.admin.retention import Retention
 from memory.admin.sites import console_page
+from memory.editing.erasures import delete_in_background
 from memory.models import AsyncOperation, Bank, Document, Entity, LLMCall, MemoryUnit, Passage, ScopeRevision
 from memory.models.ledger import utc_today
 from memory.templatetags.hindsight_admin import anchor, count_link, page_url
@@ -30,7 +33,7 @@ STRATEGY_FIELDS = (
 
 
 @console_page(Bank)
-class BankAdmin(Playground, Graphs, ForgettingTags):
+class BankAdmin(Playground, Graphs, ForgettingTags, Retention):
     change_form_template = "hindsight/admin/bank.html"
     list_display = ["id", "name", "memories", "observations", "backlog", "in_flight"]
     ordering = ["id"]
@@ -38,6 +41,7 @@ class BankAdmin(Playground, Graphs, ForgettingTags):
     empty_text = "No banks yet. Add one here, or retain to a new name from your code."
     fieldsets = [
         ("Settings", {"fields": ["id", "name", "mission", "enable_observations", "daily_token_cap"]}),
+        ("Retention and audit", {"fields": ["retention_days", "log_reads"]}),
         (
             "What an LLM keeps",
             {
@@ -129,6 +133,9 @@ class BankAdmin(Playground, Graphs, ForgettingTags):
 
     def remove(self, row: Bank) -> None:
         api.delete_bank(row.pk)
+
+    def remove_in_background(self, rows: list[Any]) -> list[uuid.UUID]:
+        return [delete_in_background(bank.pk) for bank in rows]
 
     def contents(self, rows: list[Any]) -> list[QuerySet]:
         parts = (Document, Passage, MemoryUnit, Entity, AsyncOperation)

@@ -1,21 +1,26 @@
 """Deleting after a confirmation that gives counts. Django's own would load, and list, every row that goes."""
 
 import json
+import uuid
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.contrib.admin.models import DELETION
 from django.core.exceptions import BadRequest, PermissionDenied, ValidationError
 from django.db.models import CASCADE, Model, QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.response import TemplateResponse
+from django.utils.html import format_html
 
 from memory.admin.base import ConsoleAdmin, may
+from memory.errors import HindsightError
 from memory.models import MemoryUnit, ObservationHistory, ObservationSource
-from memory.templatetags.hindsight_admin import page_url
+from memory.templatetags.hindsight_admin import link_to, page_url
 
 Counts = list[tuple[str, int]]
 IRREVERSIBLE = "This cannot be undone."
+# With more memories than this, a delete or a forget is left to an operation.
+LARGE = 1000
 
 
 def confirmed(request: HttpRequest) -> bool:
@@ -34,6 +39,10 @@ class DeletingAdmin(ConsoleAdmin):
 
     def remove(self, row: Any) -> Any:
         """Delete one row through the API."""
+        raise NotImplementedError
+
+    def remove_in_background(self, rows: list[Any]) -> list[uuid.UUID]:
+        """For rows that can hold many memories: queue their deletion, and return the operations."""
         raise NotImplementedError
 
     def delete_warning(self, rows: list[Any]) -> str:
@@ -121,8 +130,29 @@ class DeletingAdmin(ConsoleAdmin):
             )
         if lacking:
             raise PermissionDenied
+        if dict(going).get(MemoryUnit, 0) > LARGE:
+            return self.delete_later(request, rows)
         self.apply(request, rows, self.remove, "Deleted", flag=DELETION)
         return None
+
+    def delete_later(self, request: HttpRequest, rows: list[Any]) -> None:
+        try:
+            operations = self.remove_in_background(rows)
+        except HindsightError as error:
+            return self.message_user(request, str(error), messages.ERROR)
+        for row in rows:
+            self.log(request, row, "Deletion queued", DELETION)
+        return self.announce_erasures(request, operations)
+
+    def announce_erasures(self, request: HttpRequest, operations: list[uuid.UUID]) -> None:
+        for key in operations:
+            follow = link_to("memory.asyncoperation", key, "Follow its progress")
+            text = format_html(
+                "The memories are out of recall, and an operation is erasing them. {}.", follow
+            )
+            self.message_user(request, text, messages.SUCCESS)
+        if operations:
+            self.warn_if_no_worker(request)
 
     def delete_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
         row = self.viewable(request, object_id)

@@ -1,5 +1,6 @@
 """Documents: the text as it was handed in, beside the facts that came from it."""
 
+import uuid
 from typing import Any
 
 from django.contrib import admin
@@ -14,6 +15,7 @@ from memory.admin.forgetting import Forgetting
 from memory.admin.lists import CountOf, TagFilter, bank_filter
 from memory.admin.sites import console_page
 from memory.admin.units import listed
+from memory.editing.erasures import delete_in_background
 from memory.models import Document, MemoryUnit, Passage
 from memory.templatetags.hindsight_admin import count_link, when
 
@@ -90,6 +92,12 @@ class DocumentAdmin(Forgetting):
 
     def remove(self, row: Document) -> None:
         api.delete_document(row.bank_id, row.external_id)
+
+    def remove_in_background(self, rows: list[Any]) -> list[uuid.UUID]:
+        return [
+            delete_in_background(bank_id, [row.external_id for row in rows if row.bank_id == bank_id])
+            for bank_id in sorted({row.bank_id for row in rows})
+        ]
 
     def selection(self, rows: list[Any]) -> dict[str, Any]:
         return {"document_ids": [document.external_id for document in rows]}

@@ -13,8 +13,9 @@ from django.http import HttpRequest, HttpResponse
 
 from memory import api
 from memory.admin.base import may
-from memory.admin.deleting import IRREVERSIBLE, Counts, DeletingAdmin, confirmed
+from memory.admin.deleting import IRREVERSIBLE, LARGE, Counts, DeletingAdmin, confirmed
 from memory.admin.fields import TagsField
+from memory.admin.reads import record_shown
 from memory.editing.forget import LISTED_FACTS, PreviewOutdated
 from memory.errors import HindsightError
 from memory.models import Document, MemoryUnit
@@ -41,6 +42,10 @@ class Choice(NamedTuple):
     bank_id: str
     arguments: dict[str, Any]
     rows: list[Any]
+
+    def forget(self, **options: Any) -> api.ForgetResult:
+        matched = api.forget(self.bank_id, **self.arguments, dry_run=True, background=True)
+        return api.forget(self.bank_id, **self.arguments, **options, background=matched.facts > LARGE)
 
 
 def totals(results: list[api.ForgetResult]) -> Counts:
@@ -88,15 +93,18 @@ class Forgetting(DeletingAdmin):
             self.message_user(request, str(error), messages.ERROR)
             return None
 
-    def preview(self, request: HttpRequest, choices: list[Choice], **context: Any) -> HttpResponse:
-        results = [api.forget(choice.bank_id, **choice.arguments, dry_run=True) for choice in choices]
+    def preview(
+        self, request: HttpRequest, choices: list[Choice], verb: str = "Forget", **context: Any
+    ) -> HttpResponse:
+        results = [choice.forget(dry_run=True) for choice in choices]
         shown = [pk for result in results for pk in result.first_fact_ids][:LISTED_FACTS]
         if may(request, "view", MemoryUnit):
             context["facts"] = MemoryUnit.objects.filter(pk__in=shown).order_by("created_at", "pk")
+            record_shown(request, context["facts"], "forget_preview")
             context["more_facts"] = sum(result.facts for result in results) - len(shown)
         rows = [row for choice in choices for row in choice.rows]
         seen = {result.bank_id: result.fingerprint for result in results}
-        return self.confirm(request, rows, "Forget", seen, counts=totals(results), note=NOTE, **context)
+        return self.confirm(request, rows, verb, seen, counts=totals(results), note=NOTE, **context)
 
     def erase(self, request: HttpRequest, choices: list[Choice]) -> list[Choice]:
         """Returns the choices that no longer match what was previewed."""
@@ -105,14 +113,17 @@ class Forgetting(DeletingAdmin):
             for choice in choices:
                 try:
                     fingerprint = seen.get(choice.bank_id)
-                    results.append(api.forget(choice.bank_id, **choice.arguments, if_unchanged=fingerprint))
+                    results.append(choice.forget(if_unchanged=fingerprint))
                     self.log_forgotten(request, choice.rows)
                 except PreviewOutdated:
                     outdated.append(choice)
                     self.message_user(request, OUTDATED.format(choice.bank_id), messages.WARNING)
         finally:
-            if results:
-                summary = " ".join(f"{label}: {count:,}." for label, count in totals(results))
+            self.announce_erasures(
+                request, [result.operation_id for result in results if result.operation_id]
+            )
+            if done := [result for result in results if not result.operation_id]:
+                summary = " ".join(f"{label}: {count:,}." for label, count in totals(done))
                 self.message_user(request, summary or "Nothing matched.", messages.SUCCESS)
         return outdated
 
@@ -141,4 +152,4 @@ class ForgettingTags(Forgetting):
         return self.run_forget(request, [choice], title=f"Forget all that is tagged {joined}?")
 
     def log_forgotten(self, request: HttpRequest, rows: list[Any]) -> None:
-        self.log(request, rows[0], "Forgot by tag")
+        self.log(request, rows[0], "Forgot by tag or name")

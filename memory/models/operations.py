@@ -9,6 +9,7 @@ from django.db.models import Exists, F, Func, OuterRef, Q, Value
 from django.db.models.functions import Now
 from django.utils.functional import classproperty
 
+from memory.events.actors import MAX_ACTOR
 from memory.models.banks import Bank
 from memory.models.fields import OWNED
 from memory.operations.kinds import KINDS, operation_types
@@ -72,6 +73,10 @@ class AsyncOperation(models.Model):
     lock_key = models.CharField(
         max_length=100, blank=True, help_text="One processing row of a bank may have it."
     )
+    actor = models.CharField(
+        max_length=MAX_ACTOR, blank=True, default="", db_default="", help_text="Who queued it."
+    )
+    transport = models.CharField(max_length=16, blank=True, default="", db_default="")
     available_at = models.DateTimeField(db_default=Now())
     waiting_reason = models.TextField(blank=True, help_text="Why it waits until `available_at`.")
     attempts = models.PositiveIntegerField(default=0)

@@ -27,6 +27,8 @@ class Kind:
     deadline: int = LONGEST_DEADLINE
     # Attempts while a model service is down. Ten span about an hour.
     outage_attempts: int = 10
+    # It only waits for another server, and runs in a thread beside the worker's other work.
+    in_thread: bool = False
     on_failure: Callable[["AsyncOperation"], None] | None = None
     on_retry: Callable[["AsyncOperation"], None] | None = None
     # Matches its failed operations that no longer need attention.
@@ -36,6 +38,10 @@ class Kind:
 
 
 KINDS: dict[str, Kind] = {}
+
+
+def kinds_in_threads() -> list[str]:
+    return [name for name, kind in KINDS.items() if kind.in_thread]
 
 
 def operation_types() -> list[tuple[str, str]]:

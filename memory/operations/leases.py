@@ -19,7 +19,7 @@ from memory import signals
 from memory.banks.locking import lock_bank, short_transaction, under_lock
 from memory.conf import conf
 from memory.errors import NotFound
-from memory.events.actors import WORKER, acting, current_operation
+from memory.events.actors import WORKER, Actor, acting, current_operation
 from memory.models import AsyncOperation
 from memory.models.operations import LARGE_RETAINS
 from memory.operations import queue
@@ -163,8 +163,9 @@ class Lease:
         done = threading.Event()
         threading.Thread(target=self._beat, args=[done], daemon=True, name="heartbeat").start()
         previous = current_operation.set(self.operation.pk)
+        submitter = Actor(self.operation.actor, self.operation.transport)
         try:
-            with acting(WORKER):
+            with acting(submitter if submitter.transport else WORKER):
                 yield
         finally:
             current_operation.reset(previous)

@@ -20,10 +20,11 @@ from memory import signals
 from memory.banks.patience import current_request
 from memory.conf import conf
 from memory.errors import TryLater
+from memory.events.actors import current_actor
 from memory.events.recording import record
 from memory.inputs.values import clean_text
 from memory.models import AsyncOperation
-from memory.operations.kinds import KINDS, LONGEST_DEADLINE
+from memory.operations.kinds import KINDS, LONGEST_DEADLINE, kinds_in_threads
 
 Status = AsyncOperation.Status
 RELEASED = {"token": None, "lease_expires_at": None, "deadline_at": None}
@@ -89,6 +90,7 @@ def submit(
         return Submission(twin.pk, deduplicated=True)
     if not operation.dedupe_key:
         check_room(bank_id)
+        operation.actor, operation.transport = current_actor.get()  # One that can merge is nobody's.
     operation.save(force_insert=True)
     wake()
     return Submission(operation.pk)
@@ -99,7 +101,8 @@ def check_room(bank_id: str) -> None:
     request, cap = current_request.get(), conf.MAX_PENDING_OPERATIONS
     if not request or request.queue_checked or not cap:
         return
-    if AsyncOperation.objects.pending().filter(bank_id=bank_id)[:cap].count() >= cap:
+    waiting = AsyncOperation.objects.pending().filter(bank_id=bank_id)
+    if waiting.exclude(operation_type__in=kinds_in_threads())[:cap].count() >= cap:
         message = (
             f"The bank has {cap:,} operations waiting, which is its limit. Try again when some are done."
         )

@@ -2,6 +2,7 @@
 
 import logging
 import math
+import threading
 import time
 from contextlib import suppress
 
@@ -10,7 +11,7 @@ from django_q.exceptions import TimeoutException
 
 from memory.errors import BankBusy, Conflict, HindsightError, ProviderUnavailable, SpendingCapReached
 from memory.models import AsyncOperation
-from memory.operations import queue
+from memory.operations import queue, waiting
 from memory.operations.kinds import KINDS
 from memory.operations.leases import Lease, LeaseLost, claim, due
 
@@ -20,40 +21,59 @@ logger = logging.getLogger(__name__)
 SHIFT_SECONDS = 1
 # With this many tasks waiting, another wake-up would only hold up the host's own.
 CROWDED_QUEUE = 50
+POLL_SECONDS = 0.2
 
 
 def work() -> None:
     shift_ends = time.monotonic() + SHIFT_SECONDS
-    lease = claim()
-    if lease is None and due():
-        time.sleep(0.2)  # It is locked by a transaction that may be long.
-    elif lease and due() and not queue.waiting_tasks():
+    lease = claim(waiting.claimable())
+    if lease is None and anything_due():
+        time.sleep(POLL_SECONDS)  # It is locked by a transaction that may be long.
+    elif lease and anything_due() and not queue.waiting_tasks():
         queue.wake()  # For an idle worker.
     while lease:
-        run(lease)
-        lease = claim() if time.monotonic() < shift_ends else None
+        dispatch(lease)
+        lease = claim(waiting.claimable()) if time.monotonic() < shift_ends else None
     wake_if_due()
 
 
 def run_due(seconds: float | None = None) -> int:
-    """Run operations until none is due, and return how many ran. Safe in any number of processes.
+    """Run operations until none is due, and return how many it started. Safe in any number of processes.
 
     After `seconds` it starts no other, and sends a wake-up for what is left.
     """
     stop_at = time.monotonic() + (math.inf if seconds is None else seconds)
     count = 0
-    while lease := claim():
-        run(lease)
-        count += 1
+    threads: list[threading.Thread] = []
+    while True:
+        threads = [thread for thread in threads if thread.is_alive()]
+        if lease := claim(waiting.claimable()):
+            threads += dispatch(lease)
+            count += 1
+        elif threads:  # The caller may be about to exit. Other work is still taken up meanwhile.
+            threads[0].join(POLL_SECONDS)
+        else:
+            return count
         if time.monotonic() > stop_at:
             wake_if_due()
-            break
-    return count
+            return count
+
+
+def anything_due() -> bool:
+    return bool(due(kinds=waiting.claimable()))
 
 
 def wake_if_due() -> None:
-    if due() and queue.waiting_tasks() < CROWDED_QUEUE:
+    if anything_due() and queue.waiting_tasks() < CROWDED_QUEUE:
         queue.wake()
+
+
+def dispatch(lease: Lease) -> list[threading.Thread]:
+    """Run it, or start the thread that does. No other thread could see a caller's open transaction."""
+    if KINDS[lease.operation.operation_type].in_thread and not connection.in_atomic_block:
+        return [waiting.start(lease, run)]
+    run(lease)
+    return []
 
 
 def run(lease: Lease) -> None:

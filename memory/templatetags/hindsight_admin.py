@@ -37,6 +37,7 @@ SHORTCUTS = {
     "StaleMentalModel": "Stale",
     "InFlightOperation": "In flight",
     "AsyncOperation": "Operations",
+    "Event": "Events",
     "LLMCall": "LLM calls",
 }
 TONES = {

@@ -8,9 +8,10 @@ from hindsight_client import Hindsight
 from consolidation.api import create_mental_model, create_page
 from consolidation.models import Directive
 from hindsight.models import APIKey
+from hindsight.webhooks.definitions import create_webhook
 from memory import api, testing
 from memory.banks.aliases import add_alias
-from memory.models import Bank
+from memory.models import Bank, Event
 
 
 class Caller:
@@ -61,6 +62,8 @@ def fill(bank_id):
         "mental_model_id": "hours",
         "directive_id": Directive.objects.create(bank=bank, name="Tone", content="Be brief.").pk,
         "operation_id": bank.operations.first().pk,
+        "log_id": Event.objects.filter(bank_id=bank_id).first().pk,
+        "webhook_id": create_webhook(bank_id, url="https://hooks.example/", enabled=False).pk,
         "page_id": page.pk,
         "node_id": page.pk,
         "alias": f"{bank_id}-old",

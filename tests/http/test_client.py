@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 from django.utils import timezone
-from hindsight_client_api import models
+from hindsight_client_api import AuditApi, models
 from hindsight_client_api.exceptions import ApiException
 
 from memory import testing
@@ -345,6 +345,17 @@ def test_each_uploaded_file_gets_an_operation(hs, tmp_path):
 def test_the_client_reads_the_version_and_our_errors(hs, wait):
     assert hs.get_version().api_version == "1.1.0"
     assert wait(hs.monitoring.get_liveness()).status == "alive"
-    assert failure(wait, hs.webhooks.list_webhooks("acme")).status == 501
+    assert failure(wait, hs.webhooks.list_webhooks("acme")).status == 404
     assert "strategy" in failure(hs.retain, "acme", "Text.", strategy="fast").data.detail[0].msg
     assert failure(hs.retain, "acme", " ").data.detail[0].msg == "content is empty."
+
+
+def test_the_client_manages_webhooks_and_reads_the_record(hs, wait):
+    hs.retain("acme", "The depot shuts at six.", document_id="note")
+    hook = wait(hs.webhooks.create_webhook("acme", {"url": "https://hooks.example/", "enabled": False}))
+    assert [one.id for one in wait(hs.webhooks.list_webhooks("acme")).items] == [hook.id]
+    assert wait(hs.webhooks.list_webhook_deliveries("acme", hook.id)).items == []
+    assert wait(hs.webhooks.delete_webhook("acme", hook.id)).success
+    audit = AuditApi(hs.webhooks.api_client)
+    assert wait(audit.list_audit_logs("acme", action="retain")).items[0].transport == "http"
+    assert wait(audit.audit_log_stats("acme")).buckets[-1].total

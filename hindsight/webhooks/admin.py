@@ -1,0 +1,91 @@
+"""Webhooks in the admin. Their deliveries are operations, and are retried there."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.http import HttpRequest
+from django.utils.html import format_html
+
+from hindsight.webhooks import definitions
+from hindsight.webhooks.deliveries import deliveries_of
+from hindsight.webhooks.models import EVENT_TYPES, Webhook, validate_headers
+from memory.admin.base import changes
+from memory.admin.deleting import DeletingAdmin
+from memory.admin.lists import bank_filter
+from memory.admin.sites import console_page
+from memory.templatetags.hindsight_admin import anchor, count_link, page_url
+
+OPERATIONS = "memory.asyncoperation"
+KEPT = "It is never shown again. Leave it empty to keep what is there."
+# The form's fields that can be written and not read, and the model's that they set.
+WRITE_ONLY = {"new_secret": "secret", "new_headers": "headers"}
+
+
+class WebhookForm(forms.ModelForm):
+    event_types = forms.MultipleChoiceField(
+        choices=[(name, name) for name in EVENT_TYPES],
+        widget=forms.CheckboxSelectMultiple,
+        initial=EVENT_TYPES,
+    )
+    new_secret = forms.CharField(
+        label="Secret",
+        required=False,
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+        help_text=f"Signs each delivery. {KEPT}",
+    )
+    new_headers = forms.JSONField(
+        label="Extra headers",
+        required=False,
+        validators=[validate_headers],
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+        help_text=f'Such as {{"Authorization": "Bearer …"}}. {KEPT}',
+    )
+
+
+@console_page(Webhook)
+class WebhookAdmin(DeletingAdmin):
+    form = WebhookForm
+    belongs_to_bank = False  # It shows no stored text.
+    autocomplete_fields = ["bank"]
+    list_display = ["url", "bank_link", "enabled", "deliveries"]
+    list_filter = [bank_filter(), "enabled"]
+    ordering = ["bank_id", "created_at"]
+    empty_text = "No webhooks yet. A webhook tells another server when something happens in a bank."
+    delete_note = "Deliveries that are waiting are cancelled."
+
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
+        writable = list(WRITE_ONLY) if not obj or self.has_change_permission(request, obj) else []
+        return ["bank", "url", "event_types", "enabled", *writable, "timeout_seconds", *self.shown_for(obj)]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        return ["bank", *self.shown_for(obj)] if obj else []
+
+    def shown_for(self, webhook: Webhook | None) -> list[str]:
+        return ["signed", "deliveries"] if webhook else []
+
+    @admin.display(boolean=True)
+    def signed(self, webhook: Webhook) -> bool:
+        return bool(webhook.secret)
+
+    def deliveries(self, webhook: Webhook) -> str:
+        own, where = deliveries_of(webhook), {"bank": webhook.bank_id, "lock": webhook.lock_key}
+        waiting = count_link(
+            own.filter(status="pending").count(), OPERATIONS, **where, status__exact="pending"
+        )
+        failed = count_link(own.filter(status="failed").count(), OPERATIONS, **where, status__exact="failed")
+        return format_html(
+            "{} waiting, {} failed. {}", waiting, failed, anchor(page_url(OPERATIONS, **where), "See all")
+        )
+
+    def save_model(self, request: HttpRequest, obj: Webhook, form: Any, change: bool) -> None:
+        given = changes(form) if change else form.cleaned_data
+        fields = {name: value for name, value in given.items() if name in definitions.EDITABLE}
+        fields |= {own: given[name] for name, own in WRITE_ONLY.items() if given.get(name) not in (None, "")}
+        if change:
+            definitions.update_webhook(obj, **fields)
+        else:
+            obj.pk = definitions.create_webhook(obj.bank_id, **fields).pk
+
+    def remove(self, row: Webhook) -> None:
+        definitions.delete_webhook(row)
