@@ -28,6 +28,7 @@ from django.db.models import Count
 from django.db.models.functions import Now
 
 from benchmarks import harness
+from benchmarks.chaos_features import BANKS, Features
 from consolidation.api import create_mental_model
 from consolidation.health.invariants import audit
 from consolidation.models import MentalModel
@@ -51,7 +52,7 @@ class Size:
     restarts: int
 
 
-FULL, SHORT = Size(20, 5000, 60, 3), Size(3, 150, 4, 1)
+FULL, SHORT = Size(20, 5000, 200, 3), Size(3, 150, 4, 1)
 
 
 class ChaosPlanner(Planner):
@@ -143,7 +144,8 @@ class Fleet:
         self.supervisors = [self.start(), self.start()]
 
     def start(self) -> "subprocess.Popen[Any]":
-        return harness.manage("hindsight_worker", "--workers=2", stdout=self.log, stderr=self.log)
+        env = os.environ | {"DJANGO_SETTINGS_MODULE": "benchmarks.chaos_settings"}
+        return harness.manage("hindsight_worker", "--workers=2", env=env, stdout=self.log, stderr=self.log)
 
     def victim(self) -> tuple[int, psutil.Process] | None:
         """A worker that holds an operation, and the number of its cluster."""
@@ -181,9 +183,9 @@ class Fleet:
         self.faults[fault] += 1
 
 
-def settled() -> bool:
+def settled(*more: Any) -> bool:
     left = (AsyncOperation.objects.in_flight(), MemoryUnit.objects.backlog(), MentalModel.objects.stale())
-    return not any(persist(rows.exists) for rows in left)
+    return not any(persist(rows.exists) for rows in (*left, *more))
 
 
 def stalled() -> bool:
@@ -193,7 +195,7 @@ def stalled() -> bool:
 
 def damage(writers: list[Writer]) -> dict[str, int]:
     stored: dict[tuple[str, str], list[str]] = {}
-    facts = MemoryUnit.objects.facts()
+    facts = MemoryUnit.objects.facts().exclude(bank__in=BANKS)
     for bank, name, text in facts.order_by("position").values_list("bank", "document__external_id", "text"):
         stored.setdefault((bank, name), []).append(text)
     expected = Counter((key, line) for w in writers for key, lines in w.documents.items() for line in lines)
@@ -228,6 +230,7 @@ def run(size: Size, seed: int, log: IO[bytes]) -> bool:
     faults = [("worker", "cluster", "worker", "bystander")[n % 4] for n in range(size.kills)]
     faults += ["restart"] * size.restarts
     random.Random(seed).shuffle(faults)
+    features = Features(seed, persist)
     start, fleet = time.monotonic(), Fleet(seed, log)
     try:
         with ThreadPoolExecutor(WRITERS) as pool:
@@ -236,11 +239,12 @@ def run(size: Size, seed: int, log: IO[bytes]) -> bool:
             ):  # Each fault strikes during its own share of the writes.
                 share = -(-size.facts * number // (len(faults) * WRITERS))
                 writing = [pool.submit(writer.write_up_to, share) for writer in writers]
+                features.write()
                 time.sleep(fleet.rng.uniform(0, 0.3))
                 fleet.strike(fault)
                 for future in writing:
                     future.result()
-        harness.wait_until(lambda: settled() or stalled(), 1800, step=0.5)
+        harness.wait_until(lambda: settled(*features.unsettled()) or stalled(), 1800, step=0.5)
     finally:
         for supervisor in fleet.supervisors:
             harness.kill(supervisor)
@@ -252,11 +256,12 @@ def run(size: Size, seed: int, log: IO[bytes]) -> bool:
             for name, count in sorted(sum((w.calls for w in writers), Counter()).items())
         },
         **{f"faults: {name}": count for name, count in sorted(fleet.faults.items())},
+        **features.done(),
         "operations": AsyncOperation.objects.count(),
         "operations claimed more than once": AsyncOperation.objects.filter(attempts__gt=1).count(),
         "seconds": round(time.monotonic() - start),
     }
-    wrong = damage(writers)
+    wrong = damage(writers) | features.damage()
     harness.report(f"Chaos, seed {seed}", [{"what": name, "count": n} for name, n in (done | wrong).items()])
     for operation in AsyncOperation.objects.exclude(status__in=["completed", "cancelled"])[:10]:
         print(operation, operation.status, operation.waiting_reason or operation.error_message)
