@@ -83,6 +83,7 @@ def is_filler(text: str, speaker: str = "") -> bool:
     return all(map(_is_filler_sentence, _SENTENCE_GAP.split(said.strip())))
 
 
+@lru_cache(maxsize=10_000)  # Recall asks it of every candidate.
 def is_junk(text: str, speaker: str) -> bool:
     """Filler, or a system prompt or tool result, which the first release stored as a fact."""
     return role_of_speaker(speaker) in MACHINE_ROLES or is_filler(text, speaker)
