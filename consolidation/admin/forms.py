@@ -93,6 +93,6 @@ def cron_hint(request: HttpRequest) -> dict[str, Any]:
 
 def _saved_model(request: HttpRequest) -> MentalModel | None:
     try:
-        return visible(request, MentalModel.objects.filter(pk=request.GET.get("id") or None)).first()
-    except ValidationError:
+        return visible(request, MentalModel.objects.filter(pk=request.GET.get("id", ""))).first()
+    except ValidationError:  # The form of a new model has no id.
         return None

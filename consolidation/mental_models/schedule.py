@@ -58,7 +58,7 @@ def refreshes_in_flight() -> QuerySet[AsyncOperation]:
 def refresh_resolved() -> Q:
     """Matches a failed refresh whose model has had a good one since, or is gone."""
     models = MentalModel.objects.alias(key=Concat(Value("refresh:"), "pk", output_field=CharField()))
-    return redone() | ~Exists(models.filter(bank=OuterRef("bank"), key=OuterRef("lock_key")))
+    return redone() | ~Q(Exists(models.filter(bank=OuterRef("bank"), key=OuterRef("lock_key"))))
 
 
 def submit_refresh(model: MentalModel, *, skip_if_in_flight: bool = False, full: bool = False) -> Submission:

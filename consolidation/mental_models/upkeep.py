@@ -5,6 +5,7 @@ scope for each user that is users times users, unless fresh models are moved up 
 """
 
 from collections import defaultdict
+from typing import Any
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce, Now
@@ -42,7 +43,7 @@ def skip_unrelated_changes(models: QuerySet[MentalModel]) -> None:
     """Move up the models whose tags alone rule out every change, in time linear in models and scopes."""
     behind = models.filter(_far_behind(), answered=QUESTION).exclude(tags=[])
     rows = behind.select_for_update(skip_locked=True, of=["self"], no_key=True)
-    by_bank = defaultdict(list)
+    by_bank: dict[str, list[Any]] = defaultdict(list)
     for model in rows.values_list("pk", "bank", "tags", "tags_match", "seen_revision", named=True):
         by_bank[model.bank].append(model)
     for bank_id, group in by_bank.items():

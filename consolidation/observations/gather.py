@@ -27,7 +27,7 @@ class Sightings:
     """Which scopes already hold certain fingerprints. One query for many scopes spares most of them their own."""
 
     searched: set[int] = field(default_factory=set)
-    found: set[tuple[tuple[str, ...], int]] = field(default_factory=set)
+    found: set[tuple[tuple[str, ...], int | None]] = field(default_factory=set)
 
     @classmethod
     def of(cls, bank_id: str, facts: list[MemoryUnit], scopes: Iterable[tuple[str, ...]]) -> "Sightings":

@@ -201,7 +201,8 @@ class Forgetting:
         return True
 
     def report(self, **fields: Any) -> ForgetResult:
-        result = ForgetResult(self.bank_id, self.dry_run, **self.counts, **fields)
+        fields |= self.counts
+        result = ForgetResult(self.bank_id, self.dry_run, **fields)
         selection = self.selection
         named = selection.named if selection.kind in ("memories", "before") else map(hashed, selection.named)
         record(

@@ -9,6 +9,7 @@ from django.db import connection
 from django.db.models import QuerySet
 
 from memory.models import AsyncOperation
+from memory.models.operations import AsyncOperationQuerySet
 from memory.operations import queue
 from memory.retain.items import Submitted
 
@@ -32,7 +33,7 @@ def payload_of(operation: AsyncOperation) -> RetainPayload:
     return operation.task_payload
 
 
-def retains(bank_id: str) -> QuerySet[AsyncOperation]:
+def retains(bank_id: str) -> AsyncOperationQuerySet:
     return AsyncOperation.objects.filter(bank_id=bank_id, operation_type="retain")
 
 
