@@ -140,11 +140,10 @@ def named_entities(units: list[Candidate], query: Query) -> np.ndarray:
 def linked(pool: Pool, match: Match) -> np.ndarray:
     """A weak match gains from the best match that leads to it."""
     standing = dict(zip((unit.id for unit in pool.candidates), match.standing, strict=True))
-    best_link = [
-        max((standing.get(seed, 0) * link for seed, link in pool.links.get(unit.id, ())), default=0)
-        for unit in pool.candidates
-    ]
-    return np.array(best_link) * (1 - match.standing)
+    best_link = {
+        pk: max(standing.get(seed, 0) * link for seed, link in links) for pk, links in pool.links.items()
+    }
+    return np.array([best_link.get(unit.id, 0) for unit in pool.candidates]) * (1 - match.standing)
 
 
 def about_relative(units: list[Candidate], query: Query) -> np.ndarray:

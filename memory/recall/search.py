@@ -147,7 +147,7 @@ def choose(
     chosen: list[int] = []
     for number in order:
         tokens = count_tokens(units[number].text)
-        covered = any(observation in chosen for observation in covered_by.get(number, ()))
+        covered = number in covered_by and any(observation in chosen for observation in covered_by[number])
         if tokens <= max_tokens and not covered and len(chosen) != limit:
             chosen.append(number)
             max_tokens -= tokens
