@@ -53,7 +53,8 @@ def texts(bank: str) -> Counter[str]:
 
 
 def differences(expected: Any, found: Any) -> int:
-    return (Counter(expected) - Counter(found)).total() + (Counter(found) - Counter(expected)).total()
+    wanted, there = Counter(expected), Counter(found)
+    return (wanted - there).total() + (there - wanted).total()
 
 
 class Features:

@@ -85,6 +85,7 @@ class Migration(migrations.Migration):
                 (
                     "bank",
                     models.ForeignKey(
+                        db_constraint=False,
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="webhooks",
                         to="hindsight_memory.bank",
@@ -94,5 +95,10 @@ class Migration(migrations.Migration):
             options={
                 "db_table": "hindsight_webhook",
             },
+        ),
+        migrations.RunSQL(
+            "ALTER TABLE hindsight_webhook ADD CONSTRAINT hindsight_webhook_bank_id_cascade "
+            "FOREIGN KEY (bank_id) REFERENCES hindsight_bank (id) ON DELETE CASCADE",
+            "ALTER TABLE hindsight_webhook DROP CONSTRAINT hindsight_webhook_bank_id_cascade",
         ),
     ]

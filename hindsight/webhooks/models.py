@@ -9,6 +9,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator, RegexVa
 from django.db import models
 
 from memory.models import Bank
+from memory.models.fields import OWNED
 
 RETAINED, CONSOLIDATED = "retain.completed", "consolidation.completed"
 REFRESHED, FAILED = "mental_model.refreshed", "operation.failed"
@@ -51,7 +52,7 @@ class Webhook(models.Model):
     """`secret`, and the values of `headers` and `params`, are never shown, logged or exported."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
-    bank = models.ForeignKey(Bank, models.CASCADE, related_name="webhooks")
+    bank = models.ForeignKey(Bank, related_name="webhooks", **OWNED)
     url = models.CharField("URL", max_length=2000, validators=[validate_url])
     secret = models.CharField(max_length=500, blank=True, help_text="Signs each delivery.")
     event_types = ArrayField(

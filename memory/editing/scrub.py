@@ -22,6 +22,7 @@ from memory.models import (
     ScopeRevision,
 )
 from memory.operations import queue
+from memory.operations.kinds import kinds_in_threads
 from memory.retain.items import Item
 from memory.retain.parts import PART
 from memory.retain.payload import edit_payloads, payload_of, retains
@@ -39,6 +40,7 @@ def fence_operations(bank_id: str) -> None:
     Pending rows are locked too: a claim takes no bank lock, and would read a payload that is yet to be scrubbed.
     """
     in_flight = AsyncOperation.objects.in_flight().filter(bank_id=bank_id).exclude(pk=current_operation.get())
+    in_flight = in_flight.exclude(operation_type__in=kinds_in_threads())  # They store no text.
     locked = list(in_flight.select_for_update().values_list("pk", flat=True))
     for operation in in_flight.processing().filter(pk__in=locked):
         queue.requeue(operation)

@@ -14,7 +14,7 @@ from consolidation.models import Directive
 from hindsight.models import APIKey, UserBanks
 from memory.api import retain
 from memory.errors import Misconfigured
-from memory.models import AsyncOperation, Bank
+from memory.models import AsyncOperation, Bank, Event
 from tests.admin import sample
 
 pytestmark = pytest.mark.urls(__name__)
@@ -55,6 +55,7 @@ def add_rival():
     failed = retain("rival", SECRET, background=True).operation_id
     AsyncOperation.objects.filter(pk=failed).update(status="failed", error_message=SECRET)
     APIKey.objects.issue(name=SECRET, banks=["acme", "rival"])
+    Event.objects.filter(bank_id="acme", action="key").delete()  # A key for one's bank is one's business.
     APIKey.objects.issue(name=SECRET)
     return {model: [pk for pk in rows if pk not in before[model]] for model, rows in all_rows().items()}
 

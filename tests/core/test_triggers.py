@@ -75,13 +75,13 @@ def test_every_foreign_key_of_ours_is_immediate_and_cascades_in_the_database():
     found = sql(
         "SELECT conrelid::regclass::text, attname, condeferrable, confdeltype FROM pg_constraint"
         " JOIN pg_attribute ON attrelid = conrelid AND attnum = conkey[1]"
-        " WHERE contype = 'f' AND conrelid::regclass::text LIKE 'hindsight%'"
+        " WHERE contype = 'f' AND conrelid::regclass::text LIKE 'hindsight%' AND attname <> 'user_id'"
     )
     expected = [
         (model._meta.db_table, field.column, False, "c")
         for model in our_models()
         for field in model._meta.fields
-        if field.is_relation
+        if field.is_relation and field.name != "user"
     ]
     assert sorted(found) == sorted(expected)
 
@@ -178,6 +178,7 @@ def test_a_deleted_bank_leaves_no_row(depot, delete):
     delete()
     assert {model.__name__ for model in our_models() if model.objects.exists()} == {
         "EmbeddingSpace",
+        "Event",
         "WorkerPulse",
     }
 

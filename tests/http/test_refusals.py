@@ -82,7 +82,14 @@ def test_bad_input_is_refused_with_its_cause_and_changes_nothing(call, method, p
 
 def test_every_route_but_those_that_create_answers_404_for_an_unknown_bank(call, acme):
     creating = {"retain", "retain_files", "put_bank", "create_mental_model", "create_directive"}
-    creating |= {"update_config", "reflect", "create_page", "create_folder", "import_template"}
+    creating |= {
+        "update_config",
+        "reflect",
+        "create_page",
+        "create_folder",
+        "import_template",
+        "create_webhook",
+    }
     creating |= {"dry_run_extract", "preview_prompt"}  # They try out a bank that is not stored.
     creating |= {"import_transfer"}  # It needs an upload.
     bodies = {
