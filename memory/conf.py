@@ -15,7 +15,7 @@ class Conf:
     LLM_CONCURRENCY: int = 4
     DAILY_TOKEN_CAP: int = 0
 
-    EMBEDDING_MODEL: str = "Xenova/all-MiniLM-L6-v2"
+    EMBEDDING_MODEL: str = "english"
     RERANKER_MODEL: str = ""
     NLI_MODEL: str = "cross-encoder/nli-deberta-v3-xsmall"
 

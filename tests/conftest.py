@@ -11,4 +11,4 @@ def offline():
 
 @pytest.fixture
 def real_embeddings(offline, settings):
-    settings.HINDSIGHT_EMBEDDING_MODEL = "Xenova/all-MiniLM-L6-v2"
+    settings.HINDSIGHT_EMBEDDING_MODEL = "english"

@@ -72,7 +72,7 @@ def write_archive(bank: Bank, stream: IO[bytes], person: Person | None) -> dict[
         def write(line: Any) -> None:
             archive.write(json.dumps(line, default=spelled, ensure_ascii=False).encode() + b"\n")
 
-        embedding = space and {"model": space.model, "dimensions": space.dimensions}
+        embedding = space and space.signature
         write({"format": FORMAT, "version": VERSION, "bank": bank.pk, "embedding": embedding})
         for table in TABLES:
             for row in rows_of(table, bank.pk, space, person):

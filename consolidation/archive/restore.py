@@ -73,8 +73,7 @@ class Importer:
         self.bank_id = bank_id
         self.renamed = bank_id != header.get("bank")
         self.vectors = Vectors()
-        space = self.vectors.space
-        self.same_model = header.get("embedding") == {"model": space.model, "dimensions": space.dimensions}
+        self.same_model = header.get("embedding") == self.vectors.space.signature
 
     def run(self, lines: Iterator[tuple[Row, int]]) -> ArchiveResult:
         tables = {table.name: table for table in TABLES}

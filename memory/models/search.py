@@ -16,6 +16,9 @@ class EmbeddingSpace(models.Model):
     id = models.SmallIntegerField(primary_key=True)
     model = models.TextField(unique=True)
     dimensions = models.PositiveIntegerField()
+    reading = models.JSONField(
+        default=dict, db_default={}, help_text="The pooling, prefixes and length that are not the usual ones."
+    )
     active = models.BooleanField(default=False)
     switched_at = models.DateTimeField(
         null=True, help_text="When `hindsight_reembed` made it the active one."
@@ -32,6 +35,11 @@ class EmbeddingSpace(models.Model):
 
     def __str__(self) -> str:
         return self.model
+
+    @property
+    def signature(self) -> dict[str, object]:
+        """Equal for spaces whose vectors can be compared, in whichever database."""
+        return {"model": self.model, "dimensions": self.dimensions, **self.reading}
 
 
 class Embedding(models.Model):

@@ -2,13 +2,20 @@
 
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from django.utils.module_loading import import_string
 
 from memory.errors import Misconfigured, ProviderError
+
+ENGLISH, MULTILINGUAL = "english", "multilingual"
+# `english` is this model in 8-bit integers. A database that holds its vectors goes on with it.
+FULL_PRECISION = "Xenova/all-MiniLM-L6-v2"
 
 
 @dataclass(frozen=True)
@@ -26,6 +33,8 @@ class Embedder:
     """Subclasses implement `encode`."""
 
     batch_size = 32
+    concurrency = 1  # Batches at a time.
+    reading: Mapping[str, Any] = {}  # Whatever besides the model decides its vectors. A space stores it.
 
     def encode(self, texts: list[str]) -> np.ndarray:
         """One row for each text."""
@@ -34,27 +43,48 @@ class Embedder:
     def encode_with_tokens(self, texts: list[str]) -> list[Encoded]:
         return [Encoded(vector) for vector in np.asarray(self.encode(texts), np.float32)]
 
+    def encode_queries(self, texts: list[str]) -> list[Encoded]:
+        """For a model that reads a question differently from a passage."""
+        return self.encode_with_tokens(texts)
+
     def embed(self, texts: Sequence[str]) -> np.ndarray:
         return np.array([encoded.vector for encoded in self.analyse(texts)])
 
     def analyse(self, texts: Sequence[str]) -> list[Encoded]:
-        """With unit vectors, in the order of `texts`. Texts of like length share a batch, which saves padding."""
-        order = sorted(range(len(texts)), key=lambda n: len(texts[n]))
-        found: dict[int, Encoded] = {}
-        for start in range(0, len(order), self.batch_size):
-            numbers = order[start : start + self.batch_size]
-            batch = self.encode_with_tokens([texts[n] for n in numbers])
-            if len(batch) != len(numbers) or not all(
-                e.vector.ndim == 1 and np.isfinite(e.vector).all() for e in batch
-            ):
-                raise ProviderError(f"{type(self).__name__} did not return one finite vector for each text.")
-            for number, encoded in zip(numbers, batch, strict=True):
-                length = max(float(np.linalg.norm(encoded.vector)), 1e-12)
-                found[number] = replace(encoded, vector=encoded.vector / length)
-        return [found[number] for number in range(len(texts))]
+        """With unit vectors, in the order of `texts`."""
+        return self.begin(texts)()
+
+    def analyse_query(self, text: str) -> Encoded:
+        return self._normalized(self.encode_queries([text]), 1)[0]
+
+    def begin(self, texts: Sequence[str]) -> Callable[[], list[Encoded]]:
+        """Start `analyse`, in other threads if the embedder has any. Call the result to wait for it."""
+        # Texts of like length share a batch, which saves padding. The longest go first, so threads end together.
+        order = sorted(range(len(texts)), key=lambda n: -len(texts[n]))
+        size = max(1, min(self.batch_size, len(texts) // self.concurrency))
+        batches = [[texts[n] for n in order[start : start + size]] for start in range(0, len(order), size)]
+        encoded = (self._threads.map if self.concurrency > 1 else map)(self._analyse_batch, batches)
+
+        def wait() -> list[Encoded]:
+            found = dict(zip(order, (each for batch in encoded for each in batch), strict=True))
+            return [found[number] for number in range(len(texts))]
+
+        return wait
+
+    @cached_property
+    def _threads(self) -> ThreadPoolExecutor:
+        return ThreadPoolExecutor(self.concurrency, "hindsight-embed")
+
+    def _analyse_batch(self, texts: list[str]) -> list[Encoded]:
+        return self._normalized(self.encode_with_tokens(texts), len(texts))
+
+    def _normalized(self, batch: list[Encoded], count: int) -> list[Encoded]:
+        if len(batch) != count or not all(e.vector.ndim == 1 and np.isfinite(e.vector).all() for e in batch):
+            raise ProviderError(f"{type(self).__name__} did not return one finite vector for each text.")
+        return [replace(e, vector=e.vector / max(float(np.linalg.norm(e.vector)), 1e-12)) for e in batch]
 
 
-_loaded: dict[str, Embedder] = {}
+_loaded: dict[tuple[str, str | None], Embedder] = {}
 _loading = threading.Lock()
 # ONNX Runtime's threads do not survive a fork. A child loads its own, and never frees the parent's.
 _inherited: list[Embedder] = []
@@ -70,20 +100,37 @@ def _after_fork() -> None:
 os.register_at_fork(after_in_child=_after_fork)
 
 
-def get_embedder(model: str) -> Embedder:
-    """`model` is a Hugging Face name, a folder, `openai:MODEL` or `python:dotted.path`."""
+def get_embedder(model: str, reading: Mapping[str, Any] | None = None) -> Embedder:
+    """`model` is `english`, `multilingual`, a Hugging Face name, a folder, `openai:MODEL` or `python:dotted.path`.
+
+    `reading` is that of stored vectors. Without it, a local model is read as its own files say.
+    """
+    key = model, None if reading is None else _spelled(reading)
     with _loading:
-        if model not in _loaded:
-            _loaded[model] = _load(model)
-        return _loaded[model]
+        if key not in _loaded:
+            loaded = _loaded[key] = _load(model, reading)
+            _loaded.setdefault((model, _spelled(loaded.reading)), loaded)
+            if reading is not None and not _has_own_files(model):
+                _loaded.setdefault((model, None), loaded)
+        return _loaded[key]
 
 
-def _load(model: str) -> Embedder:
+def _spelled(reading: Mapping[str, Any]) -> str:
+    return repr(sorted(reading.items()))
+
+
+def _has_own_files(model: str) -> bool:
+    return model not in (ENGLISH, MULTILINGUAL, FULL_PRECISION) and not model.startswith(
+        ("openai:", "python:")
+    )
+
+
+def _load(model: str, reading: Mapping[str, Any] | None) -> Embedder:
     kind, _, name = model.partition(":")
     if kind == "openai":
         return import_string("memory.providers.remote_embeddings.RemoteEmbedder")(name)
     if kind != "python":
-        return import_string("memory.providers.onnx.OnnxEmbedder")(model)
+        return import_string("memory.providers.local_embeddings.OnnxEmbedder")(model, reading)
     try:
         return import_string(name)()
     except ImportError as error:

@@ -1,6 +1,5 @@
 """The local model that says whether one sentence follows from another, or contradicts it."""
 
-import json
 import logging
 import os
 import time
@@ -12,6 +11,7 @@ from django.utils.module_loading import import_string
 
 from memory.conf import conf
 from memory.errors import HindsightError, Misconfigured, ProviderUnavailable
+from memory.providers.model_files import CONFIG, SAFETENSORS, ModelFiles
 
 logger = logging.getLogger(__name__)
 
@@ -34,21 +34,16 @@ class EntailmentModel(Protocol):
 
 class OnnxEntailment:
     def __init__(self, model: str) -> None:
-        from memory.providers.graphs import build_graph  # Only a worker loads these.
-        from memory.providers.onnx import OnnxModel, model_file
+        from memory.providers.onnx import OnnxModel  # Only a worker loads it.
 
-        config_file, weights, tokenizer = (
-            model_file(model, name, REVISIONS.get(model))
-            for name in ("config.json", "model.safetensors", "tokenizer.json")
-        )
-        config = json.loads(config_file.read_bytes())
+        files = ModelFiles(model, [SAFETENSORS], REVISIONS.get(model))
+        config = files.settings(CONFIG)
         labels = {name.lower(): number for name, number in config.get("label2id", {}).items()}
         if not labels.keys() >= set(Inference._fields):
             raise Misconfigured(f"{model} has no labels for entailment and contradiction.")
         self.columns = [labels[name] for name in Inference._fields]
         # Inputs this short cost more to share among threads than to run.
-        self.model = OnnxModel(model, (tokenizer, build_graph(config, weights, quantize=True)), threads=1)
-        self.model.tokenizer.enable_truncation(MAX_TOKENS)
+        self.model = OnnxModel(files, quantize=True, threads=1, max_tokens=MAX_TOKENS)
 
     def infer(self, premise: str, hypothesis: str) -> Inference:
         """One pair at a time: in a batch, the rounding of each would depend on the others."""

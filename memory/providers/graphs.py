@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import onnx
+from google.protobuf.message import DecodeError
 from onnx import TensorProto, helper, numpy_helper
-from safetensors import safe_open
+from safetensors import SafetensorError, safe_open
 
 from memory.errors import Misconfigured
 
@@ -80,6 +82,7 @@ class Bert:
     prefix = "bert."
     inputs: tuple[str, ...] = ("input_ids", "attention_mask", "token_type_ids")
     projections = ("query", "key", "value")
+    head = ("pooler.dense", "classifier")
 
     def __init__(self, config: dict[str, Any], weights: Path, quantize: bool) -> None:
         self.config, self.graph = config, Graph(weights, self.prefix, quantize)
@@ -97,17 +100,22 @@ class Bert:
         hidden = self.normalize(self.placed(words), "embeddings")
         for number in range(self.config["num_hidden_layers"]):
             hidden = self.layer(hidden, mask, f"encoder.layer.{number}")
-        if "classifier.weight" in graph.names:
-            pooled = self.activate_pooled(
-                graph.linear(node("Gather", hidden, 0, axis=1), "pooler.dense", True)
-            )
-            hidden = graph.linear(pooled, "classifier", True)
+        if any(name.startswith("classifier.") for name in graph.names):
+            hidden = self.classify(node("Gather", hidden, 0, axis=1))
         describe = helper.make_tensor_value_info
         graph.model.graph.input.extend(
             describe(n, TensorProto.INT64, ["batch", "tokens"]) for n in self.inputs
         )
         graph.model.graph.output.append(describe(hidden, TensorProto.FLOAT, None))
         return graph.model.SerializeToString()
+
+    def classify(self, first: str) -> str:
+        inner, outer = self.head
+        return self.graph.linear(self.activate_pooled(self.graph.linear(first, inner, True)), outer, True)
+
+    @staticmethod
+    def longest_input(config: dict[str, Any]) -> int:
+        return config["max_position_embeddings"]
 
     def layer(self, hidden: str, mask: str, name: str) -> str:
         graph, node = self.graph, self.node
@@ -152,11 +160,23 @@ class Bert:
         return self.node("LayerNormalization", value, scale, bias, epsilon=self.config["layer_norm_eps"])
 
 
-class DebertaV3(Bert):
-    """Positions enter each layer as distances between tokens.
+class Roberta(Bert):
+    """Its positions count from just past the padding token's id."""
 
-    It reads at most half of `position_buckets` tokens (128), since longer distances share buckets.
-    """
+    prefix = "roberta."
+    head = ("classifier.dense", "classifier.out_proj")
+
+    def __init__(self, config: dict[str, Any], weights: Path, quantize: bool) -> None:
+        super().__init__(config, weights, quantize)
+        self.positions = self.node("Add", self.positions, config["pad_token_id"] + 1)
+
+    @staticmethod
+    def longest_input(config: dict[str, Any]) -> int:
+        return config["max_position_embeddings"] - config["pad_token_id"] - 1
+
+
+class DebertaV3(Bert):
+    """Positions enter each layer as distances between tokens."""
 
     prefix = "deberta."
     inputs = ("input_ids", "attention_mask")
@@ -177,6 +197,11 @@ class DebertaV3(Bert):
         shape = node("Concat", batch, [self.heads, 1, 1], axis=0)
         self.query_to_key = node("Expand", node("Add", self.length, apart), shape)
         self.key_to_query = node("Expand", node("Sub", self.length, apart), shape)
+
+    @staticmethod
+    def longest_input(config: dict[str, Any]) -> int:
+        """Longer distances share buckets, which the graph does not do."""
+        return config["position_buckets"] // 2
 
     def placed(self, words: str) -> str:
         return words
@@ -201,7 +226,12 @@ class DebertaV3(Bert):
         return self.gelu(value)
 
 
-ARCHITECTURES = {"bert": Bert, "deberta-v2": DebertaV3}
+ARCHITECTURES: dict[str, type[Bert]] = {
+    "bert": Bert,
+    "roberta": Roberta,
+    "xlm-roberta": Roberta,
+    "deberta-v2": DebertaV3,
+}
 
 
 def build_graph(config: dict[str, Any], weights: Path, *, quantize: bool = False) -> bytes:
@@ -209,9 +239,27 @@ def build_graph(config: dict[str, Any], weights: Path, *, quantize: bool = False
     kind = config.get("model_type")
     if kind not in ARCHITECTURES:
         raise Misconfigured(
-            f"A model of type {kind} cannot be run; those of {' and '.join(ARCHITECTURES)} can."
+            f"A model of type {kind} needs an onnx/model.onnx. Only these run without: {', '.join(ARCHITECTURES)}."
         )
     try:
         return ARCHITECTURES[kind](config, weights, quantize).build()
     except KeyError as error:
         raise Misconfigured(f"The model lacks {error}, which one of type {kind} needs.") from error
+    except SafetensorError as error:
+        raise Misconfigured(f"{weights} is damaged: {error}") from error
+
+
+def longest_input(config: dict[str, Any]) -> int:
+    """The most tokens that the graph of this model takes."""
+    return ARCHITECTURES[config["model_type"]].longest_input(config)
+
+
+def external_files(graph: Path) -> set[str]:
+    """The files, beside an ONNX file, that hold its weights."""
+    try:
+        model = onnx.load(graph, load_external_data=False)
+    except DecodeError as error:
+        raise Misconfigured(f"Could not load the model {graph}: {error}") from error
+    constants = [attribute.t for node in model.graph.node for attribute in node.attribute]
+    entries = (entry for tensor in (*model.graph.initializer, *constants) for entry in tensor.external_data)
+    return {entry.value for entry in entries if entry.key == "location"}

@@ -1,7 +1,7 @@
 """Which embedding model the stored vectors belong to."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from django.core.signals import setting_changed
@@ -12,7 +12,7 @@ from django.dispatch import receiver
 from memory.conf import conf
 from memory.errors import Misconfigured
 from memory.models import Embedding, EmbeddingSpace
-from memory.providers.embeddings import Encoded, get_embedder
+from memory.providers.embeddings import ENGLISH, FULL_PRECISION, Encoded, get_embedder
 
 MAX_INDEXED_DIMENSIONS = 4000  # pgvector's limit for HNSW on halfvec. Wider vectors are scanned.
 MIGRATED_INDEX = "hindsight_hnsw_1_384"
@@ -33,7 +33,8 @@ def active_space() -> EmbeddingSpace:
     active = next((space for space in spaces if space.active), None)
     if active and active.model.endswith(OUTDATED):
         raise Misconfigured("The stored vectors are being rebuilt. Let `hindsight_reembed` run to its end.")
-    if active and any(space.model == model for space in spaces):
+    accepted = (model, FULL_PRECISION) if model == ENGLISH else (model,)
+    if active and any(space.model in accepted for space in spaces):
         _once_valid.add(model)
         return active
     if active and (
@@ -63,8 +64,21 @@ def dimensions_of(model: str) -> int:
 
 
 def embed_in(space: EmbeddingSpace, texts: Sequence[str]) -> list[Encoded]:
-    encoded = get_embedder(space.model).analyse(texts)
-    if (dimensions := len(encoded[0].vector)) != space.dimensions:
+    return begin_embedding(space, texts)()
+
+
+def begin_embedding(space: EmbeddingSpace, texts: Sequence[str]) -> Callable[[], list[Encoded]]:
+    """Call the result to wait for the vectors."""
+    wait = get_embedder(space.model, space.reading).begin(texts)
+    return lambda: [_fitting(space, encoded) for encoded in wait()]
+
+
+def embed_query(space: EmbeddingSpace, text: str) -> Encoded:
+    return _fitting(space, get_embedder(space.model, space.reading).analyse_query(text))
+
+
+def _fitting(space: EmbeddingSpace, encoded: Encoded) -> Encoded:
+    if (dimensions := len(encoded.vector)) != space.dimensions:
         raise Misconfigured(
             f"{space.model} now gives vectors of {dimensions} dimensions, and the stored ones have "
             f"{space.dimensions}. Run `hindsight_reembed` to change them."
@@ -73,7 +87,7 @@ def embed_in(space: EmbeddingSpace, texts: Sequence[str]) -> list[Encoded]:
 
 
 def create_space(model: str, *, active: bool) -> EmbeddingSpace:
-    dimensions = dimensions_of(model)
+    dimensions, reading = dimensions_of(model), dict(get_embedder(model).reading)
     with transaction.atomic(), connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_xact_lock(%s)", [SPACES_LOCK])
         if known := EmbeddingSpace.objects.filter(model=model).first():
@@ -81,7 +95,9 @@ def create_space(model: str, *, active: bool) -> EmbeddingSpace:
         if active:
             EmbeddingSpace.objects.filter(embeddings=None).delete()
         number = (EmbeddingSpace.objects.aggregate(last=Max("id"))["last"] or 0) + 1
-        space = EmbeddingSpace.objects.create(id=number, model=model, dimensions=dimensions, active=active)
+        space = EmbeddingSpace.objects.create(
+            id=number, model=model, dimensions=dimensions, reading=reading, active=active
+        )
         cursor.execute("SELECT to_regclass(%s)", [index_name(space)])
         if cursor.fetchone() == (None,) and dimensions <= MAX_INDEXED_DIMENSIONS:
             cursor.execute(

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from memory.providers.embeddings import Encoded
-from memory.providers.spaces import embed_in
+from memory.providers.spaces import embed_query
 from memory.recall.corpus import Corpus
 from memory.text.dates import MONTHS, WEEKDAYS, Window, find_window
 from memory.text.names import name_key
@@ -78,7 +78,7 @@ def understand(corpus: Corpus, text: str, now: datetime, window: Window | None) 
     terms = [
         Term(w, words[w], counts[words[w]], weight(w)) for w in {*keywords(topic)} if words.get(w) in counts
     ]
-    [encoded] = embed_in(corpus.space, [topic])
+    encoded = embed_query(corpus.space, topic)
     token_weights = [
         max(map(weight, keywords(word)), default=0) / encoded.words.count(word) for word in encoded.words
     ]

@@ -1,5 +1,6 @@
 """The optional cross-encoder, which reorders the top of a ranking within a deadline."""
 
+import os
 import threading
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -9,7 +10,8 @@ import numpy as np
 from django.utils.module_loading import import_string
 
 from memory.conf import conf
-from memory.errors import Misconfigured
+from memory.errors import HindsightError, Misconfigured
+from memory.providers.model_files import ModelFiles
 from memory.recall.candidates import Candidate
 
 Scorer = Callable[[Sequence[tuple[str, str]]], Sequence[float]]
@@ -28,7 +30,7 @@ def rerank(query: str, units: list[Candidate], signals: dict[str, np.ndarray], p
     if not conf.RERANKER_MODEL:
         return []
     with _loading:
-        score = load(conf.RERANKER_MODEL)
+        score = load(conf.RERANKER_MODEL, os.getpid())
     best = np.argsort(-np.sum(list(signals.values()), axis=0))[: min(pool, MAX_POOL)]
     pairs = [(query[:MAX_CHARACTERS], units[number].text[:MAX_CHARACTERS]) for number in best]
     logits: list[float] = []
@@ -44,30 +46,17 @@ def rerank(query: str, units: list[Candidate], signals: dict[str, np.ndarray], p
 
 
 @cache
-def load(model: str) -> Scorer:
-    """`model` is a Hugging Face name, a folder, or `python:dotted.path` to a function that scores pairs."""
+def load(model: str, process: int) -> Scorer:
+    """`model` is a Hugging Face name, a folder, or `python:dotted.path` to a function that scores pairs.
+
+    Once in each process, since ONNX Runtime's state does not survive a fork.
+    """
     try:
         if model.startswith("python:"):
             return import_string(model.removeprefix("python:"))
-        import torch
-        from transformers import AutoModelForSequenceClassification, AutoTokenizer
-
-        tokenizer = AutoTokenizer.from_pretrained(model)
-        network = AutoModelForSequenceClassification.from_pretrained(model).eval()
-    except ImportError as error:
-        raise Misconfigured(
-            f"HINDSIGHT_RERANKER_MODEL: {error}. A model needs the `rerank` extra."
-        ) from error
-    except OSError as error:
-        raise Misconfigured(f"HINDSIGHT_RERANKER_MODEL: could not download or read {model}.") from error
-    one_at_a_time = threading.Lock()
-
-    def score(pairs: Sequence[tuple[str, str]]) -> Sequence[float]:
-        queries, texts = map(list, zip(*pairs, strict=True))
-        with one_at_a_time, torch.inference_mode():
-            batch = tokenizer(
-                queries, texts, padding=True, truncation=True, max_length=256, return_tensors="pt"
-            )
-            return network(**batch).logits[:, -1].tolist()
-
-    return score
+        network = import_string("memory.providers.onnx.OnnxModel")(ModelFiles(model))
+    except (ImportError, HindsightError) as error:
+        raise Misconfigured(f"HINDSIGHT_RERANKER_MODEL: {error}") from error
+    if network.run([("query", "text")])[0].ndim != 2:
+        raise Misconfigured(f"HINDSIGHT_RERANKER_MODEL: {model} is not a cross-encoder: it gives no score.")
+    return lambda pairs: network.run(pairs)[0][:, -1].tolist()

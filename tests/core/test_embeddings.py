@@ -7,7 +7,7 @@ from memory.api import retain
 from memory.errors import Misconfigured, ProviderUnavailable
 from memory.models import Bank
 from memory.providers.embeddings import get_embedder
-from memory.providers.onnx import model_file
+from memory.providers.model_files import model_file
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 

@@ -235,7 +235,7 @@ def test_a_version_1_archive_still_opens():
 # Worked out again on import, or a matter of one installation and not of the bank.
 LEFT_OUT = {
     "Embedding": "unit space vector signs",  # Carried on the unit's line.
-    "EmbeddingSpace": "id model dimensions active switched_at",
+    "EmbeddingSpace": "id model dimensions reading active switched_at",
     "UnitTerms": "unit terms fingerprint",
     "TermCount": "term units",
     "BankCounter": "indexed_units indexed_terms",

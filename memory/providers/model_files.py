@@ -1,0 +1,99 @@
+"""Finding a local model's files, in a folder or on Hugging Face. A downloaded model needs no network."""
+
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from memory.errors import Misconfigured, ProviderUnavailable
+
+ONNX, SAFETENSORS, INT8_ONNX = "onnx/model.onnx", "model.safetensors", "onnx/model_quantized.onnx"
+CONFIG, TOKENIZER = "config.json", "tokenizer.json"
+POOLING, PROMPTS = "1_Pooling/config.json", "config_sentence_transformers.json"
+LENGTH = "sentence_bert_config.json"
+# A mirror may answer "forbidden" for a file that it does not hold.
+ABSENT_STATUSES = (403, 404)
+
+
+class _Absent(Misconfigured):
+    pass
+
+
+def is_folder(model: str) -> bool:
+    return Path(model).expanduser().is_dir() or model.startswith(("/", ".", "~"))
+
+
+def stored_file(model: str, name: str, revision: str | None = None) -> Path | None:
+    """The file, if it is on this machine. A folder may hold those of `onnx/` at its top."""
+    if is_folder(model):
+        paths = (Path(model).expanduser() / each for each in (name, name.removeprefix("onnx/")))
+        return next((path for path in paths if path.is_file()), None)
+
+    from huggingface_hub import errors, hf_hub_download
+
+    with suppress(errors.LocalEntryNotFoundError, errors.HFValidationError):
+        return Path(hf_hub_download(model, name, revision=revision, local_files_only=True))
+    return None
+
+
+def model_file(model: str, name: str, revision: str | None = None) -> Path:
+    """A file of a folder or of a Hugging Face model. The network is used only if it is not cached."""
+    if path := stored_file(model, name, revision):
+        return path
+    if is_folder(model):
+        raise _Absent(f"The model folder {model} has no {name}.")
+
+    from huggingface_hub import errors, hf_hub_download
+
+    try:
+        return Path(hf_hub_download(model, name, revision=revision))
+    except Exception as error:  # The hub's client lets the errors of its HTTP library through.
+        response = getattr(error.__cause__ or error, "response", None)
+        unknown = errors.RepositoryNotFoundError | errors.RemoteEntryNotFoundError | errors.HFValidationError
+        if isinstance(error, unknown) or getattr(response, "status_code", None) in ABSENT_STATUSES:
+            raise _Absent(f"{model} is neither a folder nor a Hugging Face model with {name}.") from error
+        raise ProviderUnavailable(
+            f"Could not download {model} from huggingface.co ({type(error).__name__}). Go online once, or set "
+            "the model's setting (HINDSIGHT_EMBEDDING_MODEL for embeddings) to a folder that holds its files."
+        ) from error
+
+
+class ModelFiles:
+    """The files of one model. `formats` are the files that can be its weights, the preferred first."""
+
+    def __init__(
+        self,
+        model: str,
+        formats: Sequence[str] = (ONNX, SAFETENSORS, INT8_ONNX),
+        revision: str | None = None,
+        settings: Sequence[str] = (CONFIG,),
+    ) -> None:
+        self.model, self.formats, self.revision, self.setting_files = model, formats, revision, settings
+        self.tokenizer = self.get(TOKENIZER)
+
+    def get(self, name: str) -> Path:
+        return model_file(self.model, name, self.revision)
+
+    @cached_property
+    def weights(self) -> Path:
+        for name in self.formats:
+            if path := stored_file(self.model, name, self.revision):
+                return path
+        # These come first, so that stored weights show that there is nothing left to ask the hub for.
+        for name in self.setting_files:
+            with suppress(_Absent):
+                self.get(name)
+        for name in self.formats:
+            with suppress(_Absent):
+                return self.get(name)
+        raise Misconfigured(f"The model {self.model} has no {' and no '.join(self.formats)}.")
+
+    def settings(self, name: str) -> dict[str, Any]:
+        """The content of a JSON file that a model need not have."""
+        path = self.weights and stored_file(self.model, name, self.revision)
+        try:
+            return dict(json.loads(path.read_bytes())) if path else {}
+        except (ValueError, TypeError) as error:
+            raise Misconfigured(f"{name} of the model {self.model} is not a JSON object: {error}") from error
