@@ -54,7 +54,7 @@ class HashEmbedder(Embedder):
 
 
 class _Overrides(override_settings):
-    def decorate_class(self, cls: type) -> type:
+    def decorate_class(self, cls: Any) -> Any:
         """Django's own takes only its test cases."""
         if issubclass(cls, unittest.TestCase):
             return super().decorate_class(cls)
@@ -65,7 +65,7 @@ class _Overrides(override_settings):
             with override_settings(**self.options):
                 yield
 
-        cls._hindsight_offline = overridden  # type: ignore[attr-defined]
+        cls._hindsight_offline = overridden
         return cls
 
 

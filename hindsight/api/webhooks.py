@@ -138,7 +138,7 @@ def list_webhook_deliveries(
     request: HttpRequest,
     bank_id: str,
     webhook_id: str,
-    limit: int = Query(50, ge=1, le=MAX_PAGE),  # type: ignore[type-arg]
+    limit: int = Query(50, ge=1, le=MAX_PAGE),
     cursor: str | None = None,
 ) -> Any:
     """Newest first."""

@@ -70,8 +70,10 @@ def failed(event: Event) -> dict[str, Any]:
 
 
 def error_of(event: Event) -> str | None:
+    if event.action != "fail" or not event.operation_id:
+        return None
     errors = AsyncOperation.objects.filter(pk=event.operation_id).values_list("error_message", flat=True)
-    return (errors.first() or None) if event.action == "fail" else None
+    return errors.first() or None
 
 
 DATA = {RETAINED: retained, CONSOLIDATED: consolidated, REFRESHED: refreshed, FAILED: failed}

@@ -131,18 +131,20 @@ class DeletingAdmin(ConsoleAdmin):
         if lacking:
             raise PermissionDenied
         if dict(going).get(MemoryUnit, 0) > LARGE:
-            return self.delete_later(request, rows)
-        self.apply(request, rows, self.remove, "Deleted", flag=DELETION)
+            self.delete_later(request, rows)
+        else:
+            self.apply(request, rows, self.remove, "Deleted", flag=DELETION)
         return None
 
     def delete_later(self, request: HttpRequest, rows: list[Any]) -> None:
         try:
             operations = self.remove_in_background(rows)
         except HindsightError as error:
-            return self.message_user(request, str(error), messages.ERROR)
+            self.message_user(request, str(error), messages.ERROR)
+            return
         for row in rows:
             self.log(request, row, "Deletion queued", DELETION)
-        return self.announce_erasures(request, operations)
+        self.announce_erasures(request, operations)
 
     def announce_erasures(self, request: HttpRequest, operations: list[uuid.UUID]) -> None:
         for key in operations:

@@ -2,7 +2,8 @@
 
 import json
 from collections import defaultdict
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
@@ -36,7 +37,8 @@ NOTE = f"Backups, and logs outside this database, are not reached. {IRREVERSIBLE
 OUTDATED = "Nothing was forgotten from {}: what matches has changed since the preview. Check it again."
 
 
-class Choice(NamedTuple):
+@dataclass(frozen=True)
+class Choice:
     """One call of `forget`, and the selected rows that it covers."""
 
     bank_id: str

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.apps import apps
 from django.db import connection
-from django.db.models import CharField, Func, Value
+from django.db.models import CharField, Func, Q, Value
 from django.db.models.functions import Cast
 
 from memory.events.actors import current_operation
@@ -39,7 +39,9 @@ def fence_operations(bank_id: str) -> None:
 
     Pending rows are locked too: a claim takes no bank lock, and would read a payload that is yet to be scrubbed.
     """
-    in_flight = AsyncOperation.objects.in_flight().filter(bank_id=bank_id).exclude(pk=current_operation.get())
+    in_flight = (
+        AsyncOperation.objects.in_flight().filter(bank_id=bank_id).exclude(Q(pk=current_operation.get()))
+    )
     in_flight = in_flight.exclude(operation_type__in=kinds_in_threads())  # They store no text.
     locked = list(in_flight.select_for_update().values_list("pk", flat=True))
     for operation in in_flight.processing().filter(pk__in=locked):

@@ -31,7 +31,14 @@ def record_read(
         return
     if ids := list(ids):
         details |= {"count": len(ids), "ids": listed(ids)}
-    values = [uuid.uuid4(), action, *current_actor.get(), document_id, json.dumps(details), bank_id]
+    values: list[Any] = [
+        uuid.uuid4(),
+        action,
+        *current_actor.get(),
+        document_id,
+        json.dumps(details),
+        bank_id,
+    ]
     with connection.cursor() as cursor:
         cursor.execute(INSERT, [*values, connection.in_atomic_block])
 

@@ -70,7 +70,7 @@ def cooling_off(*conditions: Q, **alike: Any) -> Exists:
     return Exists(stopped.exclude(Exists(later)))
 
 
-def unattended(units: QuerySet[MemoryUnit], operation_type: str, *cools_off_if: Q) -> list[str]:
+def unattended(units: QuerySet[Any], operation_type: str, *cools_off_if: Q) -> list[str]:
     """The banks of `units` where no operation of the type is in flight or cooling off."""
     alike = {"bank": OuterRef("pk"), "operation_type": operation_type}
     banks = Bank.objects.filter(
