@@ -9,6 +9,8 @@ says, so import it before the apps:
     with harness.scratch_database(EMBEDDING_MODEL=harness.HASH_EMBEDDER):
         seconds = harness.timed(lambda: retain("bank", "The depot shuts at six."))
         harness.report("Retain", [{"items": 1, "seconds": seconds}])
+
+With `BENCHMARK_DIR` set, the database lies in that folder and is kept.
 """
 
 import os
@@ -34,7 +36,8 @@ from django.test import override_settings
 
 ROOT = Path(__file__).resolve().parent.parent
 HASH_EMBEDDER = "python:memory.testing.HashEmbedder"
-DATA_DIR = Path(tempfile.gettempdir(), f"hindsight-benchmark-{secrets.token_hex(6)}").resolve()
+KEPT_DIR = os.environ.get("BENCHMARK_DIR")
+DATA_DIR = Path(KEPT_DIR or f"{tempfile.gettempdir()}/hindsight-benchmark-{secrets.token_hex(6)}").resolve()
 
 # A test or a worker that imports a benchmark's module keeps its own database.
 if not apps.app_configs:
@@ -70,7 +73,8 @@ def scratch_database(**options: Any) -> Iterator[None]:
         os.environ.update(before)
         connections.close_all()
         Server(DATA_DIR).stop()
-        shutil.rmtree(DATA_DIR, ignore_errors=True)
+        if not KEPT_DIR:
+            shutil.rmtree(DATA_DIR, ignore_errors=True)
 
 
 def manage(*arguments: str, **options: Any) -> "subprocess.Popen[Any]":
