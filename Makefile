@@ -5,20 +5,20 @@ PARALLEL ?= --numprocesses auto --maxprocesses 4 --dist loadfile
 
 .PHONY: demo test quick serve lint pins
 
-demo: .venv/.installed
+demo: .venv/.installed-demo
 	$(BIN)/python manage.py hindsight_demo
 
-test: .venv/.installed
+test: .venv/.installed-dev
 	$(BIN)/python -m pytest $(PARALLEL) $(ARGS)
 
 # For work in progress: leaves out the tests that start processes or take seconds.
-quick: .venv/.installed
+quick: .venv/.installed-dev
 	$(BIN)/python -m pytest $(PARALLEL) -m "not slow" $(ARGS)
 
-serve: .venv/.installed
+serve: .venv/.installed-serve
 	exec $(BIN)/python manage.py hindsight_serve $(if $(PORT),--port $(PORT)) $(ARGS)
 
-lint: .venv/.installed
+lint: .venv/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -33,8 +33,18 @@ pins:
 	  build/pins/bin/pip freeze --exclude django-hindsight; } > requirements.txt
 	rm -r build/pins
 
-.venv/.installed: requirements.txt
+# Each target installs the dependencies and the extras that it runs, at the versions in requirements.txt.
+EXTRAS_demo := embedded
+EXTRAS_serve := embedded files
+EXTRAS_dev := embedded files dev
+LIST_DEPENDENCIES := import sys, tomllib; project = tomllib.load(open("pyproject.toml", "rb"))["project"]; \
+  extras = [name for extra in sys.argv[1:] for name in project["optional-dependencies"][extra]]; \
+  print(*project["dependencies"], *extras, sep="\n")
+
+.venv/.installed-%: requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: try make PYTHON=python3.11")'
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check -r requirements.txt
-	touch $@
+	@echo "Installing into .venv, with the extras: $(EXTRAS_$*)"
+	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	@$(BIN)/python -c '$(LIST_DEPENDENCIES)' $(EXTRAS_$*) > $@.txt
+	@$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile -c requirements.txt -r $@.txt
+	@mv $@.txt $@
