@@ -1,7 +1,6 @@
 """Sentence encoders that run in this process."""
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -14,7 +13,8 @@ from memory.providers.embeddings import ENGLISH, FULL_PRECISION, MULTILINGUAL, E
 from memory.providers.model_files import INT8_ONNX, SAFETENSORS, ModelFiles
 from memory.providers.onnx import OnnxModel
 from memory.providers.reading import POOLINGS, SETTING_FILES, Reading, own_reading
-from memory.text.words import STOP_WORDS, UNSPACED
+from memory.text.languages import IS_UNSPACED
+from memory.text.words import STOP_WORDS
 
 # For each short name: the model, its weights, and how it reads. Both run in 8-bit integers.
 BUILT_IN = {
@@ -32,7 +32,6 @@ UNKNOWN = ("[UNK]", "<unk>")
 COMMON_HAN = "想要吃做喜着快住"
 # A word that takes this many tokens for each letter is being spelled out.
 SPELLED_OUT = 0.6
-IS_UNSPACED = re.compile(f"[{UNSPACED}]").search
 
 
 class OnnxEmbedder(Embedder):
@@ -95,6 +94,6 @@ def _words(text: str, encoding: Encoding, start: int) -> list[tuple[str, list[in
     for number, (word, (begin, end)) in enumerate(zip(encoding.word_ids, offsets, strict=True)):
         piece = text[begin:end]
         if word is not None and end > start and (piece.isalnum() or any(map(str.isalnum, piece))):
-            grouped[word, not piece.isascii() and IS_UNSPACED(piece) and begin].append(number)
+            grouped[word, begin if IS_UNSPACED(piece) else None].append(number)
     words = ((text[offsets[ns[0]][0] : offsets[ns[-1]][1]].strip().lower(), ns) for ns in grouped.values())
     return [(spelled, numbers) for spelled, numbers in words if spelled not in STOP_WORDS]

@@ -1,7 +1,8 @@
-"""Reading dates and ranges out of English text, on the clock of the reference time.
+"""Reading dates and ranges out of text, on the clock of the reference time.
 
 Written by rule because general parsers take plain numbers and short words for dates, and cost more than
 the rest of a recall. A numeric date that could be read two ways (03/04/2025) is passed over.
+The rules are for English; `foreign_dates` puts the phrases of other languages into it.
 """
 
 import calendar
@@ -10,14 +11,14 @@ from collections.abc import Callable
 from datetime import date, datetime, time, timedelta
 from itertools import islice
 
+from memory.text.date_words import MONTHS, WEEKDAYS
+from memory.text.foreign_dates import translations
 from memory.text.tense import FUTURE, PAST, tense_at
 
 Window = tuple[datetime, datetime]
 Days = tuple[date, date]
 Parts = dict[str, str]
 
-MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
-WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}  # Northern.
 COUNTS = {
     **{word: n + 1 for n, word in enumerate("one two three four five six seven eight nine ten".split())},  # noqa: SIM905
@@ -206,6 +207,15 @@ NEARBY = re.compile(rf"\b(day|week|weekend|month|{'|'.join(WEEKDAYS)}) (before|a
 
 def find_window(text: str, reference: datetime, *, open_ended: bool = False) -> Window | None:
     """The first date or range in `text`. With `open_ended`, "since" and "before" widen it. Never raises."""
+    english = english_window(text, reference, open_ended)
+    others = (english_window(each, reference, open_ended) for each in translations(text, reference.year))
+    if not (other := next(filter(None, others), None)):
+        return english
+    # "In November" is German too. Where both read the same phrase, the English has its tense to go by.
+    return english if english and english[1] - english[0] == other[1] - other[0] else other
+
+
+def english_window(text: str, reference: datetime, open_ended: bool) -> Window | None:
     text = " ".join(text.casefold().split())
     if not HINT.search(text):
         return None

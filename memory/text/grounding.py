@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from datetime import date
 
 from memory.text.dates import MONTHS, WEEKDAYS
+from memory.text.languages import without_grouping_commas
 from memory.text.names import find_names
 from memory.text.sameness import SAME_AS
 from memory.text.words import fold, keywords
@@ -16,7 +17,7 @@ NUMBER_WORDS = {word: number for word, number in SAME_AS.items() if number.isdig
 
 
 def numbers(text: str) -> set[str]:
-    runs = re.findall(r"\d+", re.sub(r"(?<=\d)[,.](?=\d{3}\b)", "", fold(text)))
+    runs = re.findall(r"\d+", re.sub(r"(?<=\d)\.(?=\d{3}\b)", "", fold(without_grouping_commas(text))))
     return {run.lstrip("0") for run in runs} - {""}
 
 
@@ -38,6 +39,7 @@ def omits(text: str, fact: str, others: Iterable[str]) -> bool:
 
 def vocabulary(texts: Iterable[str], days: Iterable[date | None] = ()) -> set[str]:
     """Every word and number that a text resting on these may use."""
+    texts = map(without_grouping_commas, texts)  # Each in its own language.
     text = " ".join([*texts, *(f"{day.year} {day.month} {day.day}" for day in days if day)])
     spelled = {NUMBER_WORDS[word] for word in re.findall(r"[a-z]+", fold(text)) if word in NUMBER_WORDS}
     return words(text) | numbers(text) | spelled

@@ -8,6 +8,7 @@ synonyms and the order of trailing phrases are set aside. A missed merge costs l
 import re
 import unicodedata
 
+from memory.text.languages import without_grouping_commas
 from memory.text.words import UNSPACED
 
 TOKEN = re.compile(
@@ -42,7 +43,6 @@ CONTRACTIONS = {
     r"\b(it|that|there)'s\b": r"\1 is",
     r"\b([ap])\.m\b": r"\1m",
     r"(?<=[a-z])-(?=\d)": " ",
-    r"(?<=\d),(?=\d{3}\b)": "",
     r"\B–(?=\d)": "-",
     r"(?<![a-z])a(?=\d)|(?<=\d)a(?![a-z])": "a_",  # In "A12" and "12A" it is no article.
 }
@@ -52,6 +52,7 @@ def gist(text: str) -> str:
     """A normal form that texts share when they say the same."""
     text = re.sub(r"(?<=\d)(?=[⁰¹²³⁴-⁹])", "^", text)  # Or the next line would make 102 of 10².
     text = unicodedata.normalize("NFKC", text).replace("’", "'").strip()
+    text = without_grouping_commas(text)
     if not text.istitle() and not text.isupper():
         # "Gate A" and "Ann Store" are names. The mark keeps them from the articles and synonyms.
         text = re.sub(

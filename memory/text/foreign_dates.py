@@ -1,0 +1,112 @@
+"""Putting the date phrases of other languages into English, so that one reader decides what they mean."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from memory.text.date_words import GLOSSES, MONTHS, OTHER, UNITS, WEEKDAYS, glossary
+from memory.text.languages import CLEAR_LEAD, leads
+
+MONTH, UNIT = f"(?:{'|'.join(MONTHS)})", f"(?:{'|'.join(UNITS)})"
+SEASON = "(?:spring|summer|autumn|winter)"
+PERIOD = f"(?:weekend|{UNIT}|{SEASON}|{MONTH}|{'|'.join(WEEKDAYS)})"
+YEAR = r"(?:19|20)\d\d"
+NUMBER = r"\d+(?:[-.,:/]\d+)*"
+# The "." of "3. März", the "er" of "1er mars", and their Russian like.
+ORDINAL_ENDING = re.compile(r"(?<![\d.,:])(\d\d?)(?:\.(?= ?[^\W\d]| ?[-–])|er\b|[º°]|-?го\b)")
+NUMERIC_DATE = re.compile(rf"(?<![\d./-])(\d\d?)([./-])(\d\d?)\2({YEAR})(?![./-]?\d)")
+HAN_DIGITS = str.maketrans("〇零一二两三四五六七八九", "001223456789")
+HAN_NUMBER = re.compile("(?<![周期拜])[〇零一二两三四五六七八九十]+(?=[年月日号天周个星])")
+
+# Word-for-word English is put in order by these, in turn.
+REORDERINGS = [
+    (re.compile(rf"\b{pattern}\b"), english)
+    for pattern, english in [
+        (rf"ahead ({UNIT})", r"ahead 1 \1"),
+        (rf"(?<!\d )({UNIT}) ago(?! \d)", r"1 \1 ago"),
+        (rf"ago (\d+ {UNIT})", r"\1 ago"),
+        (rf"(?<!day )(?<!week )(?<!month )(?<!year )ago(?= (?:\d|{MONTH}))", "before"),
+        (rf"(?:ahead|in) (\d{{1,3}} {UNIT})(?! ago)", r"\1 from now"),
+        (rf"(\d+ {UNIT}) later", r"\1 from now"),
+        (r"(\d+) last", r"last \1"),
+        (rf"last (\d+ {UNIT})", r"last \1s"),
+        (rf"({PERIOD}) (last|next)(?! (?:\d|{PERIOD}))", r"\2 \1"),
+        (rf"({MONTH}) (\d\d?)(?: day)?( to \d\d?)? day", r"\2\3 \1"),
+        (rf"(\d\d?) ({MONTH})", r"\1 of \2"),
+    ]
+]
+DAY_OR_MONTH = rf"(?:\d\d? (?:to \d\d? )?of )?(?:{MONTH}|{SEASON})"
+RELATIVE_YEAR = re.compile(
+    rf"\b(?:(?P<before>{DAY_OR_MONTH}) (?:of )?)?(?P<step>last|this|next) year(?(before)| (?P<after>{DAY_OR_MONTH}))\b"
+)
+YEAR_STEPS = {"last": -1, "this": 0, "next": 1}
+FINISHES = [
+    (re.compile(rf"\b{pattern}\b"), english)
+    for pattern, english in [
+        (rf"({YEAR}) year ({DAY_OR_MONTH})", r"\2 \1"),
+        (rf"(?<=[a-z] )of (?={YEAR})", ""),
+        (rf"(?<![a-z]{{2}} )({YEAR}) year", r"in \1"),
+        (rf"in ({SEASON})(?! \d)", r"in the \1"),
+        (rf"(?:of|before|after) (?={OTHER})", ""),
+    ]
+]
+
+
+def translations(text: str, year: int) -> Iterator[str]:
+    """`text` with its dates in English, from each language that it is likeliest to be in. None for English."""
+    found = {language: lead for language, lead in leads(text).items() if language in GLOSSES}
+    best = max(0, *found.values())
+    text = " ".join(text.casefold().replace("’", "'").split())
+    for language in (language for language, lead in found.items() if lead == best):
+        if best or _has_own_date_word(text, language):
+            yield _in_order(_word_for_word(text, language, best), year, language)
+
+
+def _has_own_date_word(text: str, language: str) -> bool:
+    """For a note with no function word to tell by: "in 2048 bytes" has none that English lacks."""
+    words = glossary(language)
+    tokens = _token_pattern(language).findall(text)
+    return any(len(token) > 1 and words.get(token, token) != token for token in tokens) or bool(
+        re.search(rf"\b\d\d?\. {MONTH}", text)
+    )
+
+
+def _word_for_word(text: str, language: str, lead: int) -> str:
+    def day_first(date: re.Match[str]) -> str:
+        is_sure = language != "zh" and lead >= (1 if date[2] == "." else CLEAR_LEAD)
+        return f"{date[4]}-{date[3]}-{date[1]}" if is_sure and int(date[3]) <= len(MONTHS) else date[0]
+
+    text = ORDINAL_ENDING.sub(r"\1 ", NUMERIC_DATE.sub(day_first, text))
+    if language == "zh":
+        text = re.sub(r"(?<=\d) +(?=[年月日号])|(?<!\d)0(?=\d月)", "", HAN_NUMBER.sub(_in_digits, text))
+    words = glossary(language)
+    tokens = _token_pattern(language).findall(text)
+    english = (words.get(token, token if token[0].isdigit() or token in "-–" else OTHER) for token in tokens)
+    return " ".join(filter(None, english))
+
+
+@cache
+def _token_pattern(language: str) -> re.Pattern[str]:
+    forms = sorted(glossary(language), key=len, reverse=True)
+    if language == "zh":
+        return re.compile(rf"{'|'.join(map(re.escape, forms))}|{NUMBER}|\S")
+    phrases = "|".join(re.escape(form) for form in forms if not form.isalpha())
+    return re.compile(rf"(?:{phrases})(?:(?<=')|(?!\w))|{NUMBER}|\w+(?:[-./]\d\w*)*|\S")
+
+
+def _in_digits(number: re.Match[str]) -> str:
+    tens, ten, ones = number[0].translate(HAN_DIGITS).partition("十")
+    return f"{tens or 1}{ones or 0}" if ten else tens
+
+
+def _in_order(text: str, year: int, language: str) -> str:
+    def dated(match: re.Match[str]) -> str:
+        return f"{match['before'] or match['after']} {year + YEAR_STEPS[match['step']]}"
+
+    for pattern, english in REORDERINGS:
+        text = pattern.sub(english, text)
+    text = RELATIVE_YEAR.sub(dated, text)
+    for pattern, english in FINISHES:
+        text = pattern.sub(english, text)
+    # Chinese names a month with no preposition.
+    return re.sub(rf"(?<!of )(?<!to )\b(?={MONTH})", "in ", text) if language == "zh" else text
