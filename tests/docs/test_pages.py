@@ -22,7 +22,8 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 @pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md"])
 def test_each_step_prints_what_the_page_shows(page, db, settings):
     settings.HINDSIGHT_EMBEDDING_MODEL, settings.HINDSIGHT_NLI_MODEL = Conf.EMBEDDING_MODEL, Conf.NLI_MODEL
-    steps = "\n".join(re.findall(r"```pycon\n(.*?)```", (ROOT / page).read_text(), re.S))
+    blocks = re.findall(r"```pycon\n(.*?)```", (ROOT / page).read_text(), re.S)
+    steps = "\n".join(block.replace("\n\n", "\n<BLANKLINE>\n") for block in blocks)
     result = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(steps, {}, page, page, 0))
     assert result.attempted and not result.failed
 
