@@ -8,6 +8,7 @@ from django.db.models import Count, Sum
 from consolidation.models import MentalModel
 from memory.banks.configuration import get_bank
 from memory.conf import conf
+from memory.index.suggestion import suggestions_by_bank
 from memory.models import AsyncOperation, Bank, FollowedRow, MemoryUnit, ScopeRevision, WorkerPulse
 
 LISTED = 100
@@ -56,6 +57,7 @@ def status(bank_id: str | None = None) -> dict[str, Any]:
             {"id": model.pk, "bank_id": model.bank_id, "name": model.name, "reasons": model.stale_reasons}
             for model in stale.with_staleness().defer("content").order_by("stale_since")[:LISTED]
         ],
+        "suggestions": suggestions_by_bank(list(banks)[:LISTED]),
         "failing_rows": {row.document_id: row.error for row in failing[:LISTED]},
         "in_flight": list(operations.in_flight().order_by("created_at").values(*OPERATION_FIELDS)[:LISTED]),
         "failed": list(operations.failed().order_by("-finished_at").values(*OPERATION_FIELDS)[:LISTED]),

@@ -16,6 +16,7 @@ from memory.admin.playground import Playground
 from memory.admin.retention import Retention
 from memory.admin.sites import console_page
 from memory.editing.erasures import delete_in_background
+from memory.index.suggestion import suggestions_by_bank
 from memory.models import AsyncOperation, Bank, Document, Entity, LLMCall, MemoryUnit, Passage, ScopeRevision
 from memory.models.ledger import utc_today
 from memory.templatetags.hindsight_admin import anchor, count_link, page_url
@@ -123,6 +124,7 @@ class BankAdmin(Playground, Graphs, ForgettingTags, Retention):
                 | {"cap": row.daily_token_cap},
             ],
             "waiting": [name.replace("_", " ") for name in row.waiting_for_an_llm()],
+            "suggestion": suggestions_by_bank([row.pk]).get(row.pk),
             "aliases": row.aliases.order_by("-primary", "pk")[:SHOWN],
             "may_play": bool(self.open_verbs(request)),
             "tags": tags if may(request, "view", MemoryUnit) else None,

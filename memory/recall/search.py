@@ -10,6 +10,7 @@ import numpy as np
 
 from memory.errors import InvalidInput
 from memory.events.reads import record_read
+from memory.index.suggestion import suggestions
 from memory.inputs.metadata import parse_metadata
 from memory.inputs.scope import Scope
 from memory.inputs.values import (
@@ -38,6 +39,7 @@ from memory.text.words import count_tokens
 BUDGETS = {"low": 20, "mid": 45, "high": 150}
 MAX_DEPTH = 500
 MAX_SOURCES = 100
+RESULTS_JUDGED_FOR_LANGUAGE = 3
 
 
 def recall(
@@ -97,6 +99,7 @@ def recall(
         for n, parts in zip(chosen, table[chosen].tolist(), strict=True)
         if units[n].id in details
     ]
+    notes += suggestions(corpus.space, [result.text for result in results[:RESULTS_JUDGED_FOR_LANGUAGE]])
     return logged(corpus, RecallResult(results, asked.window, notes))
 
 

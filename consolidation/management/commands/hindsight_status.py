@@ -32,6 +32,8 @@ def lines(summary: dict[str, Any]) -> Iterator[str]:
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     for name, *numbers in table:
         yield "  ".join([name.ljust(widths[0]), *map(str.rjust, numbers, widths[1:])])
+    for bank_id, suggestion in summary["suggestions"].items():
+        yield f"\n{bank_id}: {suggestion}"
     if summary["stale_models"]:
         yield "\nStale mental models:"
     for model in summary["stale_models"]:

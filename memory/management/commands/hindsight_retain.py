@@ -12,6 +12,7 @@ from memory.files.dates import ORDERS
 from memory.files.formats import READERS
 from memory.files.paths import sources_at
 from memory.files.preview import FilePreview, Preview, preview_files
+from memory.index.suggestion import suggestions_by_bank
 from memory.management.base import TERMINAL_CONTROLS, HindsightCommand
 
 SHOWN_FILES = 20
@@ -78,6 +79,8 @@ class Command(HindsightCommand):
             advice = "Part may have been appended." if options["append"] else "Run it again to resume."
             raise CommandError(f"Interrupted. {advice}", returncode=130) from None
         self.report(result, summary(result, options["background"]))
+        for suggestion in suggestions_by_bank([result.bank_id]).values():
+            self.warn(suggestion)
 
     def warn(self, message: str) -> None:
         with tqdm.external_write_mode(file=sys.stderr):
