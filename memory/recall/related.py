@@ -14,8 +14,6 @@ from memory.recall.vectors import nearest
 
 # About 30 MB with the default model. A larger scope is searched in PostgreSQL each time.
 MAX_HELD = 20_000
-# The same, for a scope that is read anew for each batch.
-MAX_READ = 5000
 # So many are fetched from the index for each one wanted, because copies count once.
 SPARE = 4
 NOT_REPLACED = """
@@ -84,7 +82,7 @@ def closest_facts(facts: Sequence[MemoryUnit], limit: int) -> dict[uuid.UUID, di
     corpus = Corpus(facts[0].bank_id, Scope(facts[0].tags, "exact", types=["world", "experience"]))
     corpus.visible += NOT_REPLACED.format(by=min(fact.mentioned_at for fact in facts).isoformat())
     own, wanted = latest_first(corpus, [fact.pk for fact in facts])
-    if corpus.size <= MAX_READ:
+    if corpus.size <= MAX_HELD:
         ids, vectors = latest_first(corpus)
     else:
         near = {pk for vector in wanted for pk in nearest(corpus, vector_literal(vector), SPARE * limit)}
