@@ -241,7 +241,7 @@ LEFT_OUT = {
     "BankCounter": "indexed_units indexed_terms",
     "Bank": "id",  # In the header.
     "AsyncOperation": "operation_type dedupe_key lock_key available_at waiting_reason attempts failures token "
-    "worker lease_expires_at deadline_at started_at updated_at",
+    "worker lease_expires_at deadline_at started_at updated_at actor transport",
 }
 NOT_OF_A_BANK = {"Event", "FollowedRow", "FormSubmission", "WorkerPulse", "LLMCall"}
 
