@@ -3,14 +3,18 @@
 python -m benchmarks.erasing [--facts 100000] [--locomo FILE]
 
 Each fact is a document of its own, as a followed row is, with a vector of 16 hashed dimensions. Memory is the peak
-of Python's allocations during the call, which leaves out the interpreter and so hides no growth.
+of a `hindsight_forget --dry-run` process, which does all the work and takes it back.
 """
 
 import argparse
-import tracemalloc
+import subprocess
+import time
+from contextlib import suppress
 from pathlib import Path
 from statistics import median
 from typing import Any
+
+import psutil
 
 from benchmarks import harness, recall_sets
 from memory import testing
@@ -34,10 +38,18 @@ def fill(bank: str, facts: int) -> None:
 
 def forgetting(facts: int) -> dict[str, Any]:
     fill(bank := f"of-{facts}", facts)
-    tracemalloc.start()
-    seconds = harness.timed(lambda: forget(bank, tags=["customer"], dry_run=True))
-    _, peak = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
+    started = time.perf_counter()
+    command = harness.manage(
+        "hindsight_forget", bank, "--tag=customer", "--dry-run", stdout=subprocess.DEVNULL
+    )
+    peak = 0
+    while members := harness.family(command):
+        with suppress(psutil.NoSuchProcess):
+            peak = max(peak, members[0].memory_info().rss)
+        time.sleep(0.02)
+    seconds = time.perf_counter() - started
+    if command.returncode:
+        raise SystemExit("hindsight_forget failed.")
     hiding = harness.timed(lambda: forget(bank, tags=["customer"], background=True))
     workers = harness.timed(lambda: testing.drain(raise_errors=True))
     return {"facts": facts, "peak MB": peak / 1e6, "s": seconds, "s to hide": hiding, "s in workers": workers}
