@@ -163,7 +163,7 @@ class Importer:
 
     def store_units(self, units: list[MemoryUnit], packed: list[tuple[str | None, str | None]]) -> None:
         """Keywords are hashed with the bank's id, and so are always worked out again."""
-        self.vectors.by_text = {}
+        self.vectors.by_text.clear()
         for unit, (vector, signs) in zip(units, packed, strict=True):
             unit.indexed = bool(unit.indexed and vector and self.same_model)
             if unit.indexed and vector:

@@ -76,11 +76,15 @@ def restore_set_aside(bank_id: str) -> int:
 
 
 def submit(bank_id: str, payload: ConsolidationPayload, **fields: Any) -> Submission:
-    scopes = hashlib.sha256(json.dumps(payload.get("observation_scopes")).encode()).hexdigest()[:32]
-    sent = queue.submit(bank_id, "consolidation", payload, dedupe_key=f"consolidation:{scopes}", **fields)
+    key = dedupe_key(payload.get("observation_scopes"))
+    sent = queue.submit(bank_id, "consolidation", payload, dedupe_key=key, **fields)
     if sent.deduplicated:
         resume(bank_id)
     return sent
+
+
+def dedupe_key(scopes: Any) -> str:
+    return f"consolidation:{hashlib.sha256(json.dumps(scopes).encode()).hexdigest()[:32]}"
 
 
 def parked_consolidations() -> QuerySet[AsyncOperation]:
@@ -113,7 +117,10 @@ def backlog_of(operation: AsyncOperation) -> QuerySet[MemoryUnit]:
 
 
 def submit_if_needed(bank_id: str, **kwargs: Any) -> None:
-    if waiting().filter(bank_id=bank_id).exists():
+    """Every retain calls this, and in a run of them the round is nearly always queued already."""
+    queued = AsyncOperation.objects.pending().filter(bank_id=bank_id, dedupe_key=dedupe_key(None))
+    reasons = list(queued.select_for_update().values_list("waiting_reason", flat=True))
+    if (not reasons or PARKED in reasons) and waiting().filter(bank_id=bank_id).exists():
         submit(bank_id, {"observation_scopes": None})
 
 

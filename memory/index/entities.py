@@ -21,8 +21,10 @@ def link_entities(bank_id: str, named: Mapping[uuid.UUID, Iterable[tuple[str, st
     known: dict[str, dict[str, Entity]] = defaultdict(dict)
     for entity in Entity.objects.filter(bank_id=bank_id, key__in={key for _, _, key, _ in mentions}):
         known[entity.key][entity.kind] = entity
-    merged = Mention.objects.exclude(named_as="").filter(named_as__in={key for _, _, key, _ in mentions})
-    merged_into = dict(merged.filter(entity__bank=bank_id).values_list("named_as", "entity").distinct())
+    merged_into: dict[str, uuid.UUID] = {}
+    if unknown := {key for _, _, key, kind in mentions if kind not in known[key]}:
+        merged = Mention.objects.exclude(named_as="").filter(named_as__in=unknown, entity__bank=bank_id)
+        merged_into.update(merged.values_list("named_as", "entity").distinct())
     created, links = [], {}
     for unit_id, name, key, kind in sorted(mentions, key=lambda mention: not mention[3]):
         kinds = known[key]

@@ -1,6 +1,6 @@
 """The one path by which a unit gets its vector, keywords and fingerprint."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC
 
 import numpy as np
@@ -10,9 +10,12 @@ from pgvector import HalfVector
 from memory.errors import Conflict
 from memory.models import Embedding, EmbeddingSpace, MemoryUnit, UnitTerms
 from memory.providers.embeddings import Encoded
-from memory.providers.spaces import active_space, embed_in
+from memory.providers.spaces import active_space, begin_embedding, embeds_in_threads
 from memory.text.sameness import gist
 from memory.text.words import digest, keywords, speaker_term
+
+# How much text may still be with the model when its transaction begins: about a second of one core.
+OVERLAPPED_CHARACTERS = 40_000
 
 
 class ModelChanged(Conflict):
@@ -20,16 +23,42 @@ class ModelChanged(Conflict):
 
 
 class Vectors:
-    """Vectors by text, computed before the transaction that stores them."""
+    """Vectors by text, computed before the transaction that stores them, or during its first writes."""
 
     def __init__(self, texts: Iterable[str] = (), space: EmbeddingSpace | None = None) -> None:
         self.space = space or active_space()
-        self.by_text: dict[str, Encoded] = {}
+        self._done: dict[str, Encoded] = {}
+        self._begun: dict[str, None] = {}
+        self._wait: Callable[[], list[Encoded]] = list
         self.add(texts)
 
+    def __contains__(self, text: str) -> bool:
+        return text in self._done or text in self._begun
+
+    @property
+    def by_text(self) -> dict[str, Encoded]:
+        self.finish()
+        return self._done
+
     def add(self, texts: Iterable[str]) -> None:
-        if missing := [text for text in dict.fromkeys(texts) if text not in self.by_text]:
-            self.by_text.update(zip(missing, embed_in(self.space, missing), strict=True))
+        self.begin(texts)
+        self.finish()
+
+    def begin(self, texts: Iterable[str]) -> None:
+        """A built-in model goes on in its own threads while the caller writes. Any other ends here."""
+        missing = dict.fromkeys(text for text in texts if text not in self)
+        if not missing:
+            return
+        wait = begin_embedding(self.space, list(missing))
+        self.finish()
+        self._begun, self._wait = missing, wait
+        if not embeds_in_threads(self.space) or sum(map(len, missing)) > OVERLAPPED_CHARACTERS:
+            self.finish()
+
+    def finish(self) -> None:
+        texts, wait = self._begun, self._wait
+        self._begun, self._wait = {}, list
+        self._done.update(zip(texts, wait(), strict=True))
 
 
 def vector_literal(vector: np.ndarray) -> str:
@@ -55,7 +84,6 @@ def store_index(units: Sequence[MemoryUnit], vectors: Vectors) -> None:
         )
         if not cursor.rowcount:
             raise ModelChanged("The embedding model changed during the call. Try again.")
-        store_vectors(units, vectors)
         with cursor.copy(
             "COPY hindsight_unit_terms (unit_id, bank_id, terms, fingerprint) FROM STDIN"
         ) as copy:
@@ -65,17 +93,19 @@ def store_index(units: Sequence[MemoryUnit], vectors: Vectors) -> None:
                 )
                 terms = ",".join(str(digest(unit.bank_id, word)) for word in words)
                 copy.write_row((unit.pk, unit.bank_id, f"{{{terms}}}", fingerprint(unit)))
+    store_vectors(units, vectors)  # Last, since the model may still be at work.
 
 
 def store_vectors(units: Sequence[MemoryUnit], vectors: Vectors) -> None:
     """For units that have no vector in this space yet."""
+    by_text = vectors.by_text
     statement = "COPY hindsight_embedding (unit_id, space_id, vector, signs) FROM STDIN (FORMAT binary)"
     with connection.wrap_database_errors, connection.cursor() as cursor, cursor.copy(statement) as copy:
         copy.set_types(
             ["uuid", "int2", "bytea", "bytea"]
         )  # The vector's bytes are already in halfvec's wire form.
         for unit in units:
-            encoded = vectors.by_text[unit.text]
+            encoded = by_text[unit.text]
             copy.write_row(
                 (unit.pk, vectors.space.pk, HalfVector(encoded.vector).to_binary(), encoded.signs.tobytes())
             )

@@ -12,6 +12,7 @@ from django.db.models.functions import Now
 from memory import signals
 from memory.events.recording import event, record_all
 from memory.models import Bank, Document, MemoryUnit, Passage
+from memory.models.copying import copy_in
 from memory.retain.cutting import cut
 from memory.retain.earlier_cuts import with_earlier_cuts
 from memory.retain.items import Submitted
@@ -66,7 +67,7 @@ class DocumentWriter:
         }
         old: dict[int, list[Passage]] = defaultdict(list)
         replaced = [document for name, document in stored.items() if name in self.replaced]
-        for passage in Passage.objects.filter(document__in=replaced).order_by("position"):
+        for passage in Passage.objects.filter(document__in=replaced).order_by("position") if replaced else ():
             old[passage.document_id].append(passage)
         difference = Difference()
         for name, new in self.passages.items():
@@ -133,19 +134,22 @@ class DocumentWriter:
             *(p for ps in difference.changed.values() for p in ps),
         ]
         edited = {passage.document_id for passage in touched}
-        known = [document for document in difference.documents if document.pk]
-        Document.objects.bulk_update(known, ["tags", "replaced_at"], batch_size=500)
-        Document.objects.filter(pk__in=[d.pk for d in known if d.pk in edited]).update(updated_at=Now())
+        # Building a query costs more than running it, so those with nothing to do are not built.
+        if known := [document for document in difference.documents if document.pk]:
+            Document.objects.bulk_update(known, ["tags", "replaced_at"], batch_size=500)
+            Document.objects.filter(pk__in=[d.pk for d in known if d.pk in edited]).update(updated_at=Now())
         Document.objects.bulk_create([document for document in difference.documents if not document.pk])
 
         for passage in difference.added:
-            passage.document_id = passage.document.pk
+            passage.document = passage.document  # It has its id now.
             self.extraction.mark(passage)
-        Passage.objects.bulk_create(difference.added, batch_size=1000)
+        copy_in(difference.added)
         facts = self.extraction.store(difference.added)
         self.record(difference)
-        # After the new facts, so that an entity which both versions name keeps its id.
-        Passage.objects.filter(pk__in=[passage.pk for passage in difference.removed]).delete()
+        if (
+            difference.removed
+        ):  # After the new facts, so that an entity which both versions name keeps its id.
+            Passage.objects.filter(pk__in=[passage.pk for passage in difference.removed]).delete()
         for name, passages in difference.changed.items():
             Passage.objects.bulk_update(passages, [name], batch_size=500)
             if name in INHERITED:
@@ -168,8 +172,10 @@ class DocumentWriter:
 
     def record(self, difference: Difference) -> None:
         added = self.extraction.facts_by_document(difference.added)
-        going = MemoryUnit.objects.filter(passage__in=difference.removed)
-        removed = dict(going.values_list("document").annotate(Count("pk")))
+        removed: dict[int, int] = {}
+        if difference.removed:
+            going = MemoryUnit.objects.filter(passage__in=difference.removed)
+            removed.update(going.values_list("document").annotate(Count("pk")))
         record_all(
             [
                 event(

@@ -12,6 +12,7 @@ from memory.events.recording import record_links
 from memory.index.entities import link_entities
 from memory.index.indexing import Vectors, store_index
 from memory.models import Bank, CausalLink, MemoryUnit, Passage, Supersession
+from memory.models.copying import copy_in
 from memory.retain.extraction import get_extractor
 from memory.retain.facts import Fact
 
@@ -25,7 +26,7 @@ def identity(passage: Passage) -> Hashable:
 
 
 class Extraction:
-    """The slow work on passages, done outside any transaction and kept until it is stored."""
+    """The slow work on passages, begun outside any transaction and kept until it is stored."""
 
     def __init__(self, bank: Bank, seconds: float = float("inf")) -> None:
         self.bank = bank
@@ -56,7 +57,9 @@ class Extraction:
             except ProviderError as error:
                 self.interruption = error
             try:
-                self.vectors.add(texts)
+                self.vectors.begin(texts)
+                if conf.uses_llm:
+                    self.vectors.finish()
             except ProviderError as error:
                 if not conf.uses_llm:
                     raise
@@ -75,10 +78,9 @@ class Extraction:
             outcome = self.outcomes.get(passage.pk)
             for fact in outcome if isinstance(outcome, list) else ():
                 units[fact] = unit = unit_for(fact, passage)
-                unit.indexed = fact.text in self.vectors.by_text
+                unit.indexed = fact.text in self.vectors
                 named[unit.pk] = [*fact.entities, *passage.entities]
-        MemoryUnit.objects.bulk_create(units.values(), batch_size=1000)
-        store_index([unit for unit in units.values() if unit.indexed], self.vectors)
+        copy_in(list(units.values()))
         link_entities(self.bank.pk, named)
         CausalLink.objects.bulk_create(
             CausalLink(cause=units[cause], effect=unit)
@@ -89,6 +91,7 @@ class Extraction:
         if keyed := [unit.pk for unit in units.values() if unit.key]:  # A trigger has linked them.
             links = Supersession.objects.filter(Q(old__in=keyed) | Q(new__in=keyed))
             record_links(self.bank.pk, list(links.values_list("old", "new")), Supersession.Decider.KEY)
+        store_index([unit for unit in units.values() if unit.indexed], self.vectors)
         return len(units)
 
     def facts_by_document(self, passages: Sequence[Passage]) -> Counter[str]:

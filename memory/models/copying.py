@@ -1,0 +1,30 @@
+"""Inserting wide rows with COPY. Django takes longer to compile their INSERT than PostgreSQL to run it."""
+
+from collections.abc import Sequence
+
+from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.models import Model
+from django.db.models.expressions import DatabaseDefault
+
+
+def copy_in(rows: Sequence[Model]) -> None:
+    """As `bulk_create`, for rows that have their keys. What the database fills in is not read back.
+
+    A field that has only a database default is set in every row or in none.
+    """
+    if not rows:
+        return
+    connection, first = connections[DEFAULT_DB_ALIAS], rows[0]
+    fields = [
+        field
+        for field in first._meta.concrete_fields
+        if not isinstance(vars(first)[field.attname], DatabaseDefault)
+    ]
+    columns = ", ".join(f'"{field.column}"' for field in fields)
+    statement = f'COPY "{first._meta.db_table}" ({columns}) FROM STDIN'
+    with connection.wrap_database_errors, connection.cursor() as cursor, cursor.copy(statement) as copy:
+        for row in rows:
+            copy.write_row(
+                [field.get_db_prep_save(field.pre_save(row, True), connection) for field in fields]
+            )
+            row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
