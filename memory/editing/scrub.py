@@ -20,6 +20,7 @@ from memory.models import (
     ObservationHistory,
     Passage,
     ScopeRevision,
+    UnitTerms,
 )
 from memory.operations import queue
 from memory.operations.kinds import kinds_in_threads
@@ -49,7 +50,7 @@ def fence_operations(bank_id: str) -> None:
         queue.wake()
 
 
-def queued_text(bank_id: str, remainder: Callable[[str, Item, datetime], str]) -> tuple[int, set[str]]:
+def queued_text(bank_id: str, remainder: Callable[[str, Item, datetime], Item]) -> tuple[int, set[str]]:
     """Cut what is forgotten out of retains in any state.
 
     Returns how many waiting items that touched, and the ids of the documents that it left none.
@@ -64,7 +65,7 @@ def queued_text(bank_id: str, remainder: Callable[[str, Item, datetime], str]) -
             # `progress_done` counts places in this list, so an entry is emptied and never taken out.
             waiting = before if number >= operation.progress_done else []
             name = document["document_id"]
-            items = [item | {"content": remainder(name, item, operation.created_at)} for item in waiting]
+            items = [remainder(name, item, operation.created_at) for item in waiting]
             touched += sum(old != new for old, new in zip(waiting, items, strict=True))
             document["items"] = [item for item in items if item["content"].strip()]
             changed |= document["items"] != before
@@ -103,7 +104,8 @@ def parts_once_retained(bank_id: str, names: set[str]) -> set[str]:
 
 
 def name_in_contexts(bank_id: str, pattern: str) -> int:
-    """A fact that merely has the name in its context stays, and loses the name."""
+    """A fact that merely has the name in its context stays, and loses the name. A worker gives it new keywords."""
+    UnitTerms.objects.filter(bank_id=bank_id, unit__context__regex=pattern).delete()
     without = Func("context", Value(pattern), Value(ERASED), Value("g"), function="regexp_replace")
     models: list[Any] = [MemoryUnit, Passage]
     naming = [model.objects.filter(bank_id=bank_id, context__regex=pattern) for model in models]

@@ -11,6 +11,7 @@ from typing import Any
 from django.db.models import BigIntegerField, Count, Func, Q, QuerySet, Sum
 from django.db.models.lookups import LessThan
 
+from memory.editing.scrub import ERASED
 from memory.errors import InvalidInput
 from memory.inputs.scope import tag_filter
 from memory.inputs.values import (
@@ -115,8 +116,11 @@ class Selection:
             return item["content"]
         return "\n".join(self.edits(document_id, item, submitted_at))
 
-    def remainder(self, document_id: str, item: Item, submitted_at: datetime) -> str:
+    def remainder(self, document_id: str, item: Item, submitted_at: datetime) -> Item:
         """What may stay of an item that waits to be retained."""
+        return item | {"content": self.remaining_text(document_id, item, submitted_at)}
+
+    def remaining_text(self, document_id: str, item: Item, submitted_at: datetime) -> str:
         if self.takes_item(document_id, item):
             return ""
         edits = self.edits(document_id, item, submitted_at)
@@ -227,14 +231,18 @@ class ByEntity(Selection):
     def __init__(self, bank: Bank, name: Any) -> None:
         super().__init__(bank)
         name = " ".join(parse_text(name, "entity", limit=MAX_NAME).split())
-        self.key, self.named = name_key(name), [name]
-        if not re.search(r"\w", self.key):
+        key, self.named = name_key(name), [name]
+        if not re.search(r"\w", key):
             raise InvalidInput("entity must be a name.")
-        merged = Mention.objects.filter(entity__bank=bank, named_as=self.key).values("entity")
-        found = Entity.objects.filter(Q(key=self.key) | Q(pk__in=merged), bank=bank)
+        merged = Mention.objects.filter(entity__bank=bank, named_as=key).values("entity")
+        found = Entity.objects.filter(Q(key=key) | Q(pk__in=merged), bank=bank)
         self.entities = dict(found.values_list("pk", "name"))
-        spellings = {*self.entities.values(), name, name[0].upper() + name[1:], name.upper()}
-        self.pattern = "|".join(map(name_pattern, sorted(spellings)))
+        # Of a name that was merged away, only the key is left, which is in lower case.
+        aliases = ids(Mention.objects.filter(entity__in=self.entities).exclude(named_as=""), "named_as")
+        names = {*self.entities.values(), *map(str.title, aliases)}
+        self.spellings = sorted({*names, name, name[0].upper() + name[1:], name.upper()})
+        self.keys = set(map(name_key, self.spellings))
+        self.pattern = "|".join(map(name_pattern, self.spellings))
 
     def units(self) -> Q:
         linked = Mention.objects.filter(entity__in=self.entities).values("unit")
@@ -242,14 +250,20 @@ class ByEntity(Selection):
 
     def passages(self) -> Q:
         columns = ("text", "words", "speaker", "heading")
-        return Q(*((f"{column}__regex", self.pattern) for column in columns), _connector="OR")
+        spelled = [(f"{column}__regex", self.pattern) for column in columns]
+        return Q(*spelled, *(("entities__contains", [[name]]) for name in self.spellings), _connector="OR")
 
     def takes_item(self, document_id: str, item: Item) -> bool:
-        return any(name_key(name) == self.key for name, _ in item["entities"])
+        linked = any(name_key(name) in self.keys for name, _ in item["entities"])
+        return linked or bool(re.search(self.pattern, item.get("title", "")))
 
     def edits(self, document_id: str, item: Item, submitted_at: datetime) -> Mapping[str, str]:
         passages = self.cut(document_id, item, submitted_at)
         return {p.spoken_text: "" for p in passages if re.search(self.pattern, f"{p.spoken_text} {p.text}")}
+
+    def remainder(self, document_id: str, item: Item, submitted_at: datetime) -> Item:
+        kept = super().remainder(document_id, item, submitted_at)
+        return kept | {"context": re.sub(self.pattern, ERASED, item["context"])}
 
 
 def name_pattern(name: str) -> str:

@@ -117,3 +117,23 @@ def test_a_passage_keeps_its_facts_about_others(monkeypatch):
     assert texts("copy") == ["He met Ilse there."]
     assert forget("acme", entity="Ilse").passages_rewritten == 1
     assert Document.objects.get(bank="acme").text == "Bob repairs clocks."
+
+
+@pytest.mark.parametrize("background", [False, True])
+def test_a_name_goes_from_queued_text_as_it_does_from_stored_text(background):
+    retain("acme", ["We called Margaret.", "We wrote to Peggy."])
+    found = {entity.name: entity.pk for entity in Entity.objects.all()}
+    merge_entities("acme", found["Peggy"], into=found["Margaret"])
+    items = [
+        {"content": "Peggy has paid."},
+        {"content": "She pays by cheque.", "entities": ["Peggy"]},
+        {"content": "The rent is late.", "title": "Margaret"},
+        {"content": "The gate is blue.", "context": "A call with Margaret"},
+        {"content": "assistant: Thanks!\nuser: Bye.", "entities": ["Margaret"]},
+        {"content": "---\nkind: call\n---\nThe van is red.", "entities": ["Margaret"]},
+    ]
+    retain("acme", items, background=background)
+    forget("acme", entity="Margaret")
+    assert traces("Margaret") == traces("Peggy") == set()
+    testing.drain(raise_errors=True)
+    assert texts() == ["The gate is blue."]
