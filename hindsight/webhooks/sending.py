@@ -1,8 +1,12 @@
 """One signed request to a receiver."""
 
 import hmac
+import socket
+import threading
 import time
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from typing import Any
 
 import httpx
 
@@ -28,6 +32,33 @@ def signatures(secret: str, body: bytes) -> dict[str, str]:
     }
 
 
+@contextmanager
+def time_limit(seconds: float) -> Iterator[Callable[[str, dict[str, Any]], None]]:
+    """A `trace` for one request. httpx times each read, so a reply that trickles in would never time out."""
+    expired = threading.Event()
+
+    def hang_up(connection: socket.socket) -> None:
+        expired.set()
+        with suppress(OSError):
+            connection.shutdown(socket.SHUT_RDWR)
+
+    def trace(step: str, info: dict[str, Any]) -> None:
+        if step == "connection.connect_tcp.complete":  # A duplicate, since TLS takes the original over.
+            connection = stack.enter_context(info["return_value"].get_extra_info("socket").dup())
+            timer = threading.Timer(seconds, hang_up, [connection])
+            timer.daemon = True
+            timer.start()
+            stack.callback(timer.cancel)
+
+    with ExitStack() as stack:
+        try:
+            yield trace
+        except httpx.TransportError:
+            if expired.is_set():
+                raise httpx.ReadTimeout("") from None
+            raise
+
+
 def send(webhook: Webhook, body: bytes, our_headers: dict[str, str]) -> int:
     """Returns the reply's status. A bare transport follows no redirect, uses no proxy and logs no URL."""
     try:
@@ -42,12 +73,13 @@ def send(webhook: Webhook, body: bytes, our_headers: dict[str, str]) -> int:
         with httpx.HTTPTransport() as transport:
 
             def status_from(address: str) -> int:
-                target = url.copy_with(host=address)
                 request = httpx.Request(
-                    webhook.method, target, headers=headers, content=body, extensions=options
+                    webhook.method, url.copy_with(host=address), headers=headers, content=body
                 )
-                with closing(transport.handle_request(request)) as reply:
-                    return reply.status_code
+                with time_limit(webhook.timeout_seconds) as trace:
+                    request.extensions = options | {"trace": trace}
+                    with closing(transport.handle_request(request)) as reply:
+                        return reply.status_code
 
             for address in others:
                 with suppress(httpx.ConnectError, httpx.ConnectTimeout):

@@ -7,6 +7,8 @@ import json
 import logging
 import socket
 import threading
+import time
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -226,3 +228,19 @@ def test_secrets_are_never_shown_logged_or_exported(call, receiver, admin_client
 )
 def test_a_webhook_that_could_not_work_is_refused(call, body):
     assert call.refused("POST", "webhooks", {"url": "https://hooks.example/"} | body)
+
+
+@pytest.mark.slow
+def test_a_reply_that_trickles_in_is_cut_off_at_the_timeout(call, receiver, monkeypatch):
+    def trickle(handler):
+        with suppress(OSError):
+            for byte in b"HTTP/1.1 204 No Content\r\nX-Padding: " + b"a" * 60 + b"\r\n\r\n":
+                handler.wfile.write(bytes([byte]))
+                time.sleep(0.1)
+
+    monkeypatch.setattr(Receiver, "do_POST", trickle)
+    subscribe(call, receiver.url, "retain.completed", http_config={"timeout_seconds": 1})
+    api.retain("acme", SHUTS)
+    testing.drain()
+    delivery = AsyncOperation.objects.get(operation_type="webhook_delivery")
+    assert (delivery.status, delivery.error_message) == ("pending", "The receiver did not answer within 1 s.")
