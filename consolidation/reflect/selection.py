@@ -19,6 +19,9 @@ RECALLED_PER_ENTRY = 3
 MAX_EARLIER = 3
 # Beside a good match, a weak one stays if it has this share of the best one's relevance.
 SHARE_OF_BEST = 0.4
+# A match this good shows that a standing question has a topic, unless it asks about one of these.
+ON_TOPIC = 0.5
+ANY_PERSON = re.compile(r"\b(?:customer|client|user|person)\b", re.IGNORECASE)
 UUID = re.compile(r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE)
 # What would turn a quotation into links, images, markup or a block of its own.
 MARKDOWN = re.compile(r"[\\`*\[<]|^[#>+~=-]|(?<=^\d)[.)](?= )|(?<!\w)_")
@@ -51,6 +54,8 @@ def select(question: Question, *, markdown: bool = True, at_least_one: bool = Fa
     found = question.recall(prefer_observations=True, limit=RECALLED_PER_ENTRY * wanted, max_tokens=1_000_000)
     chosen: list[Entry] = []
     left = question.max_tokens
+    if question.as_page and len(found) == RECALLED_PER_ENTRY * wanted and has_topic(question, found):
+        found = [memory for memory in found if not memory.weak]  # They would be a chance few of very many.
     for entry in entries(found, everything=question.as_page):
         while entry.earlier and count_tokens(entry.text(markdown)) >= left:
             entry.earlier.pop()
@@ -63,6 +68,12 @@ def select(question: Question, *, markdown: bool = True, at_least_one: bool = Fa
         "\n".join(entry.text(markdown) for entry in chosen),
         [memory for entry in chosen for memory in (entry.memory, *entry.earlier)],
     )
+
+
+def has_topic(question: Question, found: list[Recalled]) -> bool:
+    """Otherwise it is about all of its scope, as a profile is."""
+    general = question.scope.tags or question.scope.tag_groups or ANY_PERSON.search(question.query)
+    return not general and max(memory.relevance for memory in found) >= ON_TOPIC
 
 
 def entries(found: list[Recalled], everything: bool) -> list[Entry]:

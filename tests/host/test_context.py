@@ -2,7 +2,7 @@
 
 import pytest
 
-from consolidation.api import context, create_mental_model, memory_tools
+from consolidation.api import context, create_mental_model, memory_tools, preview_refresh
 from memory.api import delete_document, retain
 from memory.errors import InvalidInput
 from memory.models import MemoryUnit
@@ -84,3 +84,12 @@ def test_tools_stay_inside_their_tags(desk):
     assert search("tungsten") == "Nothing is known about that."
     assert save(" ").startswith("Nothing was saved.")
     assert [tool.__name__ for tool in memory_tools("acme", read_only=True)] == ["search_memory"]
+
+
+def test_a_model_with_a_topic_is_not_filled_up_from_a_large_bank_but_a_profile_is():
+    parcels = [f"Parcel {number} reached Leeds." for number in range(100)]
+    retain("acme", ["Our label printer jams.", "She has been a customer since 2019.", *parcels])
+    topic = create_mental_model("acme", name="Printer", source_query="What about the printer?")
+    profile = create_mental_model("acme", name="Profile", source_query="Who is this customer?")
+    assert "jams" in (content := preview_refresh(topic).content) and "Parcel" not in content
+    assert "Parcel" in preview_refresh(profile).content
