@@ -9,9 +9,11 @@ from django.contrib.auth.models import Permission, User
 from django.urls import path, reverse
 
 from consolidation.admin import register
-from consolidation.api import create_mental_model
+from consolidation.api import create_mental_model, create_page
 from consolidation.models import Directive
 from hindsight.models import APIKey, UserBanks
+from hindsight.webhooks.definitions import create_webhook
+from hindsight.webhooks.models import Webhook
 from memory.api import retain
 from memory.errors import Misconfigured
 from memory.models import AsyncOperation, Bank, Event
@@ -52,6 +54,8 @@ def add_rival():
     before = all_rows()
     sample.depot("rival", SECRET)
     create_mental_model("rival", name=SECRET, source_query=SECRET)
+    create_page("rival", SECRET, source_query=SECRET)
+    create_webhook("rival", url=f"https://hooks.example/{SECRET}", enabled=False)
     failed = retain("rival", SECRET, background=True).operation_id
     AsyncOperation.objects.filter(pk=failed).update(status="failed", error_message=SECRET)
     APIKey.objects.issue(name=SECRET, banks=["acme", "rival"])
@@ -87,6 +91,7 @@ def test_the_second_site_has_every_page_and_links_only_to_itself(depot, tenant):
 @pytest.mark.slow
 def test_another_bank_changes_nothing_on_any_page(depot, tenant):
     queries = ["", "?q=depot", "?bank=rival", "?bank=rival&q=depot"]
+    queries += ["?filter=bank", "?filter=tag&bank=rival"]  # What the filters' boxes suggest.
     urls = [url + query for url in routes({model: [] for model in site._registry}) for query in queries]
     urls += routes(all_rows())
     urls.append("/desk/autocomplete/?app_label=hindsight_consolidation&model_name=directive&field_name=bank")
@@ -101,6 +106,8 @@ def test_no_url_form_or_action_reaches_another_banks_rows(depot, tenant):
     stored = all_rows()
     form = {"bank": "rival", "banks": "rival", "id": "rival", "post": "yes", "name": "x", "content": "x"}
     form |= {"text": "x", "tags": "depot", "tags_match": "any", "source_query": "x", "query": "depot"}
+    form |= {"step": "find", "url": "https://hooks.example/", "event_types": "retain.completed"}
+    form |= {"timeout_seconds": 5}
     answers = [tenant.get(url, follow=True) for url in routes(rival)]
     answers += [tenant.post(f"{url}?bank=rival", form, follow=True) for url in routes(rival)]
     for model, page in site._registry.items():
@@ -110,6 +117,7 @@ def test_no_url_form_or_action_reaches_another_banks_rows(depot, tenant):
             answers.append(tenant.post(url, chosen, follow=True))
             answers.append(tenant.post(f"{url}?bank=rival", chosen | {"select_across": 1}, follow=True))
     assert not [answer.request["PATH_INFO"] for answer in answers if SECRET in answer.content.decode()]
+    assert Webhook.objects.count() == 1
     now = all_rows()
     for model in site._registry:
         assert [now[model].get(pk) for pk in rival[model]] == [stored[model][pk] for pk in rival[model]], (
