@@ -9,6 +9,7 @@ from django.utils.text import slugify
 from consolidation.models import KnowledgeNode, MentalModel
 from consolidation.pages.tree import Branch, read_tree
 from consolidation.reflect.selection import MARKDOWN
+from memory.events.recording import record
 
 INDEX = "index.md"
 
@@ -43,6 +44,7 @@ def export_pages(bank_id: str) -> dict[str, str]:
             index.append(f"{bullet} [{name}]({path}.md): {as_text(branch.model.source_query)}")
         else:
             index.append(f"{bullet} **{name}**")
+    record(bank_id, "export", by="pages", counts={"pages": len(files)})
     return {INDEX: "\n".join(index) + "\n", **files}
 
 

@@ -14,7 +14,7 @@ from memory.models import Event
 from memory.models.events import HASHED, hashed
 from memory.templatetags.hindsight_admin import as_json, badge, link_to, when
 
-TRANSPORTS = ("admin", "http", "mcp", "command", "python", "worker")
+TRANSPORTS = ("admin", "http", "mcp", "command", "python", "worker", "database")
 
 
 class ActorFilter(TypedFilter):

@@ -13,6 +13,7 @@ from django.utils.text import Truncator
 from memory.admin import charts
 from memory.admin.base import ConsoleAdmin, may
 from memory.admin.drawing import Node, drawing
+from memory.admin.reads import record_shown
 from memory.inputs.scope import FACT_TYPES
 from memory.insight.graphs import entity_graph, memory_graph
 from memory.insight.periods import PERIODS, Period, memories_by_step
@@ -50,7 +51,7 @@ class Graphs(ConsoleAdmin):
             if tag := form.cleaned_data["tag"]:
                 units, query["tag"] = units.filter(tags__contains=[tag]), tag
             context["charts"] = _over_time(units, form.cleaned_data["period"] or "30d", query)
-            context["memories"] = _memories(units)
+            context["memories"] = _memories(request, units)
             context["entities"] = _entities(units) if may(request, "view", Entity) else None
         return self.page(request, "graphs", latest=LATEST_FACTS, **context)
 
@@ -74,8 +75,9 @@ def _entities(units: QuerySet[MemoryUnit]) -> dict[str, Any]:
     return drawing(nodes, edges)
 
 
-def _memories(units: QuerySet[MemoryUnit]) -> dict[str, Any]:
+def _memories(request: HttpRequest, units: QuerySet[MemoryUnit]) -> dict[str, Any]:
     latest, edges = memory_graph(units, NODES)
+    record_shown(request, latest, "graphs")
     nodes = [
         Node(
             unit.pk,

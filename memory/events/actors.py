@@ -13,7 +13,7 @@ MAX_ACTOR = 300
 
 class Actor(NamedTuple):
     name: str
-    # The way in: python, admin, http, mcp, command or worker.
+    # The way in: python, admin, http, mcp, command or worker. A trigger's events have `database`.
     transport: str
 
 

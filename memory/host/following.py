@@ -20,6 +20,7 @@ from django.db.models.functions import Now
 
 from memory.banks.locking import ROW_LOCK_TIMEOUT, set_local, short_transaction
 from memory.errors import HindsightError, InvalidInput
+from memory.events.actors import WORKER, acting
 from memory.host import triggers
 from memory.host.erasing import erase_later, remove_now
 from memory.host.followers import FOLLOWERS, label_of, parents
@@ -75,7 +76,7 @@ def queue_changes() -> bool:
     """Handle one batch of what the triggers noted. False if there was none."""
     if not has_changes():
         return False
-    with short_transaction():
+    with acting(WORKER), short_transaction():
         states = list(locked(due_rows().order_by("due_at"), skip_locked=True)[:BATCH])
         groups = defaultdict(list)
         for state in states:

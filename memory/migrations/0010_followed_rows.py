@@ -13,7 +13,8 @@ DECLARE
     watched text;
     keys text[];
 BEGIN
-    IF to_regclass('hindsight_followed_row') IS NULL OR NOT TG_ARGV[2:] <@ ARRAY(
+    IF to_regclass('hindsight_event') IS NULL OR to_regclass('hindsight_followed_row') IS NULL
+    OR NOT TG_ARGV[2:] <@ ARRAY(
         SELECT attname::text FROM pg_attribute WHERE attrelid = TG_RELID AND NOT attisdropped
     ) THEN
         RETURN NULL;  -- `migrate` replaces the triggers of a table whose columns it has changed.
@@ -45,8 +46,15 @@ BEGIN
         WITH gone AS (
             UPDATE hindsight_followed_row SET digest = '' WHERE model = label AND path = '' AND key = ANY(keys)
             RETURNING bank_id, model || ':' || key AS external_id
+        ), deleted AS (
+            DELETE FROM hindsight_document WHERE (bank_id, external_id) IN (SELECT * FROM gone)
+            RETURNING id, bank_id, external_id
         )
-        DELETE FROM hindsight_document WHERE (bank_id, external_id) IN (SELECT * FROM gone);
+        INSERT INTO hindsight_event (id, bank_id, document_id, action, actor, transport, details)
+        SELECT gen_random_uuid(), bank_id, external_id, 'delete', '', 'database', jsonb_build_object(
+            'change', 'document_deleted',
+            'facts_removed', (SELECT count(*) FROM hindsight_unit WHERE document_id = deleted.id)
+        ) FROM deleted;
     END IF;
     RETURN NULL;
 END $$;

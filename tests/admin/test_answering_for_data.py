@@ -4,10 +4,11 @@ import gzip
 
 import pytest
 
+from consolidation.models import KnowledgeNode
 from hindsight.webhooks.models import Webhook
 from memory import testing
 from memory.admin import deleting, forgetting
-from memory.api import recall, retain
+from memory.api import configure_bank, recall, retain
 from memory.models import AsyncOperation, Bank, Document, Event, MemoryUnit
 from memory.templatetags.hindsight_admin import page_url
 from tests.admin.sample import SHUTS, act, text, url
@@ -108,3 +109,21 @@ def test_a_webhook_is_added_and_keeps_its_secret_through_an_edit(admin_client):
     webhook = Webhook.objects.get()
     assert (webhook.secret, webhook.headers, webhook.timeout_seconds) == ("s3cr3t", {"A": "b"}, 9)
     assert "1 waiting, 0 failed" in text(admin_client.get(url(webhook)))
+
+
+def test_a_page_that_updates_itself_is_recorded_once_and_the_header_hides_no_read(admin_client, depot, staff):
+    configure_bank("acme", log_reads=True)
+    other = staff("view")
+    for client in (admin_client, admin_client, other, admin_client):
+        client.get(url(depot.model), headers={"X-Hindsight-Poll": "1"})
+    assert Event.objects.filter(action="read").count() == 2
+    admin_client.get(url(depot.model))
+    assert Event.objects.filter(action="read").count() == 3
+
+
+def test_the_graphs_and_a_download_of_the_pages_are_recorded(admin_client, depot):
+    configure_bank("acme", log_reads=True)
+    admin_client.get(url(depot.bank, "graphs"))
+    admin_client.post(url(KnowledgeNode.objects.get(), "download"))
+    assert str(depot.fact.pk) in Event.objects.get(action="read", actor="user:admin").details["ids"]
+    assert Event.objects.get(action="export", actor="user:admin").details["by"] == "pages"

@@ -9,11 +9,11 @@ from django.test.utils import CaptureQueriesContext
 
 from consolidation.api import create_mental_model
 from consolidation.models import MentalModelHistory
-from memory.api import configure_bank, delete_bank, forget
+from memory.api import acting_as, configure_bank, delete_bank, forget
 from memory.errors import Misconfigured
 from memory.host import backfill, triggers
 from memory.host.followers import FOLLOWERS
-from memory.models import AsyncOperation, Bank, Document, FollowedRow, MemoryUnit
+from memory.models import AsyncOperation, Bank, Document, Event, FollowedRow, MemoryUnit
 from memory.operations.tick import is_idle, tick
 from memory.sync import Follow, follow
 from memory.testing import drain, run_next
@@ -318,3 +318,18 @@ def test_saving_an_expired_row_does_not_bring_it_back(following):
     message.read = False
     message.save()
     assert settled() == [("org-1", INK)]
+
+
+def test_the_record_has_each_change_and_does_not_blame_whoever_ran_the_worker(ticket):
+    with acting_as("agent:7"):
+        saved = ticket.message_set.create(body="The printer jams.")
+    bulk(ticket, ["The van is late."])
+    with acting_as("cron"):
+        drain()
+        name = f"desk.message:{saved.pk}"
+        saved.delete()
+        deleted = Event.objects.of_document(name).get(action="delete")
+        drain()
+    assert (deleted.transport, deleted.details["facts_removed"]) == ("database", 1)
+    events = Event.objects.filter(action__in=["retain", "forget"]).order_by("created_at")
+    assert [event.actor for event in events] == ["agent:7", "worker", "worker"]

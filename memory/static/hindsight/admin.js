@@ -19,7 +19,7 @@
   }
 
   async function update() {
-    const response = await fetch(location.href, { redirect: "manual" });
+    const response = await fetch(location.href, { redirect: "manual", headers: { "X-Hindsight-Poll": "1" } });
     if (response.type === "opaqueredirect") return "gone"; // It was deleted, or the session has ended.
     if (!response.ok) throw new Error(response.statusText);
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
