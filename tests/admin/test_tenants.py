@@ -91,8 +91,9 @@ def test_the_second_site_has_every_page_and_links_only_to_itself(depot, tenant):
 @pytest.mark.slow
 def test_another_bank_changes_nothing_on_any_page(depot, tenant):
     queries = ["", "?q=depot", "?bank=rival", "?bank=rival&q=depot"]
-    queries += ["?filter=bank", "?filter=tag&bank=rival"]  # What the filters' boxes suggest.
     urls = [url + query for url in routes({model: [] for model in site._registry}) for query in queries]
+    suggestions = [url for url in urls if url.endswith("/suggestions/")]
+    urls += [f"{url}?filter={box}" for url in suggestions for box in ("bank", "tag&bank=rival")]
     urls += routes(all_rows())
     urls.append("/desk/autocomplete/?app_label=hindsight_consolidation&model_name=directive&field_name=bank")
     before = {url: steady(tenant.get(url, follow=True)) for url in urls}
