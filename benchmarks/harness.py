@@ -59,8 +59,6 @@ def scratch_database(**options: Any) -> Iterator[None]:
 
     if settings.HINDSIGHT_DATA_DIR != DATA_DIR:
         raise RuntimeError("Import benchmarks.harness before Django is set up.")
-    if options.get("EMBEDDING_MODEL") == HASH_EMBEDDER:  # It stands for a run with no model.
-        options.setdefault("NLI_MODEL", "off")
     named = {f"HINDSIGHT_{name}": value for name, value in options.items()}
     before = dict(os.environ)
     os.environ.update({name: str(value) for name, value in named.items()})  # For `manage`.

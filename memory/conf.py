@@ -34,7 +34,11 @@ class Conf:
 
     @property
     def uses_local_model(self) -> bool:
-        """An LLM, or a planner of the host's, judges meaning by itself."""
+        """An LLM, or a planner of the host's, judges meaning by itself. Tests download no model unasked."""
+        if self.EMBEDDING_MODEL.startswith("python:memory.testing.") and not hasattr(
+            settings, "HINDSIGHT_NLI_MODEL"
+        ):
+            return False
         return self.NLI_MODEL not in ("", "off") and not self.PLANNER and not self.uses_llm
 
     @property
