@@ -1,6 +1,7 @@
 """A file to read, and what the caller says about it."""
 
 import io
+import re
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -19,6 +20,8 @@ MAX_CHARACTERS = 10_000_000  # of a text file or of one line
 MAX_WHOLE_BYTES = 50_000_000  # of a file that has to be parsed in one piece
 DETECTED_BYTES = 10_000_000
 HEAD_CHARACTERS = 250_000
+# A terminal's colour codes, and capitals that open like the signature of a picture or a program ("BMW ...").
+MISTAKEN_FOR_BINARY = re.compile(rb"\x1b\[|\A[A-Z]{2}")
 
 
 @dataclass
@@ -85,15 +88,15 @@ class Source:
 
     def detect_encoding(self) -> str:
         self.stream.seek(0)
-        data = self.stream.read(DETECTED_BYTES)
+        data = MISTAKEN_FOR_BINARY.sub(b"", self.stream.read(DETECTED_BYTES))
         # With DOS, Mac and Baltic code pages to choose from, it misreads Windows-1252: "Zoë" becomes "Zoė".
-        found = chardet.detect(
+        encoding = chardet.detect(
             data, encoding_era=EncodingEra.MODERN_WEB, exclude_encodings=["cp1257"], max_bytes=DETECTED_BYTES
-        )
-        # It names no encoding for ASCII with colour codes, or that opens like a picture ("BMW ...").
-        if found["encoding"] is None and b"\0" in data:
+        )["encoding"]
+        if encoding is None:
             raise self.error("This is not text. Save it as text, CSV, JSON or PDF, or pass --encoding.")
-        encoding = "utf-8" if found["encoding"] in (None, "ascii") else str(found["encoding"])
+        if encoding == "ascii":  # A subset, and the rest of a long file may need more.
+            return "utf-8"
         if not encoding.lower().startswith("utf"):
             self.note(f"Read as {encoding}. If that is wrong, run again with --encoding.")
         return encoding

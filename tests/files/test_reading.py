@@ -101,15 +101,18 @@ def test_a_late_first_accent_decides_the_encoding(encoding, padding):
         ("倉庫は金曜日に閉まります。", "cp932"),
         ("Søren Bækgaard bor i Århus. The fee is €40.", "cp1252"),
         ("BMW serviced the van.", "ascii"),
+        ("BMW hat den Wagen für Müller geprüft.", "cp1252"),
     ],
 )
 def test_the_encoding_is_recognised(text, encoding):
     assert contents("a.txt", text.encode(encoding)) == [text]
 
 
-@pytest.mark.parametrize("mark", ["OK", "✓"])
-def test_a_log_loses_its_colour_codes(mark):
-    assert contents("build.log", f"\x1b[1;32m{mark}\x1b[0m built\n") == [f"{mark} built"]
+@pytest.mark.parametrize(
+    ("mark", "encoding"), [("OK", "ascii"), ("✓", "utf-8"), ("Tâche terminée", "cp1252")]
+)
+def test_a_log_loses_its_colour_codes(mark, encoding):
+    assert contents("build.log", f"\x1b[1;32m{mark}\x1b[0m built\n".encode(encoding)) == [f"{mark} built"]
 
 
 def test_another_encoding_can_be_named():
