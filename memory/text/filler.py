@@ -33,7 +33,11 @@ _EMPTY = STOP_WORDS | frozenset(
 _STOCK_PHRASE = re.compile(
     r"(?:no|got it|will do|done|no problem|of course|take care|(?:that )?makes sense|i see|you too|talk soon"
     r"|see you(?: soon| later)?|(?:best|warm) wishes|best|how are you(?: doing)?(?: today)?|on it"
-    r"|(?:is there )?anything else|vielen dank"
+    r"|(?:is there )?anything else|vielen dank|morning|afternoon|evening"
+    r"|(?:(?:many )?thanks|thank you|i (?:really )?appreciate)(?: so much| very much| a lot| again)?(?: for)?"
+    r"(?: all)?(?: the| your| that)?(?: quick| prompt| kind)? (?:waiting|patience|reply|response|answer|explaining"
+    r"|explanation|advice|tips|tip|suggestions|suggestion|support|feedback|info|information|update|clarifying|understanding"
+    r"|time|reaching out|getting back to me|contacting us|getting in touch)"
     r"|i (?:will )?(?:check|look)(?: into)?(?: that| this| it)?(?: up)?(?: for you)?(?: now)?)"
 )
 _KNOWN = _COURTESY | _EMPTY | frozenset(re.findall("[a-z]+", _STOCK_PHRASE.pattern))

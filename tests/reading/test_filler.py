@@ -13,6 +13,8 @@ from memory.text.filler import is_filler, without_filler
         "Thanks, Ann.",
         "You're welcome! Feel free to reach out if you have any other questions.",
         "Got it.",
+        "Morning! Thanks for waiting.",
+        "Thank you for the quick reply. I appreciate your patience.",
         "One moment, please.",
         "Is there anything else I can help you with today?",
         "Vielen Dank!",
