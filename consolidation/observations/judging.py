@@ -7,7 +7,7 @@ import numpy as np
 from memory.models import MemoryUnit
 from memory.providers.entailment import EntailmentModel
 from memory.providers.spaces import active_space, embed_in
-from memory.text.changes import could_replace, cues, is_concrete, tells_change
+from memory.text.changes import could_replace, cues, is_concrete, tells_change, under_other_headings
 from memory.text.claims import SELF, Claim, read_claim, statements
 from memory.text.details import is_fixed_date, same_details
 from memory.text.filler import without_filler
@@ -57,7 +57,7 @@ class Judge:
 
     def same(self, one: MemoryUnit, other: MemoryUnit, similarity: float) -> bool:
         """Each follows from the other."""
-        if similarity < SAME_SIMILARITY or one.speaker != other.speaker:
+        if similarity < SAME_SIMILARITY or one.speaker != other.speaker or of_other_sections(one, other):
             return False
         a, b = sole_claim(one), sole_claim(other)
         if not (a and b and same_details(a, b) and (same_day(one, other) or is_fixed_date(a, b))):
@@ -75,7 +75,7 @@ class Judge:
         ):
             return False  # The lines of one text hold together.
         before = main_claim(old)
-        if not before or (old.speaker != new.speaker and SELF in before.words):
+        if not before or of_other_sections(old, new) or (old.speaker != new.speaker and SELF in before.words):
             return False
         in_chat = not (sole_claim(old) and sole_claim(new))
         return any(self.outweighs(before, after, in_chat) for after in claims(new)[:MAX_STATEMENTS])
@@ -133,6 +133,11 @@ def main_claim(fact: MemoryUnit) -> Claim | None:
     found = [read_claim(text) for text in statements(fact.text, fact.speaker)]
     main = [claim for claim in found if claim.subject or len(found) == 1]
     return main[0] if len(main) == 1 and len(fact.text) <= MAX_CHARACTERS else None
+
+
+def of_other_sections(one: MemoryUnit, other: MemoryUnit) -> bool:
+    """What stands under one person's or thing's heading says nothing of another's."""
+    return not (one.speaker or other.speaker) and under_other_headings(one.text, other.text)
 
 
 def same_day(one: MemoryUnit, other: MemoryUnit) -> bool:

@@ -9,8 +9,9 @@ from dataclasses import replace
 from functools import lru_cache
 
 from memory.text import change_words as lexicon
-from memory.text.claims import SELF, TOKEN, Claim, stems_of, terms
+from memory.text.claims import OPENER, SELF, TOKEN, Claim, stems_of, terms
 from memory.text.dates import MONTHS, WEEKDAYS
+from memory.text.words import fold
 
 CALENDAR = stems_of(" ".join([*MONTHS, *WEEKDAYS]))
 CLAUSE_END = re.compile(r"[,;:.!]|\b(?:and|but|because|so|since|after|when|to|with|last|this|in|as of|for)\b")
@@ -21,6 +22,19 @@ DENIED_WITH_OBJECT = re.compile(r"(?:no longer|not|never) \w+ (?:to|with|for|in)
 GIVEN_UP = re.compile(r"\b(?:stopped|quit|gave up|given up|no longer|anymore)\b")
 IS_A = re.compile(r"\b(?:am|is) an? (?!veg|pesc)")
 PREPOSITION = re.compile(r"\b(?:(with|near|as)|in|at|on|for|from|to)\b")
+# The headings that a note's fact opens with, and a date in them, which tells when and not what it is about.
+HEADINGS = re.compile(r"([^:\n]{1,300}): ")
+DATE = re.compile(rf"\d+[-./]\d+[-./]\d+|(?:\d+\w* )?\b(?:{'|'.join(MONTHS)})\b(?:,? \d+\w*)*", re.IGNORECASE)
+
+
+def under_other_headings(one: str, other: str) -> bool:
+    """Whether two notes stand under headings that each name something which the other note does not."""
+    first, second = (HEADINGS.match(OPENER.sub("", text)) for text in (one, other))
+    return bool(first and second) and all(
+        words_in(fold(DATE.sub("", found[1]))) - words_in(fold(text)) - CALENDAR
+        for found, text in ((first, other), (second, one))
+        if found
+    )
 
 
 def could_replace(old: Claim, new: Claim) -> bool:

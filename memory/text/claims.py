@@ -151,7 +151,9 @@ def read_claim(sentence: str) -> Claim:
         verb = "have"
     else:
         verb = stem(main)
-    named = all(token[0].isupper() for token in tokens[:start]) and DETERMINERS.isdisjoint(subject)
+    named = all(token[0].isupper() or token == ":" for token in tokens[:start]) and DETERMINERS.isdisjoint(
+        subject
+    )
     return Claim(
         text=sentence,
         plain=fold(spelled),
@@ -172,7 +174,8 @@ def verb_place(tokens: list[str], lower: list[str]) -> int:
         return 1
     for place in range(1, min(len(tokens), 9)):
         word, following = lower[place], lower[place + 1 : place + 2]
-        if tokens[place][0].isupper() or lower[place - 1] in DETERMINERS:
+        under_heading = lower[place - 1] == ":" and following  # "Ada Quill: Lives in Leeds."
+        if (tokens[place][0].isupper() and not under_heading) or lower[place - 1] in DETERMINERS:
             continue
         inflected = is_past(word) or word in PLAIN_VERBS or re.fullmatch(r"[a-z]+[^sui']s", word)
         if word in AUXILIARIES or word in ADVERBS or (inflected and AUXILIARIES.isdisjoint(following)):

@@ -7,9 +7,10 @@ from django.core.management import call_command
 
 from consolidation.api import reconsolidate
 from memory.api import forget, recall, retain, undo_supersession, update_memory
+from memory.conf import Conf, conf
 from memory.errors import Conflict
 from memory.models import ObservationHistory
-from memory.testing import drain, scripted_llm
+from memory.testing import EMBEDDING_MODEL, drain, scripted_llm
 from tests.changes.conftest import ScriptedEntailment
 from tests.changes.helpers import BERLIN, OSLO, PLAN, PORTO, PRO, STARTER, TEAM, WHERE, links, ranked, say
 from tests.core.helpers import breaches, facts, observations, operations, texts
@@ -45,6 +46,20 @@ def test_speakers_and_tags_keep_paraphrases_apart(scripted_model):
     say(HOME, 2, tags=["y"])
     learn()
     assert (beliefs(), links()) == ({}, [])
+
+
+def test_a_note_is_compared_only_with_what_stands_under_its_own_heading(scripted_model):
+    notes = [
+        ("Ada Quill", "Lives in Porto."),
+        ("Bo Marsh", "Lives in Berlin."),
+        ("Cy Roe", "Lives in Porto."),
+        ("Ada Quill", "Moved to Oslo."),
+    ]
+    for month, (name, text) in enumerate(notes, 1):
+        retain("b", f"# Staff\n\n## {name}\n\n{text}", timestamp=f"2025-{month:02}-10")
+    learn()
+    assert links() == [("Staff > Ada Quill: Lives in Porto.", "Staff > Ada Quill: Moved to Oslo.", "model")]
+    assert (beliefs(), ranked("Where does Bo Marsh live?")[0]) == ({}, "Staff > Bo Marsh: Lives in Berlin.")
 
 
 @pytest.mark.parametrize("one_by_one", [False, True])
@@ -122,6 +137,15 @@ def test_without_the_model_repeats_merge_and_a_command_catches_up(scripted_model
     call_command("hindsight_consolidate", "b", "--again")
     learn()
     assert beliefs() == {BERLIN: (1, [PORTO])}
+
+
+def test_the_test_embedder_brings_no_download_unless_the_model_is_named(settings):
+    del settings.HINDSIGHT_NLI_MODEL
+    assert not conf.uses_local_model
+    settings.HINDSIGHT_EMBEDDING_MODEL = "english"
+    assert conf.uses_local_model
+    settings.HINDSIGHT_EMBEDDING_MODEL, settings.HINDSIGHT_NLI_MODEL = EMBEDDING_MODEL, Conf.NLI_MODEL
+    assert conf.uses_local_model
 
 
 def test_an_llms_contradictions_reach_recall():

@@ -2,7 +2,7 @@
 
 import pytest
 
-from memory.text.changes import could_replace
+from memory.text.changes import could_replace, under_other_headings
 from memory.text.claims import read_claim, statements
 from memory.text.details import same_details
 
@@ -52,3 +52,18 @@ def test_other_subjects_wishes_additions_and_events_replace_nothing(pair):
 )
 def test_questions_reactions_and_other_languages_are_no_claims(text):
     assert statements(text) == []
+
+
+@pytest.mark.parametrize(
+    ("pair", "apart"),
+    [
+        ("Staff > Ada: Allergic to nuts. | Staff > Bo: Allergic to latex.", True),
+        ("Servers > staging: The disk is 20 GB. | Servers > live: The disk is 80 GB.", True),
+        ("Room 12: The code is 4471. | Room 14: The code is 9020.", True),
+        ("Staff > Ada: Lives in Leeds. | Ada: Moved to Hull.", False),
+        ("Standup 2025-03-03: The launch is on Monday. | Standup 10 March: The launch is on Friday.", False),
+        ("Note: The launch is on Monday. | Update: The launch is on Friday.", False),
+    ],
+)
+def test_headings_tell_subjects_apart_and_dates_in_them_do_not(pair, apart):
+    assert under_other_headings(*pair.split(" | ")) is apart
