@@ -15,6 +15,7 @@ from gunicorn.app.base import BaseApplication
 from gunicorn.workers.base import Worker
 from waitress import wasyncore
 
+from hindsight.standalone.heap import Heap
 from memory.banks.patience import MAX_HELD_UP
 from memory.errors import InvalidInput
 
@@ -49,6 +50,7 @@ class WaitressWorker(Worker):
         logging.getLogger("waitress.queue").setLevel(
             logging.ERROR
         )  # It warns whenever a request has to wait.
+        heap = Heap()
         watched: dict[int, Any] = {}
         sockets = [listener.sock for listener in self.sockets]
         server = waitress.create_server(self.respond, watched, sockets=sockets, **HTTP_OPTIONS)
@@ -61,6 +63,7 @@ class WaitressWorker(Worker):
         while self.alive or answering():
             server.accepting = self.alive
             self.notify()
+            heap.trim()
             wasyncore.loop(timeout=0.5, use_poll=True, map=watched, count=1)
 
     def respond(self, environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:

@@ -1,8 +1,9 @@
 """The embedder contract, and choosing one by name."""
 
+import math
 import os
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -33,6 +34,7 @@ class Embedder:
     """Subclasses implement `encode`."""
 
     batch_size = 32
+    batch_characters = math.inf  # With its padding. A longer text is a batch by itself.
     concurrency = 1  # Batches at a time.
     reading: Mapping[str, Any] = {}  # Whatever besides the model decides its vectors. A space stores it.
 
@@ -61,8 +63,7 @@ class Embedder:
         """Start `analyse`, in other threads if the embedder has any. Call the result to wait for it."""
         # Texts of like length share a batch, which saves padding. The longest go first, so threads end together.
         order = sorted(range(len(texts)), key=lambda n: -len(texts[n]))
-        size = max(1, min(self.batch_size, len(texts) // self.concurrency))
-        batches = [[texts[n] for n in order[start : start + size]] for start in range(0, len(order), size)]
+        batches = self._batches([texts[n] for n in order])
         encoded = (self._threads.map if self.concurrency > 1 else map)(self._analyse_batch, batches)
 
         def wait() -> list[Encoded]:
@@ -70,6 +71,13 @@ class Embedder:
             return [found[number] for number in range(len(texts))]
 
         return wait
+
+    def _batches(self, longest_first: list[str]) -> Iterator[list[str]]:
+        most, start = min(self.batch_size, len(longest_first) // self.concurrency), 0
+        while start < len(longest_first):
+            size = max(1, int(min(most, self.batch_characters / (len(longest_first[start]) or 1))))
+            yield longest_first[start : start + size]
+            start += size
 
     @cached_property
     def _threads(self) -> ThreadPoolExecutor:

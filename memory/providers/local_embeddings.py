@@ -35,7 +35,8 @@ SPELLED_OUT = 0.6
 
 
 class OnnxEmbedder(Embedder):
-    batch_size = 4  # On a CPU, padding costs more than a larger batch saves.
+    # On a CPU a larger batch saves no time, and the memory that it took stays with the process.
+    batch_size, batch_characters = 8, 700
 
     def __init__(self, model: str, reading: Mapping[str, Any] | None = None) -> None:
         """A `reading` that was stored with vectors stands in for the model's own."""

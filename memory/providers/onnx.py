@@ -27,7 +27,7 @@ class OnnxModel:
         options.intra_op_num_threads = threads
         # Spinning threads would take the cores from PostgreSQL, and the arena never gives memory back.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        options.enable_cpu_mem_arena = False
+        options.enable_cpu_mem_arena = options.enable_mem_pattern = False
         with _graph(files, quantize) as (graph, longest):
             try:
                 self.tokenizer = Tokenizer.from_file(str(files.tokenizer))
