@@ -29,7 +29,12 @@ _configured_at = time.time()
 
 def active_space() -> EmbeddingSpace:
     """The space that recall reads and retain writes. The first call ever made creates it."""
-    model, spaces = conf.EMBEDDING_MODEL, list(EmbeddingSpace.objects.all())
+    return active_among(list(EmbeddingSpace.objects.all()))
+
+
+def active_among(spaces: list[EmbeddingSpace]) -> EmbeddingSpace:
+    """For a caller that has just read all the spaces."""
+    model = conf.EMBEDDING_MODEL
     active = next((space for space in spaces if space.active), None)
     if active and active.model.endswith(OUTDATED):
         raise Misconfigured("The stored vectors are being rebuilt. Let `hindsight_reembed` run to its end.")

@@ -1,27 +1,48 @@
 """The units that one recall may see, as SQL, and how many they are."""
 
 import json
-import uuid
+from collections.abc import Iterable
 from datetime import datetime
 from functools import cached_property, lru_cache
 from typing import Any
 
+import psycopg
 from django.db import connection
+from django.db.backends.utils import CursorDebugWrapper, CursorWrapper
 from django.db.models import QuerySet
 
 from memory.banks.locking import no_such_bank
 from memory.inputs.scope import Scope
 from memory.inputs.values import clean_text
-from memory.models import MemoryUnit, ScopeRevision
-from memory.providers.spaces import active_space
+from memory.models import EmbeddingSpace, MemoryUnit, ScopeRevision
+from memory.providers.spaces import active_among
 
 COUNTED_TAG_SETS = 3000
+BANK_AND_SPACES = """
+    SELECT coalesce(indexed_units, 0), coalesce(indexed_terms, 0), log_reads,
+        (SELECT json_agg(space) FROM hindsight_embedding_space space)
+    FROM hindsight_bank LEFT JOIN hindsight_bank_counter ON bank_id = id WHERE id = %(bank)s
+"""
 
 
-def rows(sql: str, params: dict[str, Any] | None = None) -> list[tuple[Any, ...]]:
-    with connection.cursor() as cursor:
+def rows(sql: str, params: dict[str, Any] | None = None, *, binary: bool = False) -> list[tuple[Any, ...]]:
+    """`binary` is quicker for many floats and bytes. Django's usual cursor can only read text."""
+    with _binary_cursor() if binary else connection.cursor() as cursor:
         cursor.execute(sql, params or {})
         return cursor.fetchall()
+
+
+def _binary_cursor() -> CursorWrapper:
+    connection.ensure_connection()
+    with connection.wrap_database_errors:
+        cursor = psycopg.Cursor(connection.connection)
+    cursor.format = psycopg.pq.Format.BINARY
+    return (CursorDebugWrapper if connection.queries_logged else CursorWrapper)(cursor, connection)
+
+
+def literal(values: Iterable[object]) -> str:
+    """An array of ids or numbers. The driver takes several times as long to write one from a list."""
+    return f"{{{','.join(map(str, values))}}}"
 
 
 def where(queryset: QuerySet[Any]) -> str:
@@ -36,6 +57,10 @@ def _visible(bank_id: str, scope: str) -> str:
     return where(MemoryUnit.objects.visible(bank_id, Scope(**json.loads(scope))))
 
 
+def _space(switched_at: str | None, **fields: Any) -> EmbeddingSpace:
+    return EmbeddingSpace(switched_at=datetime.fromisoformat(switched_at) if switched_at else None, **fields)
+
+
 class Corpus:
     def __init__(
         self,
@@ -45,15 +70,11 @@ class Corpus:
         metadata: dict[str, Any] | None = None,
     ) -> None:
         self.bank_id, self.scope = clean_text(str(bank_id)), scope
-        found = rows(
-            "SELECT coalesce(indexed_units, 0), coalesce(indexed_terms, 0), log_reads FROM hindsight_bank"
-            " LEFT JOIN hindsight_bank_counter ON bank_id = id WHERE id = %(bank)s",
-            {"bank": self.bank_id},
-        )
+        found = rows(BANK_AND_SPACES, {"bank": self.bank_id})
         if not found:
             raise no_such_bank(bank_id)
-        self.bank_units, self.bank_terms, self.log_reads = found[0]
-        self.space = active_space()
+        self.bank_units, self.bank_terms, self.log_reads, spaces = found[0]
+        self.space = active_among([_space(**fields) for fields in spaces or ()])
         self.as_of = as_of
         # Every statement of recall reads units through this condition.
         self.visible = _visible(self.bank_id, json.dumps(vars(scope)))
@@ -93,25 +114,23 @@ class Corpus:
         )
         return int(units) if tag_sets < COUNTED_TAG_SETS else self.bank_units
 
-    def look_up(
-        self, terms: list[int], names: list[str]
-    ) -> tuple[dict[int, int], list[tuple[uuid.UUID, str]]]:
+    def look_up(self, terms: list[int], names: list[str]) -> tuple[dict[int, int], list[tuple[str, str]]]:
         """How many units hold each term, and the entities with these keys."""
         found = rows(
             """
-            SELECT term, units, NULL::uuid, NULL FROM unnest(%(terms)s::bigint[]) wanted,
+            SELECT term, units, NULL, NULL FROM unnest(%(terms)s::bigint[]) wanted,
                 LATERAL (SELECT * FROM hindsight_term_count WHERE bank_id = %(bank)s AND term = wanted OFFSET 0) t
             UNION ALL
-            SELECT NULL, NULL, id, key FROM unnest(%(names)s::text[]) wanted,
+            SELECT NULL, NULL, id::text, key FROM unnest(%(names)s::text[]) wanted,
                 LATERAL (SELECT * FROM hindsight_entity WHERE bank_id = %(bank)s AND key = wanted OFFSET 0) e
             UNION ALL
-            SELECT NULL, NULL, id, wanted FROM unnest(%(names)s::text[]) wanted, LATERAL (
+            SELECT NULL, NULL, id::text, wanted FROM unnest(%(names)s::text[]) wanted, LATERAL (
                 SELECT e.id FROM (
                     SELECT DISTINCT entity_id FROM hindsight_mention WHERE named_as = wanted AND named_as <> ''
                 ) merged, LATERAL (SELECT * FROM hindsight_entity WHERE id = entity_id OFFSET 0) e
                 WHERE bank_id = %(bank)s
             ) e
             """,
-            {"bank": self.bank_id, "terms": terms, "names": names},
+            {"bank": self.bank_id, "terms": literal(terms), "names": names},
         )
         return {term: units for term, units, _, _ in found if units}, [row[2:] for row in found if row[2]]

@@ -2,10 +2,10 @@
 
 import math
 import re
-import uuid
 from dataclasses import dataclass
 from datetime import datetime
 
+from memory.index.indexing import vector_literal
 from memory.providers.embeddings import Encoded
 from memory.providers.spaces import embed_query
 from memory.recall.corpus import Corpus
@@ -45,10 +45,11 @@ class Term:
 class Query:
     text: str
     encoded: Encoded
+    vector: str  # For pgvector.
     terms: list[Term]  # Rarest first.
     token_weights: list[float]  # For each row of `encoded.signs`.
     speakers: list[str]  # Folded.
-    entities: list[uuid.UUID]
+    entities: list[str]
     window: Window | None
     asks_when: bool
     asks_past: bool
@@ -74,18 +75,20 @@ def understand(corpus: Corpus, text: str, now: datetime, window: Window | None) 
     frequent = [
         name for name in speakers if counts[speaker_keys[name]] >= FREQUENT_SPEAKER * corpus.bank_units
     ]
-    topic = without(text, frequent)
+    topic = in_first_person(text, frequent)
     terms = [
         Term(w, words[w], counts[words[w]], weight(w)) for w in {*keywords(topic)} if words.get(w) in counts
     ]
     encoded = embed_query(corpus.space, topic)
     token_weights = [
-        max(map(weight, keywords(word)), default=0) / encoded.words.count(word) for word in encoded.words
+        math.sqrt(max(map(weight, keywords(word)), default=0)) / encoded.words.count(word)
+        for word in encoded.words
     ]
     asked = find_window(text, now, open_ended=True)
     return Query(
         text=text,
         encoded=encoded,
+        vector=vector_literal(encoded.vector),
         terms=sorted(terms, key=lambda term: (term.units, term.word))[:MAX_TERMS],
         token_weights=token_weights,
         speakers=speakers,
@@ -115,9 +118,10 @@ def name_phrases(text: str) -> list[str]:
     return list(dict.fromkeys(" ".join(run) for run in runs if STOP_WORDS.isdisjoint((run[0], run[-1]))))
 
 
-def without(text: str, names: list[str]) -> str:
-    """Drop the names, unless nothing else is asked."""
+def in_first_person(text: str, names: list[str]) -> str:
+    """As these speakers would put it: they say "my dog", never "Ann's dog". A name stays if it is all that is asked."""
     if not names:
         return text
-    rest = re.sub(rf"\b(?:{'|'.join(map(re.escape, names))})(?:'s)?\b", "", fold(text))
-    return " ".join(rest.split()) if keywords(rest) else text
+    name = rf"\b(?:the )?(?:{'|'.join(map(re.escape, names))})('s)?\b"
+    said = re.sub(name, lambda found: "my" if found[1] else "i", fold(text))
+    return said if keywords(said) else text

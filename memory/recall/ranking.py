@@ -1,130 +1,100 @@
-"""Scoring a pool. A score is a weighted sum of signals, each of which is kept to explain it."""
+"""Scoring the candidates. A score is a sum of signals, each of which is kept to explain it."""
 
-import math
 import re
 
 import numpy as np
 
-from memory.recall.candidates import Candidate, Pool
+from memory.recall.candidates import Candidate
+from memory.recall.layout import Layout
+from memory.recall.matching import Match
 from memory.recall.query import Query
 from memory.text.change_words import RELATIVES
 from memory.text.filler import is_junk
 from memory.text.words import fold, keywords, speaker_term, stem
 
+Features = dict[str, np.ndarray]
+
+# Each signal is a weighted sum of features. `python -m benchmarks.recall_weights` fits the weights.
 WEIGHTS = {
-    "meaning": 4.0,  # Cosine of the two vectors.
-    "wording": 10.0,  # How well each word of the query is matched by some word, synonyms included.
-    "keywords": 1.5,  # BM25.
-    "neighbours": 1.0,  # What the passages around it add.
-    "time": 4.5,  # In or near the query's dates.
-    "dated": 1.8,  # It gives a date, and the query asks when.
-    "speaker": 2.3,  # Said by, or about, someone the query names.
-    "entities": 0.5,  # It mentions what the query names.
-    "graph": 1.0,  # A rare entity or a cause links it to a good match.
-    "relative": 2.0,  # Against what is said of a relative, when the query asks about nobody else.
-    "substance": 1.0,  # Against filler, and turns that are very short or only ask.
-    "proof": 0.2,  # An observation's sources.
+    "meaning": {"cosine": 4.0},
+    "wording": {"words": 9.05},
+    "keywords": {"bm25": 1.2},
+    "neighbours": {
+        "words nearby": 11.65,
+        "keywords nearby": 0.46,
+        "after a question": 0.96,
+        "two after a match": 0.41,
+        "document's best": 1.5,
+    },
+    "time": {"in window": 4.77},
+    "dated": {"gives a date": 1.82},
+    "speaker": {"named speaker": 2.51},
+    "entities": {"named entities": 0.5},
+    "graph": {"cause or effect": 1.0},
+    "relative": {"about a relative": -2.0},
+    "substance": {"short": -0.24, "ends in a question": -0.4, "asks": -0.38, "names": 0.44, "junk": -6.0},
+    "proof": {"sources": 0.2},
 }
 # How much of a match passes to the passage this many places on. A reply follows what it is about.
 CARRY = {1: 0.9, 2: 0.8, -1: 0.8, -2: 0.7}
 # Paragraphs lean on each other less than the turns of a conversation do.
 PROSE = 0.4
-# What a neighbour's words alone can never give: a passage that says it itself comes first.
-SECOND_HAND = 0.85
-# What an exact match counts extra where a near one is worth nothing.
-LITERAL = 3
-IDENTIFIER = re.compile(r"(?!(?:19|20)\d\d$)[\d.]{3,}|[a-z]+\d.*")
+# A word counts as tanh(this * its match): to match every word fairly is worth more than to match one exactly.
+SATURATION = 2
 ASKS_WHO = re.compile(r"\b(?:who|whose|anyone|family|relatives?|children)\b", re.IGNORECASE)
 # One short sentence that opens with "My sister" or "Ann's sister".
 OWNED_SUBJECT = re.compile(r"(?:[\w ]{1,30}: )?(?:My|Our|\w+'s) (\w+) [^.]{1,80}\.?")
+NAME_OR_TITLE = re.compile(r' [A-Z"](?<=[a-z] .)\w')  # In the middle of a sentence.
 DAY = 86_400
-# Keyword scores are divided by at least this share of a rare word's, so a match on common words stays weak.
-WEAK_KEYWORDS = 0.5
-# How much of its trust the model loses when it can read none of the query.
-UNREAD_DISCOUNT = 0.75
-# What a unit gets from a matching question just before it, a match two places back, and its document's best.
-AFTER_QUESTION = 0.6
-TWO_PLACES_BACK = 0.4
-SAME_DOCUMENT = 0.8
-# A turn of fewer words than this loses, and so does one that ends in a question.
 FULL_TURN_WORDS = 20
-SHORT_PENALTY = 0.6
-QUESTION_PENALTY = 0.8
-JUNK_PENALTY = 6
+MAX_NAMES = 3
 MAX_PROOF = 20
-# Without token vectors, the agreement that a cosine usually comes with stands in.
-AGREEMENT_BASE = 0.15
-AGREEMENT_PER_COSINE = 0.4
-MAX_QUERY_TOKENS = 24
 # A span this much longer than the query's window still counts in full.
 PRECISE_ENOUGH = 31 * DAY
 FADE = 7 * DAY
 
 
-class Match:
-    """How well each candidate's own text matches the query. The other signals build on it."""
-
-    def __init__(self, units: list[Candidate], query: Query, dimensions: int) -> None:
-        similarity = np.array([unit.similarity for unit in units])
-        words, self.word_weights = word_matches(units, query, similarity, dimensions)
-        # To a model, all text that it cannot read looks alike.
-        trust = 1 - UNREAD_DISCOUNT * query.encoded.unread
-        self.meaning, self.words = trust * similarity, trust * words
-        self.terms = term_matches(units, query)
-        self.wording = self.words @ self.word_weights
-        self.keywords = self.terms.sum(axis=1)
-        own = (
-            WEIGHTS["meaning"] * self.meaning
-            + WEIGHTS["wording"] * self.wording
-            + WEIGHTS["keywords"] * self.keywords
-        )
-        # From 0 for the median candidate to 1 for the best.
-        self.standing = np.clip((own - np.median(own)) / max(own.max() - np.median(own), 1), 0, 1)
-
-
-def score(pool: Pool, query: Query, dimensions: int) -> dict[str, np.ndarray]:
-    """Each signal's weighted part of every candidate's score."""
-    units = pool.candidates
-    match = Match(units, query, dimensions)
-    signals = {
-        "meaning": match.meaning,
-        "wording": match.wording,
-        "keywords": match.keywords,
-        "neighbours": neighbours(units, match),
-        "time": closeness(units, query),
-        "dated": dated(units, query),
-        "speaker": spoken(units, query),
-        "entities": named_entities(units, query),
-        "graph": linked(pool, match),
-        "relative": about_relative(units, query),
-        "substance": substance(units),
-        "proof": proof(units),
+def score(units: list[Candidate], query: Query, match: Match) -> dict[str, np.ndarray]:
+    """Each signal's part of every candidate's score."""
+    found = features(units, query, match)
+    return {
+        signal: np.array(list(weights.values())) @ np.array([found[name] for name in weights])
+        for signal, weights in WEIGHTS.items()
     }
-    return {name: WEIGHTS[name] * values for name, values in signals.items()}
 
 
-def term_matches(units: list[Candidate], query: Query) -> np.ndarray:
-    """For each unit and query term, its BM25 score as a share of the best unit's."""
-    terms = np.array([unit.term_scores for unit in units]).reshape(len(units), len(query.terms))
-    terms /= max(terms.sum(axis=1).max(), WEAK_KEYWORDS * query.rare_weight)
-    terms *= [1 + LITERAL * literalness(term.word, query) for term in query.terms]
-    return terms
+def features(units: list[Candidate], query: Query, match: Match) -> Features:
+    turns = np.array([bool(unit.speaker) for unit in units])
+    asks = np.array(["?" in unit.text for unit in units])
+    return {
+        "cosine": match.meaning,
+        "words": np.tanh(SATURATION * match.words) @ match.word_weights,
+        "bm25": match.keywords,
+        **neighbours(Layout(units), match, turns, asks),
+        "in window": closeness(units, query),
+        "gives a date": dated(units, query),
+        "named speaker": spoken(units, query),
+        "named entities": named_entities(units, query),
+        "cause or effect": caused(units, match),
+        "about a relative": about_relative(units, query),
+        **substance(units, turns, asks),
+        "sources": proof(units),
+    }
 
 
-def neighbours(units: list[Candidate], match: Match) -> np.ndarray:
+def neighbours(layout: Layout, match: Match, turns: np.ndarray, asks: np.ndarray) -> Features:
     """A reply rarely repeats what it is about, so the passages around it count too."""
-    layout = Layout(units)
-    completed = WEIGHTS["wording"] * (layout.spread(match.words) @ match.word_weights - match.wording)
-    completed += WEIGHTS["keywords"] * (layout.spread(match.terms).sum(axis=1) - match.keywords)
-    asked = layout.beside(match.standing * np.array(["?" in unit.text for unit in units]), 1)
-    context = (
-        SECOND_HAND * completed + AFTER_QUESTION * asked + TWO_PLACES_BACK * layout.beside(match.standing, 2)
-    )
-    return np.where(turns(units), 1, PROSE) * context + SAME_DOCUMENT * layout.document_best(match.standing)
-
-
-def turns(units: list[Candidate]) -> np.ndarray:
-    return np.array([bool(unit.speaker) for unit in units])
+    own = np.hstack([match.words, match.terms])
+    carried = np.maximum.reduce([share * layout.beside(own, step) for step, share in CARRY.items()])
+    words, terms = np.hsplit(np.maximum(carried - own, 0), [len(match.word_weights)])
+    leaning = np.where(turns, 1, PROSE)
+    return {
+        "words nearby": leaning * (words @ match.word_weights),
+        "keywords nearby": leaning * terms.sum(axis=1),
+        "after a question": leaning * layout.beside(match.standing * asks, 1),
+        "two after a match": leaning * layout.beside(match.standing, 2),
+        "document's best": layout.document_best(match.standing),
+    }
 
 
 def dated(units: list[Candidate], query: Query) -> np.ndarray:
@@ -137,13 +107,16 @@ def named_entities(units: list[Candidate], query: Query) -> np.ndarray:
     return np.array([unit.entities for unit in units]) / max(len(query.entities), 1)
 
 
-def linked(pool: Pool, match: Match) -> np.ndarray:
-    """A weak match gains from the best match that leads to it."""
-    standing = dict(zip((unit.id for unit in pool.candidates), match.standing, strict=True))
-    best_link = {
-        pk: max(standing.get(seed, 0) * link for seed, link in links) for pk, links in pool.links.items()
-    }
-    return np.array([best_link.get(unit.id, 0) for unit in pool.candidates]) * (1 - match.standing)
+def caused(units: list[Candidate], match: Match) -> np.ndarray:
+    """A weak match gains from a good one that is its cause or its effect."""
+    numbers = {unit.id: number for number, unit in enumerate(units)}
+    links = np.zeros(len(units))
+    for effect, unit in enumerate(units):
+        for cause in unit.causes:
+            if cause in numbers:
+                pair = [numbers[cause], effect]
+                links[pair] = np.maximum(links[pair], match.standing[pair[::-1]])
+    return links * (1 - match.standing)
 
 
 def about_relative(units: list[Candidate], query: Query) -> np.ndarray:
@@ -151,89 +124,24 @@ def about_relative(units: list[Candidate], query: Query) -> np.ndarray:
     if ASKS_WHO.search(query.text) or not RELATIVES.isdisjoint(keywords(query.text)):
         return np.zeros(len(units))
     owned = (OWNED_SUBJECT.fullmatch(unit.text) for unit in units)
-    return -np.array([bool(found and stem(found[1]) in RELATIVES) for found in owned], float)
+    return np.array([bool(found and stem(found[1]) in RELATIVES) for found in owned], float)
 
 
-def substance(units: list[Candidate]) -> np.ndarray:
-    """Turns that are very short, or only ask, seldom hold an answer, and junk never does."""
+def substance(units: list[Candidate], turns: np.ndarray, asks: np.ndarray) -> Features:
+    """Turns that are very short, or ask, seldom hold an answer, and junk never does. Those with names often do."""
     lengths = np.array([unit.length for unit in units])
-    questions = np.array([unit.text.endswith("?") for unit in units])
-    shortness = np.minimum(np.log((1 + lengths) / FULL_TURN_WORDS), 0)
-    junk = np.array([is_junk(unit.text, unit.speaker) for unit in units])
-    return turns(units) * (SHORT_PENALTY * shortness - QUESTION_PENALTY * questions) - JUNK_PENALTY * junk
+    return {
+        "short": turns * np.maximum(np.log(FULL_TURN_WORDS / (1 + lengths)), 0),
+        "ends in a question": turns * np.array([unit.text.endswith("?") for unit in units]),
+        "asks": turns * asks,
+        "names": turns * np.minimum([len(NAME_OR_TITLE.findall(unit.text)) for unit in units], MAX_NAMES),
+        "junk": np.array([is_junk(unit.text, unit.speaker) for unit in units]),
+    }
 
 
 def proof(units: list[Candidate]) -> np.ndarray:
     """An observation with more sources is more likely to hold."""
-    return np.log([min(max(unit.proof_count, 1), MAX_PROOF) for unit in units])
-
-
-def literalness(word: str, query: Query) -> float:
-    """A model cannot tell INV-20931 from INV-20913, nor one word from another in a script that it does not know."""
-    return bool(IDENTIFIER.fullmatch(word)) if word.isascii() else query.encoded.unread
-
-
-def word_matches(
-    units: list[Candidate], query: Query, similarity: np.ndarray, dimensions: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """For each unit and query token, the best agreement of sign bits with a token of the unit; and the weights."""
-    weights = np.array(query.token_weights)
-    estimate = AGREEMENT_BASE + AGREEMENT_PER_COSINE * similarity[:, None]
-    signed = [number for number, unit in enumerate(units) if unit.signs]
-    if not signed or not weights.any():
-        return estimate, np.ones(1)
-    heaviest = np.argsort(-weights)[:MAX_QUERY_TOKENS]
-    width = query.encoded.signs.shape[1]
-    chunk = np.uint64 if width % 8 == 0 else np.uint8
-    tokens = (
-        np.frombuffer(b"".join(unit.signs for unit in units), np.uint8)
-        .reshape(-1, width)
-        .view(chunk)
-        .T.copy()
-    )
-    asked = query.encoded.signs[heaviest].view(chunk)
-    differing = np.zeros((len(asked), tokens.shape[1]), np.uint16)
-    for column, stored in zip(asked.T, tokens, strict=True):
-        differing += np.bitwise_count(column[:, None] ^ stored)
-    starts = np.cumsum([0, *(len(units[number].signs) // width for number in signed)])[:-1]
-    matches = np.repeat(estimate, len(asked), axis=1)
-    matches[signed] = 1 - 2 / dimensions * np.minimum.reduceat(differing, starts, axis=1).T
-    return matches, weights[heaviest] / weights[heaviest].sum()
-
-
-class Layout:
-    """Where the candidates stand in their documents. Several facts may share a passage."""
-
-    def __init__(self, units: list[Candidate]) -> None:
-        places = [(unit.document or unit.id, unit.position) for unit in units]
-        slots = {place: number for number, place in enumerate(dict.fromkeys(places))}
-        documents = {name: number for number, name in enumerate(dict.fromkeys(name for name, _ in places))}
-        self.slot = np.array([slots[place] for place in places])
-        self.document = np.array([documents[name] for name, _ in places])
-        # -1 is the last row of `pooled`, which stays zero.
-        self.earlier = {
-            step: np.array([slots.get((name, at - step), -1) for name, at in places]) for step in CARRY
-        }
-
-    @staticmethod
-    def pooled(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
-        best = np.zeros((groups.max() + 2, *values.shape[1:]))
-        np.maximum.at(best, groups, values)
-        return best
-
-    def beside(self, values: np.ndarray, step: int) -> np.ndarray:
-        """For each unit, the value of the passage `step` places before it."""
-        return self.pooled(values, self.slot)[self.earlier[step]]
-
-    def spread(self, values: np.ndarray) -> np.ndarray:
-        """For each unit and column, its own value or what a neighbour carries over, whichever is more."""
-        best = self.pooled(values, self.slot)
-        return np.maximum.reduce(
-            [values, *(share * best[self.earlier[step]] for step, share in CARRY.items())]
-        )
-
-    def document_best(self, values: np.ndarray) -> np.ndarray:
-        return self.pooled(values, self.document)[self.document]
+    return np.log(np.clip([unit.proof_count for unit in units], 1, MAX_PROOF))
 
 
 def closeness(units: list[Candidate], query: Query) -> np.ndarray:
@@ -242,14 +150,13 @@ def closeness(units: list[Candidate], query: Query) -> np.ndarray:
         return np.zeros(len(units))
     start, end = (moment.timestamp() for moment in query.window)
 
-    def near(first: float, last: float) -> float:
+    def near(first: np.ndarray, last: np.ndarray) -> np.ndarray:
         # "Last year" says little of one day.
-        vagueness = min(1, (end - start + PRECISE_ENOUGH) / max(last - first, 1))
-        return vagueness * math.exp(-max(start - last, first - end, 0) / FADE)
+        vagueness = np.minimum(1, (end - start + PRECISE_ENOUGH) / np.maximum(last - first, 1))
+        return vagueness * np.exp(-np.maximum(np.maximum(start - last, first - end), 0) / FADE)
 
-    return np.array(
-        [max(near(u.mentioned, u.mentioned), near(u.start, u.end) if u.start and u.end else 0) for u in units]
-    )
+    said, first, last = np.array([(unit.mentioned, unit.start, unit.end) for unit in units], float).T
+    return np.fmax(near(said, said), near(first, last))  # It passes over the NaN of a unit with no date.
 
 
 def spoken(units: list[Candidate], query: Query) -> np.ndarray:
@@ -263,9 +170,10 @@ def spoken(units: list[Candidate], query: Query) -> np.ndarray:
         re.compile(name),
         re.compile(rf"{name}(?:'s| \w)|\b(?:with|to|for|from|by|about) {name}"),
     )
-    return np.array(
-        [
-            theirs[u.speaker] or bool((as_subject if u.speaker else anywhere).search(fold(u.text)))
-            for u in units
-        ]
-    )
+
+    def is_about(unit: Candidate) -> bool:
+        text = fold(unit.text)
+        spelled = any(name in text for name in query.speakers)  # Far quicker than the patterns.
+        return spelled and bool((as_subject if unit.speaker else anywhere).search(text))
+
+    return np.array([theirs[unit.speaker] or is_about(unit) for unit in units])

@@ -2,8 +2,9 @@
 
 import json
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, date, datetime
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -23,10 +24,12 @@ from memory.inputs.values import (
     parse_timestamp,
 )
 from memory.recall import ranking
-from memory.recall.candidates import Candidate, gather, literal
+from memory.recall.candidates import Candidate
 from memory.recall.copies import copies_last
-from memory.recall.corpus import Corpus, rows
+from memory.recall.corpus import Corpus, literal, rows
 from memory.recall.currency import currency, successions
+from memory.recall.gathering import gather
+from memory.recall.matching import Match
 from memory.recall.query import understand
 from memory.recall.relevance import WEAK, relevance
 from memory.recall.rerank import rerank
@@ -77,13 +80,12 @@ def recall(
 
     corpus = Corpus(bank_id, scope, until, parse_metadata(metadata))
     asked = understand(corpus, text, now, given)
-    pool = gather(corpus, asked, depth)
-    if not (units := pool.candidates):
+    if not (units := gather(corpus, asked, depth)):
         return logged(corpus, RecallResult([], asked.window))
-    signals = ranking.score(pool, asked, corpus.space.dimensions)
+    match = Match(units, asked, corpus.space.dimensions)
+    signals = ranking.score(units, asked, match)
     notes = rerank(text, units, signals, depth // 2)
-    matches = signals["meaning"] + signals["wording"] + signals["keywords"]
-    pairs = [*successions(units), *rivals(units, asked, matches)]
+    pairs = [*successions(units), *rivals(units, asked, match.own)]
     signals["current"] = currency(units, asked, pairs, np.sum(list(signals.values()), axis=0))
     relevant = relevance(units, asked, pairs).tolist()
     covered_by = covering(units) if prefer_observations else {}
@@ -93,11 +95,11 @@ def recall(
     order = np.lexsort(([-unit.mentioned for unit in units], -table.sum(axis=1).round(6))).tolist()
     order = copies_last([unit.fingerprint for unit in units], [n for n in order if relevant[n] >= floor])
     chosen = choose(units, order, max_tokens, limit, covered_by)
-    details = read_details(corpus, [units[number].id for number in chosen])
+    sources = sources_of(corpus, [units[n].id for n in chosen if units[n].is_observation])
+    metadatas = json.loads(f"[{','.join(units[n].metadata for n in chosen)}]")  # Far quicker than one by one.
     results = [
-        recalled(units[n], details[units[n].id], dict(zip(signals, parts, strict=True)), relevant[n])
-        for n, parts in zip(chosen, table[chosen].tolist(), strict=True)
-        if units[n].id in details
+        recalled(units[n], own, sources.get(units[n].id, []), nonzero(signals, parts), relevant[n])
+        for n, own, parts in zip(chosen, metadatas, table[chosen].tolist(), strict=True)
     ]
     notes += suggestions(corpus.space, [result.text for result in results[:RESULTS_JUDGED_FOR_LANGUAGE]])
     return logged(corpus, RecallResult(results, asked.window, notes))
@@ -127,7 +129,7 @@ def covering(units: list[Candidate]) -> dict[int, list[int]]:
     numbers = {unit.id: number for number, unit in enumerate(units)}
     return {
         numbers[fact]: [numbers[pk] for pk in found if pk in numbers]
-        for fact, found in rows(sql, {"ids": literal(set(numbers))})
+        for fact, found in rows(sql, {"ids": literal(numbers)})
     }
 
 
@@ -157,39 +159,46 @@ def choose(
     return chosen
 
 
-def read_details(corpus: Corpus, ids: list[str]) -> dict[str, list[Any]]:
-    """As one JSON value, which is far quicker to read than the same rows."""
+def sources_of(corpus: Corpus, observations: list[str]) -> dict[str, list[list[Any]]]:
+    """For each observation, the ids of its facts and of their documents, latest first."""
+    if not observations:
+        return {}
     sql = f"""
-        SELECT json_object_agg(u.id, json_build_array(
-            fact_type, tags, metadata, context,
-            (SELECT external_id FROM hindsight_document WHERE id = u.document_id), passage_id,
-            CASE WHEN fact_type = 'observation' THEN ARRAY(
-                SELECT json_build_array(f.id, (SELECT external_id FROM hindsight_document WHERE id = f.document_id))
-                FROM hindsight_observation_source, {corpus.among("id = fact_id", corpus.tagged())} f
-                WHERE observation_id = u.id ORDER BY f.mentioned_at DESC LIMIT {MAX_SOURCES}
-            ) END
-        ))::text FROM unnest(%(ids)s::uuid[]) wanted, {corpus.among("id = wanted")} u
+        SELECT json_object_agg(wanted, ARRAY(
+            SELECT json_build_array(f.id, (SELECT external_id FROM hindsight_document WHERE id = f.document_id))
+            FROM hindsight_observation_source, {corpus.among("id = fact_id", corpus.tagged())} f
+            WHERE observation_id = wanted ORDER BY f.mentioned_at DESC LIMIT {MAX_SOURCES}
+        ))::text FROM unnest(%(ids)s::uuid[]) wanted
     """
-    return json.loads(rows(sql, {"ids": literal(set(ids))})[0][0] or "{}")
+    return json.loads(rows(sql, {"ids": literal(observations)})[0][0])
 
 
-def recalled(unit: Candidate, details: list[Any], signals: dict[str, float], relevance: float) -> Recalled:
-    fact_type, tags, metadata, context, document_id, passage_id, sources = details
+def nonzero(names: Iterable[str], parts: list[float]) -> dict[str, float]:
+    return dict(compress(zip(names, parts, strict=True), parts))
+
+
+def recalled(
+    unit: Candidate,
+    metadata: dict[str, Any],
+    sources: list[list[Any]],
+    signals: dict[str, float],
+    relevance: float,
+) -> Recalled:
     return Recalled(
-        id=uuid.UUID(unit.id),
+        id=unit.pk,
         text=unit.text,
-        fact_type=fact_type,
-        tags=tags,
+        fact_type=unit.fact_type,
+        tags=unit.tags,
         metadata=metadata,
-        context=context,
-        document_id=document_id,
-        passage_id=passage_id and uuid.UUID(passage_id),
+        context=unit.context,
+        document_id=unit.document_id,
+        passage_id=unit.passage_id,
         mentioned_at=datetime.fromtimestamp(unit.mentioned, UTC),
         occurred_start=None if unit.start is None else datetime.fromtimestamp(unit.start, UTC),
         occurred_end=None if unit.end is None else datetime.fromtimestamp(unit.end, UTC),
         proof_count=unit.proof_count,
         score=sum(signals.values()),
-        signals={name: part for name, part in signals.items() if part},
+        signals=signals,
         similarity=unit.similarity,
         bm25=sum(unit.term_scores),
         relevance=relevance,

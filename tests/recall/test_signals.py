@@ -5,6 +5,7 @@ import pytest
 from memory.api import recall, retain
 from memory.errors import InvalidInput
 from memory.models import CausalLink, Embedding, MemoryUnit, TermCount
+from memory.recall.query import in_first_person
 from memory.testing import Create, Plan, drain, scripted_planner
 from memory.text.words import count_tokens
 
@@ -92,17 +93,35 @@ def test_a_reply_is_found_by_its_question():
     assert "Bob: Under the green flower pot." in texts("spare key", limit=2)
 
 
-def test_one_hop_through_a_rare_entity_or_a_cause():
-    retain(
-        "b",
-        [*FILLER, "The audit is led by Ingrid Solheim.", "Ask for Ingrid Solheim in Oslo.", "A fuse blew."],
-    )
+def test_a_cause_gains_from_its_effect_and_the_reverse():
+    retain("b", ["The audit is late.", "A fuse blew.", "The van is red."])
     cause, effect = (MemoryUnit.objects.get(text__contains=word) for word in ("fuse", "audit"))
     CausalLink.objects.create(cause=cause, effect=effect)
-    found = {result.text: result.signals for result in recall("b", "who leads the audit").results}
-    assert found["Ask for Ingrid Solheim in Oslo."]["graph"] > 0
-    assert found["A fuse blew."]["graph"] > 0
-    assert best("ingrid solheim").signals["entities"] > 0
+    assert texts("why is the audit late")[:2] == [effect.text, cause.text]
+    assert [result.text for result in recall("b", "fuse").results if "graph" in result.signals] == [
+        effect.text
+    ]
+
+
+def test_an_entity_finds_a_text_that_does_not_spell_it():
+    retain("b", [f"{text} Ask about it." for text in FILLER])
+    retain("b", {"content": "She runs Oslo.", "entities": ["Ingrid Solheim"]})
+    found = {result.text: result for result in recall("b", "ask about ingrid solheim", budget="low").results}
+    assert found["She runs Oslo."].signals["entities"] > 0
+
+
+def test_a_frequent_speaker_is_asked_about_in_their_own_words():
+    assert (
+        in_first_person("Where does the user keep Ann's keys?", ["user", "ann"])
+        == "where does i keep my keys?"
+    )
+    assert in_first_person("Who is Ann?", ["ann"]) == "Who is Ann?"
+
+
+def test_a_match_never_carries_over_into_another_document():
+    retain("b", "Ann: Where is the spare key?", document_id="one")
+    retain("b", "Bob: Under the green pot.", document_id="two")
+    assert "neighbours" not in recall("b", "spare key").results[1].signals
 
 
 def test_signals_add_up_to_the_score_and_results_fit_the_budget():

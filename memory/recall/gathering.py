@@ -1,0 +1,87 @@
+"""The searches that bring candidates: by meaning, by keywords, by date and by entity."""
+
+import uuid
+from datetime import timedelta
+from typing import Any
+
+from memory.recall.candidates import Candidate, describe
+from memory.recall.copies import Search, distinct
+from memory.recall.corpus import Corpus, literal, rows
+from memory.recall.keywords import best_matches
+from memory.recall.query import Query
+from memory.recall.successors import with_successors
+from memory.recall.vectors import nearest
+
+WINDOW_SLACK = timedelta(days=3)
+SCANNED_IN_WINDOW = 45  # For each result.
+SCANNED_PER_ENTITY = 11
+MAX_ENTITIES = 8
+MAX_SHARE_OF_COPIES = 0.25
+
+# The latest visible units of the query's dates.
+UNITS_IN_WINDOW = """
+    SELECT id FROM hindsight_unit
+    WHERE {visible} AND coalesce(occurred_start, mentioned_at) BETWEEN %(start)s AND %(end)s
+    ORDER BY coalesce(occurred_start, mentioned_at) DESC LIMIT {limit}
+"""
+# Some visible units for each entity that the query names.
+UNITS_NAMING_ENTITIES = """
+    SELECT u.id FROM unnest(%(entities)s::uuid[]) named,
+        LATERAL (SELECT unit_id FROM hindsight_mention WHERE entity_id = named LIMIT {limit}) m, {units} u
+"""
+CLOSEST_AMONG = (
+    "SELECT id FROM ({source}) s, {vectors} e ORDER BY e.vector <#> %(vector)s::halfvec LIMIT {limit}"
+)
+
+
+def gather(corpus: Corpus, query: Query, depth: int) -> list[Candidate]:
+    """In the order of their documents."""
+    searches: list[Search] = [
+        lambda within, limit: nearest(within, query.vector, limit),
+        lambda within, limit: best_matches(within, query, limit),
+    ]
+    leading = depth // 3  # These bring their neighbours.
+    focused = [in_window(corpus, query, leading), naming_entities(corpus, query, leading)]
+
+    def around(arms: list[list[uuid.UUID]]) -> list[Candidate]:
+        arms = [*arms, *focused]
+        found, centres = ({str(pk) for arm in arms for pk in arm[:count]} for count in (depth, leading))
+        return describe(corpus, query, found, centres)
+
+    arms = [search(corpus, depth) for search in searches]
+    units = around(arms)
+    if any(crowded(arm, units, depth) for arm in arms):
+        units = around([distinct(search, corpus, depth) for search in searches])
+    return sorted(with_successors(corpus, query, units), key=lambda u: (u.document or 0, u.position, u.id))
+
+
+def crowded(arm: list[uuid.UUID], units: list[Candidate], depth: int) -> bool:
+    """Whether copies took so many of a search's places that it may have missed something."""
+    if len(arm) < depth:
+        return False
+    ids = {pk.int for pk in arm}
+    marks = [unit.fingerprint for unit in units if unit.pk.int in ids and not unit.is_observation]
+    return len(marks) - len(set(marks)) > depth * MAX_SHARE_OF_COPIES
+
+
+def in_window(corpus: Corpus, query: Query, limit: int) -> list[uuid.UUID]:
+    if not query.window:
+        return []
+    source = UNITS_IN_WINDOW.format(visible=corpus.visible, limit=SCANNED_IN_WINDOW * limit)
+    start, end = query.window[0] - WINDOW_SLACK, query.window[1] + WINDOW_SLACK
+    return closest_among(source, corpus, query, limit, start=start, end=end)
+
+
+def naming_entities(corpus: Corpus, query: Query, limit: int) -> list[uuid.UUID]:
+    """It finds what keywords cannot: a merged name, or an entity that was given beside the text."""
+    if not query.entities:
+        return []
+    source = UNITS_NAMING_ENTITIES.format(
+        units=corpus.among("id = unit_id"), limit=SCANNED_PER_ENTITY * limit
+    )
+    return closest_among(source, corpus, query, limit, entities=literal(query.entities[:MAX_ENTITIES]))
+
+
+def closest_among(source: str, corpus: Corpus, query: Query, limit: int, **params: Any) -> list[uuid.UUID]:
+    sql = CLOSEST_AMONG.format(source=source, vectors=corpus.with_vector("id"), limit=limit)
+    return [pk for (pk,) in rows(sql, {"vector": query.vector, **params})]
