@@ -5,8 +5,9 @@ from datetime import datetime
 from typing import Annotated, Any
 from uuid import UUID
 
-from django.http import HttpRequest
-from pydantic import Field
+from django.db.models.expressions import RawSQL
+from django.http import HttpRequest, HttpResponse
+from pydantic import Field, PlainSerializer, WithJsonSchema
 
 from hindsight.api.monitoring import RECALL_SECONDS
 from hindsight.api.wire import BankRouter, Budget, Count, FactType, In, Metadata, Out, Scoped
@@ -19,6 +20,12 @@ from memory.text.words import count_tokens
 router = BankRouter(tags=["Retain, recall, reflect"])
 
 AsOf = Annotated[str | None, Field(description="Only what had been said by then, judged as it stood then.")]
+# With "+00:00", as every other route writes it. pydantic would write "Z".
+Moment = Annotated[
+    datetime,
+    PlainSerializer(datetime.isoformat, str, when_used="json"),
+    WithJsonSchema({"type": "string", "format": "date-time"}),
+]
 
 
 class EntityOptions(In):
@@ -72,14 +79,14 @@ class Fact(Out):
     text: str
     type: str = Field(validation_alias="fact_type")
     context: str
-    mentioned_at: datetime
-    occurred_start: datetime | None
-    occurred_end: datetime | None
+    mentioned_at: Moment
+    occurred_start: Moment | None
+    occurred_end: Moment | None
     document_id: str | None
     chunk_id: UUID | None = Field(validation_alias="passage_id")
     tags: list[str]
     metadata: Metadata
-    superseded_at: datetime | None = Field(default=None, description="When its successor was said.")
+    superseded_at: Moment | None = Field(default=None, description="When its successor was said.")
     superseded_by: UUID | None = None
 
 
@@ -116,7 +123,7 @@ class RecallResponse(Out):
 
 
 @router.post("/memories/recall", response=RecallResponse)
-def recall(request: HttpRequest, bank_id: str, body: RecallRequest) -> RecallResponse:
+def recall(request: HttpRequest, bank_id: str, body: RecallRequest) -> HttpResponse:
     """The best memories for a query that fit in `max_tokens`."""
     options = body.given("trace", "include", "min_scores", "temporal_window")
     if window := body.temporal_window:
@@ -124,10 +131,10 @@ def recall(request: HttpRequest, bank_id: str, body: RecallRequest) -> RecallRes
     with RECALL_SECONDS.time():
         found = api.recall(bank_id, **with_stand_ins(options))
     floors = body.min_scores.given().items()
-    hits = [hit for hit in map(as_hit, found.results) if all(hit.scores[name] >= n for name, n in floors)]
-    reply = RecallResponse(results=hits, weak=all(hit.weak for hit in hits))
-    if body.include.entities:
-        reply.entities = entities_of(hits)
+    memories = [memory for memory in found.results if all(scores(memory)[name] >= n for name, n in floors)]
+    names, entities = entities_of(memories) if body.include.entities else (None, None)
+    hits = [as_hit(memory, None if names is None else names[memory.id]) for memory in memories]
+    reply = RecallResponse(results=hits, weak=all(hit.weak for hit in hits), entities=entities)
     if body.include.chunks:
         reply.chunks = chunks_of(hits, body.include.chunks.max_tokens)
     if body.include.source_facts:
@@ -135,29 +142,42 @@ def recall(request: HttpRequest, bank_id: str, body: RecallRequest) -> RecallRes
         add_source_facts(reply, bank_id, scope, body.include.source_facts)
     if body.trace:
         signals = {str(memory.id): memory.signals for memory in found.results}
-        reply.trace = {"query": body.query, "window": found.window, "notes": found.notes, "signals": signals}
-    return reply
+        window = found.window and [moment.isoformat() for moment in found.window]
+        reply.trace = {"query": body.query, "window": window, "notes": found.notes, "signals": signals}
+    # django-ninja would validate it again and encode it in Python, which takes a fifth as long as the recall.
+    return HttpResponse(reply.model_dump_json(), content_type="application/json; charset=utf-8")
 
 
-def as_hit(memory: api.Recalled) -> Hit:
-    scores = {"final": memory.score, "semantic": memory.similarity, "keyword": memory.bm25}
-    sources = {name: getattr(memory, name) or None for name in ("source_fact_ids", "source_document_ids")}
-    return Hit.model_validate({**vars(memory), **sources, "scores": scores})
+def scores(memory: api.Recalled) -> dict[str, float]:
+    return {"final": memory.score, "semantic": memory.similarity, "keyword": memory.bm25}
+
+
+def as_hit(memory: api.Recalled, entities: list[str] | None) -> Hit:
+    return Hit.model_validate(
+        {
+            **vars(memory),
+            "source_fact_ids": memory.source_fact_ids or None,
+            "source_document_ids": memory.source_document_ids or None,
+            "scores": scores(memory),
+            "entities": entities,
+        }
+    )
 
 
 def as_fact(unit: MemoryUnit) -> Fact:
     return Fact.model_validate({**vars(unit), "document_id": unit.document and unit.document.external_id})
 
 
-def entities_of(hits: list[Hit]) -> dict[str, EntityState]:
-    names, entities = defaultdict(list), {}
-    mentions = Mention.objects.filter(unit__in=[hit.id for hit in hits]).order_by("entity__name")
+def entities_of(memories: list[api.Recalled]) -> tuple[dict[UUID, list[str]], dict[str, EntityState]]:
+    """The names in each memory, and the entities by name."""
+    names, ids = defaultdict(list), {}
+    # As one parameter: the ORM would prepare each id by itself.
+    units = RawSQL("SELECT unnest(string_to_array(%s, ',')::uuid[])", [",".join(m.id.hex for m in memories)])
+    mentions = Mention.objects.filter(unit__in=units).order_by("entity__name")
     for unit_id, entity_id, name in mentions.values_list("unit", "entity", "entity__name"):
         names[unit_id].append(name)
-        entities[name] = EntityState(entity_id=entity_id, canonical_name=name)
-    for hit in hits:
-        hit.entities = names[hit.id]
-    return entities
+        ids[name] = entity_id
+    return names, {name: EntityState(entity_id=pk, canonical_name=name) for name, pk in ids.items()}
 
 
 def chunks_of(hits: list[Hit], left: int) -> dict[str, ChunkData]:

@@ -1,7 +1,6 @@
 """Other ids for a bank. Banks and aliases share one set of names."""
 
-from django.db import IntegrityError, transaction
-from django.db.models import Exists
+from django.db import IntegrityError, connection, transaction
 
 from memory.banks.configuration import get_bank
 from memory.banks.locking import under_lock
@@ -10,12 +9,19 @@ from memory.events.recording import record_setting
 from memory.inputs.values import assign, clean_text, quoted
 from memory.models.banks import Bank, BankAlias
 
+ALIASED_BANK = """
+    SELECT bank_id FROM hindsight_bank_alias
+    WHERE alias = %(name)s AND NOT EXISTS (SELECT FROM hindsight_bank WHERE id = %(name)s)
+"""
+
 
 def resolve_alias(name: str) -> str:
     """The id of the bank that `name` leads to. Should a race give a bank and an alias one name, the bank wins."""
     name = clean_text(name)
-    aliases = BankAlias.objects.filter(alias=name).exclude(Exists(Bank.objects.filter(pk=name)))
-    return aliases.values_list("bank", flat=True).first() or name
+    # Every request asks this, and the ORM would take longer over it than PostgreSQL does.
+    with connection.cursor() as cursor:
+        cursor.execute(ALIASED_BANK, {"name": name})
+        return (cursor.fetchone() or [name])[0]
 
 
 def add_alias(bank_id: str, alias: str, *, primary: bool = False) -> None:
