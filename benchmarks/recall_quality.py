@@ -1,21 +1,29 @@
-"""How much labelled evidence recall finds, what each signal adds, and how long it takes.
+"""How much labelled evidence recall finds, what each signal and each search adds, and how long it takes.
 
 python -m benchmarks.recall_quality [--locomo FILE]
 """
 
 import argparse
+import re
+import time
+import zlib
 from collections import defaultdict
 from collections.abc import Collection
+from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean, median
 from typing import Any
+from unittest.mock import patch
 
 from benchmarks import harness, recall_sets
 from benchmarks.recall_sets import Labelled, Question
 from memory.api import Recalled, recall, retain
 from memory.conf import conf
 from memory.index.indexing import vector_literal
+from memory.models import Entity, MemoryUnit, Mention
 from memory.providers.embeddings import get_embedder
+from memory.recall import gathering
 from memory.recall.corpus import rows
 from memory.recall.ranking import WEIGHTS
 
@@ -23,6 +31,20 @@ FLOOR = """
 SELECT id, text FROM hindsight_unit JOIN hindsight_embedding ON unit_id = id
 WHERE bank_id = %(bank)s ORDER BY vector <#> %(vector)s::halfvec LIMIT 10
 """
+SEARCHES = {
+    "nothing": "",
+    "vectors": "nearest",
+    "keywords": "best_matches",
+    "dates": "in_window",
+    "entities": "naming_entities",
+}
+
+
+def store(*sets: Labelled) -> None:
+    for labelled in sets:
+        for bank, items in labelled.documents:
+            retain(bank, items)
+    harness.analyze()
 
 
 def ask(labelled: Labelled) -> list[tuple[Question, list[Recalled]]]:
@@ -62,6 +84,38 @@ def by_signal(answers: list[tuple[Question, list[Recalled]]]) -> list[dict[str, 
     """The same candidates, ranked with one more signal at a time."""
     names = list(WEIGHTS)
     return [{"adding": name, **scores(answers, names[: n + 1])} for n, name in enumerate(names)]
+
+
+def by_search(labelled: Labelled) -> list[dict[str, Any]]:
+    """With one search at a time not run at all. The variants take turns at each question."""
+    answers, seconds = defaultdict(list), defaultdict(list)
+    for question in labelled.questions:
+        for name, search in SEARCHES.items():
+            with patch.object(gathering, search, lambda *_: []) if search else nullcontext():
+                start = time.perf_counter()
+                answers[name] += ask(replace(labelled, questions=[question]))
+                seconds[name].append(time.perf_counter() - start)
+    return [
+        {"without": name, **scores(answers[name]), "time": sum(seconds[name]) / sum(seconds["nothing"])}
+        for name in SEARCHES
+    ]
+
+
+def under_other_names(labelled: Labelled) -> Labelled:
+    """The questions that name a thing, with a new name for it that is merged into the old one."""
+    questions = []
+    for question in labelled.questions:
+        things = Entity.objects.filter(bank=question.bank).exclude(
+            name__in=MemoryUnit.objects.values("speaker")
+        )
+        for thing in things.order_by("key"):
+            alias = f"q{zlib.crc32(thing.key.encode()):x}"
+            text, found = re.subn(rf"\b{re.escape(thing.name)}\b", alias, question.text)
+            if found:
+                Mention.objects.filter(entity=thing).update(named_as=alias)  # As `merge_entities` leaves it.
+                questions.append(replace(question, text=text))
+                break
+    return replace(labelled, questions=questions)
 
 
 def latency(labelled: Labelled) -> dict[str, float]:
@@ -108,6 +162,8 @@ def main() -> None:
             harness.report(name, by_kind(answers := ask(labelled)))
             harness.report(f"{name}: signals", by_signal(answers))
             harness.report(f"{name}: median latency", [latency(labelled)])
+            harness.report(f"{name}: searches", by_search(labelled))
+            harness.report(f"{name}: searches, by merged names", by_search(under_other_names(labelled)))
 
 
 if __name__ == "__main__":

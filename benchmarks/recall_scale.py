@@ -1,34 +1,38 @@
-"""Retain and recall as one bank grows, with the real embedder. At full size it takes half an hour.
+"""Recall and retain as one bank grows to a million units, and what that does to the small banks beside it.
 
-python -m benchmarks.recall_scale --locomo FILE [--units 100000] [--plot FILE.svg]
+BENCHMARK_DIR=FOLDER python -m benchmarks.recall_scale --locomo FILE [--units 1000000] [--plot FILE.svg]
 
-Each unit is two random sentences of the file's conversations, so the vocabulary does not grow with the bank
-and every word gets commoner: the hard case for keyword search. The queries are the file's questions.
+The units and their vectors are synthetic: see `recall_volume`. The queries are the file's questions, embedded by
+the real model. Loading takes a quarter of an hour and 7 GB of disk; a run in the same folder skips it.
 """
 
 import argparse
-import itertools
 import random
-import re
 from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from statistics import fmean, quantiles
 from typing import Any
-from unittest.mock import patch
+
+import numpy as np
+from django.db import connection, connections, transaction
 
 from benchmarks import harness, recall_sets
+from benchmarks.recall_volume import Loader, indexes_built_afterwards
 from memory.api import recall, retain
-from memory.conf import conf
 from memory.index.indexing import vector_literal
 from memory.inputs.scope import Scope
-from memory.providers.embeddings import get_embedder
+from memory.models import Bank
+from memory.providers.spaces import embed_query
 from memory.recall import vectors
 from memory.recall.corpus import Corpus, rows
+from memory.recall.related import vectors_of
 from memory.recall.search import BUDGETS
 
-CALL = 500
-QUERIES = 300
+SMALL_BANKS = [1000, 10_000]
+QUERIES = 200
+COMPARED_QUERIES = 100
+RETAINED = 300
 SCOPES = {
     "whole bank": Scope(),
     "20% tag": Scope(["fifth"], "any_strict"),
@@ -36,61 +40,91 @@ SCOPES = {
 }
 
 
-def items(labelled: recall_sets.Labelled, seed: int) -> Iterator[dict[str, Any]]:
-    turns = [item["content"].partition(": ") for _, items in labelled.documents for item in items]
-    sentences = [
-        s for _, _, text in turns for s in re.split(r"(?<=[.!?]) +", " ".join(text.split())) if len(s) > 25
-    ]
-    speakers, dice = sorted({speaker for speaker, _, _ in turns}), random.Random(seed)
-    for n in itertools.count():
-        yield {
-            "content": f"{dice.choice(speakers)}: {' '.join(dice.sample(sentences, 2))}",
-            "document_id": f"chat-{n // 20}",
-            "timestamp": datetime(2022, 1, 1, tzinfo=UTC) + timedelta(days=n // 20 * 37 % 730),
-            "tags": [tag for tag, share in (("fifth", 0.2), ("rare", 0.01)) if dice.random() < share],
-        }
+def load(labelled: recall_sets.Labelled, units: int) -> None:
+    """Each bank is named for its size. The database `alone` has only the small ones."""
+    loader = Loader(labelled)
+    with indexes_built_afterwards():
+        for size in SMALL_BANKS:
+            loader.load(str(size), size)
+    harness.analyze()
+    with connection.cursor() as cursor:
+        cursor.execute("CREATE DATABASE alone TEMPLATE hindsight")
+    with indexes_built_afterwards():
+        loader.load(str(units), units)
+    harness.analyze()
 
 
-def grow(bank: str, source: Iterator[dict[str, Any]], units: int) -> dict[str, float]:
-    """The rates of the last calls, each of which is also given to the embedder alone."""
-    alone = stored = 0.0
-    calls = units // CALL
-    for call in range(calls):
-        batch = list(itertools.islice(source, CALL))
-        seconds = harness.timed(lambda batch=batch: retain(bank, batch))
-        if call >= calls - 6:
-            stored += seconds
-            texts = [item["content"] for item in batch]
-            alone += harness.timed(lambda texts=texts: get_embedder(conf.EMBEDDING_MODEL).embed(texts))
-    count = CALL * min(calls, 6)
-    return {"embedder items/s": count / alone, "retain items/s": count / stored, "share": alone / stored}
+@contextmanager
+def using(database: Any) -> Iterator[None]:
+    usual, connections["default"] = connections["default"], database
+    try:
+        yield
+    finally:
+        connections["default"] = usual
 
 
-def latencies(banks: dict[str, int], queries: list[str], **options: Any) -> list[dict[str, Any]]:
+def latencies(sizes: list[int], queries: list[str], **options: Any) -> list[dict[str, Any]]:
     """The banks take turns, so that any other load falls on all alike."""
-    times = [[1000 * harness.timed(lambda b=b, q=q: recall(b, q, **options)) for b in banks] for q in queries]
-    cuts = [quantiles(column, n=20) for column in zip(*times, strict=True)]
+    alone = connection.copy()
+    alone.settings_dict["NAME"] = "alone"
+
+    def milliseconds(size: int, is_alone: bool, query: str) -> float:
+        with using(alone) if is_alone else nullcontext():
+            return 1000 * harness.timed(lambda: recall(str(size), query, **options))
+
+    cases = [*((size, True) for size in SMALL_BANKS), *((size, False) for size in sizes)]
+    times = [[milliseconds(*case, query) for case in cases] for query in queries]
+    alone.close()
+    cuts = {
+        case: quantiles(column, n=20) for case, column in zip(cases, zip(*times, strict=True), strict=True)
+    }
+    medians = {case: cut[9] for case, cut in cuts.items()}
     return [
         {
-            "units": units,
-            "median ms": cut[9],
-            "p95 ms": cut[18],
-            "median ratio": cut[9] / cuts[0][9],
-            "p95 ratio": cut[18] / cuts[0][18],
+            "units": size,
+            "median ms": medians[size, False],
+            "p95 ms": cuts[size, False][18],
+            f"against {sizes[0]:,} alone": medians[size, False] / medians[sizes[0], True],
+            "against itself alone": medians[size, False] / medians[size, True] if size in SMALL_BANKS else "",
         }
-        for units, cut in zip(banks.values(), cuts, strict=True)
+        for size in sizes
     ]
+
+
+def brute_force(corpus: Corpus, asked: np.ndarray) -> list[set[str]]:
+    """The ten closest units to each query, from one pass over the scope's vectors."""
+    sql = f"""
+        SELECT halfvec_send(vector), id::text FROM hindsight_unit JOIN hindsight_embedding ON unit_id = id
+        WHERE {corpus.visible}
+    """
+    ids, cosines = [], []
+    with transaction.atomic(), connection.chunked_cursor() as cursor:
+        cursor.execute(sql)
+        while found := cursor.fetchmany(20_000):
+            ids += [pk for _, pk in found]
+            cosines.append(asked @ vectors_of(corpus, found).T)
+    return [{ids[n] for n in np.argpartition(-row, 10)[:10]} for row in np.hstack(cosines)]
 
 
 def agreement(bank: str, scope: Scope, queries: list[str]) -> dict[str, Any]:
     """At the depth that recall asks for."""
-    corpus, shares = Corpus(bank, scope), []
-    for vector in map(vector_literal, get_embedder(conf.EMBEDDING_MODEL).embed(queries)):
-        found = vectors.nearest(corpus, vector, BUDGETS["mid"])[:10]
-        with patch.object(vectors, "worth_the_index", lambda corpus: False):
-            shares.append(len(set(found) & set(vectors.nearest(corpus, vector, 10))) / 10)
+    corpus = Corpus(bank, scope)
+    asked = np.array([embed_query(corpus.space, query).vector for query in queries])
+    shares = [
+        len(best & set(map(str, vectors.nearest(corpus, vector_literal(vector), BUDGETS["mid"])[:10]))) / 10
+        for vector, best in zip(asked, brute_force(corpus, asked), strict=True)
+    ]
     method = "HNSW" if vectors.worth_the_index(corpus) else "exact"
     return {"units": corpus.size, "method": method, "top 10 shared with brute force": fmean(shares)}
+
+
+def retain_rate(bank: str, labelled: recall_sets.Labelled) -> float:
+    """Real turns, in one call that is rolled back."""
+    turns = [item["content"] for _, items in labelled.documents for item in items][:RETAINED]
+    with transaction.atomic():
+        seconds = harness.timed(lambda: retain(bank, turns))
+        transaction.set_rollback(True)
+    return len(turns) / seconds
 
 
 def plot(table: list[dict[str, Any]], path: Path) -> None:
@@ -111,26 +145,25 @@ def plot(table: list[dict[str, Any]], path: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--locomo", type=Path, required=True, metavar="FILE")
-    parser.add_argument("--units", type=int, default=100_000)
+    parser.add_argument("--units", type=int, default=1_000_000)
     parser.add_argument("--plot", type=Path, metavar="FILE", help="needs matplotlib")
     options = parser.parse_args()
     labelled = recall_sets.locomo(options.locomo)
     queries = [question.text for question in random.Random(0).sample(labelled.questions, QUERIES)]
-    banks = {"small": options.units // 100, "medium": options.units // 10, "large": options.units}
+    sizes, large = [*SMALL_BANKS, options.units], str(options.units)
     with harness.scratch_database():
-        rates = [
-            {"units": units, **grow(bank, items(labelled, units), units)} for bank, units in banks.items()
-        ]
-        harness.report("Bulk retain, as each bank reaches its size", rates)
-        harness.analyze()
-        harness.report("Recall", table := latencies(banks, queries))
-        harness.report("Recall, 1% tag", latencies(banks, queries, tags=["rare"], tags_match="any_strict"))
-        searches = [
-            {"scope": name, **agreement("large", scope, queries[:100])} for name, scope in SCOPES.items()
-        ]
+        if not Bank.objects.filter(pk=large).exists():
+            load(labelled, options.units)
+        compared = queries[:COMPARED_QUERIES]
+        searches = [{"scope": name, **agreement(large, scope, compared)} for name, scope in SCOPES.items()]
         harness.report("Vector search", searches)
+        harness.report("Recall", table := latencies(sizes, queries))
+        harness.report("Recall, 1% tag", latencies(sizes, compared, tags=["rare"], tags_match="any_strict"))
+        harness.report(
+            "Retain", [{"units": n, "items a second": retain_rate(str(n), labelled)} for n in sizes]
+        )
         [(size,)] = rows("SELECT pg_database_size(current_database())")
-        harness.report("Storage", [{"bytes a unit": size // sum(banks.values())}])
+        harness.report("Storage", [{"bytes a unit": size // sum(sizes)}])
     if options.plot:
         plot(table, options.plot)
 
