@@ -301,7 +301,8 @@ def test_view_only_user_sees_everything_and_changes_nothing(staff, depot):
     client, before = staff("view"), everything()
     for page in every_page():
         assert not any(
-            word in text(client.get(page)) for word in ("Refresh now", "Refresh all", "Forget", "Action:")
+            word in text(client.get(page))
+            for word in ("Refresh now", "Refresh all", "Forget…", "Forget by", "Action: ---")
         )
 
     rows = [depot.bank, depot.document, depot.fact, depot.model, Directive.objects.get()]

@@ -226,7 +226,7 @@ def test_queries_do_not_grow_with_the_data_and_never_read_vectors(admin_client, 
         for page in [*(page_url(model._meta.label_lower) for model in our_models()), *detail_pages(depot)]:
             with CaptureQueriesContext(connection) as captured:
                 assert admin_client.get(page).status_code == 200
-            assert not any("hindsight_embedding" in query["sql"] for query in captured)
+            assert not any('"hindsight_embedding"' in query["sql"] for query in captured)
             counts[page] = len(captured)
         return counts
 

@@ -35,4 +35,4 @@ def test_the_overview_says_why_the_local_model_is_missing(admin_client, settings
     settings.HINDSIGHT_NLI_MODEL = str(tmp_path)
     say(STARTER, 1)
     drain()
-    assert "has no config.json" in text(admin_client.get(page_url("memory.overview")))
+    assert "has no tokenizer.json" in text(admin_client.get(page_url("memory.overview")))

@@ -24,7 +24,7 @@ def plans():
     return [say(text, month, key="plan") for text, month in HISTORY]
 
 
-@pytest.mark.parametrize("arrivals", permutations(HISTORY))
+@pytest.mark.parametrize("arrivals", list(permutations(HISTORY)))
 def test_keys_link_in_the_order_of_the_facts_own_times(arrivals):
     for text, month in arrivals:
         say(text, month, key="plan")
