@@ -122,6 +122,6 @@ def test_demo_runs_from_nothing_and_again_without_change(fresh):
     assert "rye flour" in first.stdout.partition("4. Recall")[2]
     today, _, last_month = first.stdout.partition("  Today:")[2].partition("Last month")
     assert re.match(r"\s+.*30 days\.  \[current\]\s+.*45 days\.  \[replaced on", today)
-    assert "45 days.  [current]" in last_month and "30 days" not in last_month
+    assert "45 days.  [true then]" in last_month and "30 days" not in last_month
     assert " 0 facts added" in second.stdout
     assert first.stdout.partition("2. Workers")[2] == second.stdout.partition("2. Workers")[2]

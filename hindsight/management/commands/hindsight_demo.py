@@ -85,5 +85,7 @@ class Command(HindsightCommand):
         for label, as_of, limit in [("Today", None, 2), (f"Last month (as_of={last_month})", last_month, 1)]:
             self.stdout.write(f"\n  {label}:")
             for found in recall(BANK, CHANGED, types=["world"], as_of=as_of, limit=limit).results:
-                state = f"replaced on {found.superseded_at:%Y-%m-%d}" if found.superseded_at else "current"
+                state = "true then" if as_of else "current"
+                if found.superseded_at:
+                    state = f"replaced on {found.superseded_at:%Y-%m-%d}"
                 self.report(None, f"    {found.text}  [{state}]")
