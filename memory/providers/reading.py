@@ -41,7 +41,7 @@ def own_reading(files: ModelFiles) -> Reading:
     stated = files.settings(PROMPTS)
     prompts = {name: text for name, text in (stated.get("prompts") or {}).items() if text}
     prompts = prompts or (E5_PROMPTS if is_e5 else {})
-    otherwise = prompts.get(stated.get("default_prompt_name"), "")
+    otherwise = prompts.get(stated.get("default_prompt_name", ""), "")
     length = files.settings(LENGTH).get("max_seq_length") or MAX_TOKENS
     return Reading(
         pooling=_pooling(files),
