@@ -14,6 +14,9 @@ from memory.retain.cutting import CUT_VERSION
 
 CORRECTED = Q(edited_at__isnull=False) | Q(invalidated_at__isnull=False)
 SPEAKER_PREFIX = re.compile(r"\A[^:\n]{1,64}: ")
+# Columns that the first release did not read as the time. It kept them as metadata, or in the text of a whole row.
+UNREAD_TIMES = ("ts", "timestamp_ms")
+UNREAD_TIME_CELL = re.compile(r"\A(?:ts|timestamp ms): [^;]*; |; (?:ts|timestamp ms): [^;]*")
 
 
 def with_earlier_cuts(old: list[Passage], new: list[Passage]) -> Iterator[tuple[Passage, Passage | None]]:
@@ -40,6 +43,8 @@ def with_earlier_cuts(old: list[Passage], new: list[Passage]) -> Iterator[tuple[
         for passage in [] if stored else item:
             alike = single[bare_words(passage)]
             kept = alike and (alike[0].pk in corrected or same_setting(alike[0], passage))
+            if kept and has_unread_time(alike[0]):  # The next rerun must find it so too.
+                passage.text, passage.metadata = alike[0].text, alike[0].metadata | passage.metadata
             yield passage, alike.popleft() if kept else None
 
 
@@ -67,13 +72,17 @@ def item_key(item: list[Passage]) -> Hashable:
 
 def bare_words(passage: Passage) -> str:
     """What stays the same when a file's reader learns to name the speaker, or breaks lines elsewhere."""
-    return " ".join(SPEAKER_PREFIX.sub("", passage.text.strip()).split())
+    return " ".join(SPEAKER_PREFIX.sub("", UNREAD_TIME_CELL.sub("", passage.text.strip())).split())
 
 
 def same_setting(old: Passage, new: Passage) -> bool:
-    return all(
-        getattr(old, name) == getattr(new, name) for name in ("context", "timestamp", "fact_type", "entities")
-    )
+    names = ("context", "fact_type", "entities", *(() if has_unread_time(old) else ("timestamp",)))
+    return all(getattr(old, name) == getattr(new, name) for name in names)
+
+
+def has_unread_time(old: Passage) -> bool:
+    kept = UNREAD_TIME_CELL.search(old.text) or not old.metadata.keys().isdisjoint(UNREAD_TIMES)
+    return bool(kept) and not old.timestamp
 
 
 def restated(old: Passage, new: Passage) -> Passage:

@@ -36,6 +36,28 @@ def test_an_unchanged_file_keeps_its_facts(monkeypatch, name):
     assert list(facts().values_list("pk", "text")) == before
 
 
+@pytest.mark.parametrize(
+    ("table", "stored"),
+    [
+        ("city,ts\nKöln,1740871800\n", {"content": "city: Köln; ts: 1740871800"}),
+        ("ts,city\n1740871800,Köln\n", {"content": "ts: 1740871800; city: Köln"}),
+        (
+            "from,ts,text\nKai,1740871800,It leaks.\n",
+            {"content": "It leaks.", "metadata": {"ts": "1740871800"}},
+        ),
+    ],
+)
+def test_a_row_keeps_its_fact_when_its_time_column_comes_to_be_read(tmp_path, table, stored):
+    path = tmp_path / "rows.csv"
+    path.write_text(table)
+    retain("b", [stored], document_id=str(path))
+    Passage.objects.update(cut_version=1)
+    before = list(facts().values_list("pk", "text"))
+    run(path)
+    run(path)
+    assert list(facts().values_list("pk", "text")) == before
+
+
 def test_naming_the_format_reads_it_anew(monkeypatch):
     path = INPUTS / "whatsapp.txt"
     store_as_released(monkeypatch, path.read_text().strip(), str(path))
