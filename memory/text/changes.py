@@ -11,6 +11,7 @@ from functools import lru_cache
 from memory.text import change_words as lexicon
 from memory.text.claims import OPENER, SELF, TOKEN, Claim, stems_of, terms
 from memory.text.dates import MONTHS, WEEKDAYS
+from memory.text.details import marks, same_sign
 from memory.text.words import fold
 
 CALENDAR = stems_of(" ".join([*MONTHS, *WEEKDAYS]))
@@ -20,6 +21,7 @@ PRONOUN = re.compile(r"(?:he|she|it|they|this|that)\b")
 # "Not allergic to milk" denies less than being allergic.
 DENIED_WITH_OBJECT = re.compile(r"(?:no longer|not|never) \w+ (?:to|with|for|in) ")
 GIVEN_UP = re.compile(r"\b(?:stopped|quit|gave up|given up|no longer|anymore)\b")
+CHANGED_TO = re.compile(rf"{lexicon.SWITCHED.pattern}(?= to )")
 IS_A = re.compile(r"\b(?:am|is) an? (?!veg|pesc)")
 PREPOSITION = re.compile(r"\b(?:(with|near|as)|in|at|on|for|from|to)\b")
 # The headings that a note's fact opens with, and a date in them, which tells when and not what it is about.
@@ -42,7 +44,20 @@ def could_replace(old: Claim, new: Claim) -> bool:
     unsettled = any(lexicon.UNSETTLED.search(claim.plain) for claim in (old, new))
     if unsettled or lexicon.ADDED.search(new.plain) or is_event(old):
         return False
-    return not (about_others(old, new) or about_other_doings(old, new))
+    return not (about_others(old, new) or about_other_doings(old, new) or restates(old, new))
+
+
+def restates(old: Claim, new: Claim) -> bool:
+    """ "I live in Porto now" and "I moved to Porto" tell of a change, but not from "I live in Porto"."""
+    both = f"{old.plain} {new.plain}"
+    changed_to = CHANGED_TO.findall(both)
+    aside = words_in(" ".join([*lexicon.NOW.findall(both), *changed_to]))
+    if changed_to:
+        aside |= {old.verb, new.verb}
+    elif old.past != new.past:
+        return False
+    alike = old.words - aside == new.words - aside and old.subject - aside == new.subject - aside
+    return alike and same_sign(old, new) and marks(old) == marks(new) and not ends(old, new)
 
 
 def cues(old: Claim, new: Claim) -> dict[str, bool]:

@@ -28,7 +28,7 @@ _EMPTY = STOP_WORDS | frozenset(
     happy feel free ask asking question questions reach out problem course got get way well best kind warm wishes
     thing things second sec minute one give find think try work works fine go going ahead back come sharing
     letting telling assistance anytime always like want wait hold dear news idea point makes sense quick up
-    vielen schon sehr muchas beaucoup mille большое""".split()  # noqa: SIM905
+    chatting talking vielen schon sehr muchas beaucoup mille большое""".split()  # noqa: SIM905
 )
 _STOCK_PHRASE = re.compile(
     r"(?:no|got it|will do|done|no problem|of course|take care|(?:that )?makes sense|i see|you too|talk soon"

@@ -67,3 +67,23 @@ def test_questions_reactions_and_other_languages_are_no_claims(text):
 )
 def test_headings_tell_subjects_apart_and_dates_in_them_do_not(pair, apart):
     assert under_other_headings(*pair.split(" | ")) is apart
+
+
+@pytest.mark.parametrize(
+    ("pair", "replaces"),
+    [
+        ("I live in Porto. | I live in Porto now.", False),
+        ("I'm vegetarian. | I'm currently vegetarian.", False),
+        ("I moved to Berlin. | I live in Berlin now.", False),
+        ("The limit is 250. | The limit was raised to 250.", False),
+        ("I'm on the Pro plan. | I upgraded to the Pro plan.", False),
+        ("The server is up. | The server is down now.", True),
+        ("The heating is on. | The heating is off now.", True),
+        ("I eat meat. | I don't eat meat now.", True),
+        ("The fee is $20. | The fee is now €20.", True),
+        ("The launch is on Friday. | The launch on Friday was postponed.", True),
+        ("I moved from Oslo to Porto. | I moved from Porto to Oslo.", True),
+    ],
+)
+def test_a_word_of_change_replaces_nothing_if_the_value_is_the_same(pair, replaces):
+    assert could_replace(*map(read_claim, pair.split(" | "))) is replaces

@@ -13,6 +13,7 @@ from memory.text.filler import is_filler, without_filler
         "Thanks, Ann.",
         "You're welcome! Feel free to reach out if you have any other questions.",
         "Got it.",
+        "Hey Maria, great chatting with you again!",
         "Morning! Thanks for waiting.",
         "Thank you for the quick reply. I appreciate your patience.",
         "One moment, please.",
