@@ -1,27 +1,39 @@
 """The units of one scope that lie closest to given units."""
 
 import uuid
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
+from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
+from django.db import transaction
 
 from memory.index.indexing import vector_literal
 from memory.inputs.scope import Scope
 from memory.models import MemoryUnit
+from memory.providers.spaces import index_condition
 from memory.recall.corpus import Corpus, rows
-from memory.recall.vectors import nearest
+from memory.recall.vectors import nearest, worth_the_index
 
 # About 30 MB with the default model. A larger scope is searched in PostgreSQL each time.
 MAX_HELD = 20_000
+# Reading a scope for each batch costs more the larger it is. From here on the index is cheaper, and stays so.
+MAX_READ = 3_000
 # So many are fetched from the index for each one wanted, because copies count once.
 SPARE = 4
+INDEX_SCAN = """
+    SELECT set_config('hnsw.iterative_scan', 'relaxed_order', true), set_config('hnsw.ef_search', %(beam)s, true),
+        set_config('enable_sort', 'off', true), set_config('jit', 'off', true)
+"""
 NOT_REPLACED = """
     AND NOT EXISTS (
         SELECT FROM hindsight_supersession s, LATERAL (SELECT * FROM hindsight_unit n WHERE id = new_id OFFSET 0) n
         WHERE s.old_id = hindsight_unit.id AND s.undone_at IS NULL AND n.mentioned_at < '{by}' OFFSET 0
     )
 """
+
+Near = list[tuple[uuid.UUID, float]]  # Facts and their cosines, latest first.
 
 
 class Related:
@@ -81,17 +93,41 @@ def closest_facts(facts: Sequence[MemoryUnit], limit: int) -> dict[uuid.UUID, di
         return {}
     corpus = Corpus(facts[0].bank_id, Scope(facts[0].tags, "exact", types=["world", "experience"]))
     corpus.visible += NOT_REPLACED.format(by=min(fact.mentioned_at for fact in facts).isoformat())
-    own, wanted = latest_first(corpus, [fact.pk for fact in facts])
-    if corpus.size <= MAX_HELD:
-        ids, vectors = latest_first(corpus)
-    else:
-        near = {pk for vector in wanted for pk in nearest(corpus, vector_literal(vector), SPARE * limit)}
-        ids, vectors = latest_first(corpus, list(near))
+    own = [fact.pk for fact in facts]
+    indexed = corpus.size > MAX_HELD or (corpus.size > MAX_READ and worth_the_index(corpus))
     found = {}
-    for pk, row in zip(own, np.einsum("wd,nd->wn", wanted, vectors), strict=True):
-        _, places = np.unique(row, return_index=True)  # Copies have the same cosine.
-        found[pk] = {ids[place]: float(row[place]) for place in places[-limit - 1 :] if ids[place] != pk}
+    for pk, near in (near_by_index if indexed else near_in_memory)(corpus, own, limit):
+        latest = {cosine: other for other, cosine in reversed(near)}  # Copies have the same cosine.
+        found[pk] = {
+            latest[cosine]: cosine for cosine in sorted(latest)[-limit - 1 :] if latest[cosine] != pk
+        }
     return found
+
+
+def near_in_memory(corpus: Corpus, own: list[uuid.UUID], limit: int) -> Iterator[tuple[uuid.UUID, Near]]:
+    (own, wanted), (ids, vectors) = latest_first(corpus, own), latest_first(corpus)
+    for pk, row in zip(own, np.einsum("wd,nd->wn", wanted, vectors), strict=True):
+        floor = np.unique(row)[-limit - 1 :][0]
+        yield pk, [(ids[place], float(row[place])) for place in np.flatnonzero(row >= floor)]
+
+
+def near_by_index(corpus: Corpus, own: list[uuid.UUID], limit: int) -> Iterator[tuple[uuid.UUID, Near]]:
+    as_indexed = f"::halfvec({corpus.space.dimensions:d})"
+    with transaction.atomic():
+        rows(INDEX_SCAN, {"beam": str(SPARE * limit)})
+        found = rows(
+            f"""
+            SELECT own, unit_id, -distance
+            FROM unnest(%(own)s::uuid[]) own, {corpus.with_vector("own")} wanted, LATERAL (
+                SELECT e.vector{as_indexed} <#> wanted.vector{as_indexed} AS distance, unit_id, mentioned_at, created_at
+                FROM hindsight_embedding e, {corpus.among("id = unit_id")} u
+                WHERE {index_condition(corpus.space)} ORDER BY 1 LIMIT {SPARE * limit:d}
+            ) near ORDER BY own, mentioned_at DESC, created_at DESC
+            """,
+            {"own": own},
+        )
+        transaction.set_rollback(True)  # Takes the settings back.
+    return ((pk, [row[1:] for row in group]) for pk, group in groupby(found, itemgetter(0)))
 
 
 def similarities(unit: MemoryUnit, others: list[uuid.UUID]) -> dict[uuid.UUID, float]:

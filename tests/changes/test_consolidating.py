@@ -10,6 +10,7 @@ from memory.api import forget, recall, retain, undo_supersession, update_memory
 from memory.conf import Conf, conf
 from memory.errors import Conflict
 from memory.models import ObservationHistory
+from memory.recall import related
 from memory.testing import EMBEDDING_MODEL, drain, scripted_llm
 from tests.changes.conftest import ScriptedEntailment
 from tests.changes.helpers import BERLIN, OSLO, PLAN, PORTO, PRO, STARTER, TEAM, WHERE, links, ranked, say
@@ -70,6 +71,13 @@ def test_a_replacement_updates_the_observation_and_writes_history(scripted_model
     if one_by_one:
         assert beliefs() == {OSLO: (1, [PORTO, BERLIN])}
         assert ranked("Oslo", types=["observation"]) == [OSLO]
+
+
+def test_a_large_scope_is_searched_by_the_index_with_the_same_outcome(scripted_model, monkeypatch):
+    monkeypatch.setattr(related, "MAX_HELD", 0)
+    say("Ana lives in Rome.", 1, tags=["other"])
+    learn((PORTO, 1), (HOME, 2), (BERLIN, 6), (OSLO, 9))
+    assert links() == [(PORTO, BERLIN, "model"), (HOME, BERLIN, "model"), (BERLIN, OSLO, "model")]
 
 
 def test_repeats_and_their_replacement_may_arrive_together(scripted_model):
