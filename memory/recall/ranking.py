@@ -42,8 +42,10 @@ PROSE = 0.4
 # A word counts as tanh(this * its match): to match every word fairly is worth more than to match one exactly.
 SATURATION = 2
 ASKS_WHO = re.compile(r"\b(?:who|whose|anyone|family|relatives?|children)\b", re.IGNORECASE)
-# One short sentence that opens with "My sister" or "Ann's sister".
-OWNED_SUBJECT = re.compile(r"(?:[\w ]{1,30}: )?(?:My|Our|\w+'s) (\w+) [^.]{1,80}\.?")
+# A short turn that opens, after any greeting, with "My sister" or "Ann's sister", and turns to nobody else.
+OWNED_SUBJECT = re.compile(
+    r"(?:[\w ]{1,30}: )?(?:\w+(?: \w+)?[!,.] )?(?:[Mm]y|[Oo]ur|\w+'s) (\w+) (?!.*\b(?:I|[Ww]e|[Mm]y)\b).{1,120}"
+)
 NAME_OR_TITLE = re.compile(r' [A-Z"](?<=[a-z] .)\w')  # In the middle of a sentence.
 DAY = 86_400
 FULL_TURN_WORDS = 20

@@ -13,7 +13,14 @@ from memory.recall.candidates import Candidate
 from memory.recall.corpus import rows
 from memory.recall.query import Query
 from memory.text import change_words
-from memory.text.changes import attributes, changes_attribute, could_replace, cues, same_subject
+from memory.text.changes import (
+    attributes,
+    changes_attribute,
+    could_replace,
+    cues,
+    same_subject,
+    under_other_headings,
+)
 from memory.text.claims import Claim, read_claim, statements
 
 LEADERS = 3
@@ -71,13 +78,15 @@ def rivals(units: list[Candidate], query: Query, matches: np.ndarray) -> list[tu
 
 
 def follows(old: Candidate, new: Candidate) -> bool:
-    """The same speaker said it later, and no link has settled either."""
+    """The same speaker said it later, under no other heading, and no link has settled either."""
     one_text = old.document == new.document and not old.speaker
     later = new.mentioned > old.mentioned or (
         new.mentioned == old.mentioned and new.created > old.created and not one_text
     )
     distinct = old.fingerprint != new.fingerprint
-    return later and distinct and old.speaker == new.speaker and not (old.successor or new.successor)
+    if not (later and distinct) or old.speaker != new.speaker or old.successor or new.successor:
+        return False
+    return bool(old.speaker) or not under_other_headings(old.text, new.text)
 
 
 def updates(old: Candidate, new: Candidate, query: Query) -> bool:

@@ -93,3 +93,15 @@ def test_a_profile_holds_no_courtesies_and_keeps_the_order_of_a_chat():
         "- User: I keep bees. (2025-01-10)",
         "- User: I have four hives. (2025-01-10)",
     ]
+
+
+def test_a_relative_does_not_lead_from_inside_a_chatty_turn():
+    say("User: Hi there! Quick background: I live in Ghent. Could you suggest some weekend walks?", 1)
+    say("User: Hi! My brother lives in Cork. He loves it there.", 2)
+    assert "Ghent" in ranked("Where does the user live?")[0]
+
+
+def test_a_later_note_under_another_heading_does_not_lead():
+    retain("b", "# Bo Marsh\n\nLives in York.", timestamp="2025-01-10")
+    retain("b", "# Ada Marsh\n\nMoved to Hull.", timestamp="2025-06-10")
+    assert ranked("Where does Bo Marsh live?")[0] == "Bo Marsh: Lives in York."
