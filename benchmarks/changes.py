@@ -1,10 +1,11 @@
 """Whether recall and consolidation know what is true now, with no LLM, and what that costs.
 
-python -m benchmarks.changes [--pairs tuning] [--misses] [--beam FILE] [--locomo FILE]
+python -m benchmarks.changes [--pairs tuning] [--misses] [--beam FILE] [--locomo FILE] [--growth FILE]
 """
 
 import argparse
 import json
+import random
 import re
 import resource
 import time
@@ -14,12 +15,17 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from statistics import fmean
 
+import psutil
+from django.db.models.functions import Now
+
 from benchmarks import harness, recall_sets
 from consolidation.api import reflect
 from memory.api import recall, retain
 from memory.models import MemoryUnit, Supersession
 from memory.providers.entailment import get_entailment_model
+from memory.recall.corpus import rows
 from memory.testing import drain
+from memory.text.claims import statements
 
 JANUARY, MARCH, JUNE = "2025-01-10", "2025-03-15", "2025-06-10"
 # What else each pair's bank holds. Half is said before the later fact, and half after.
@@ -41,6 +47,9 @@ How does a jet engine work?|When did the Ottoman Empire end?|What is the square 
 Which vitamins are fat-soluble?|How deep is the Mariana Trench?|What is a Fourier transform?
 How do I tie a bowline?|What do pandas eat?|Why is the sky blue?|What is the speed of sound in water?
 Who invented the telephone?|How are laws passed in Canada?|What is the half-life of carbon-14?"""
+
+GROWTH_SIZES = (600, 6000)
+TIMED_FACTS = 300
 
 Outcome = tuple[str, bool, str]  # What was measured, whether it held, and on what.
 
@@ -143,14 +152,41 @@ def consolidation_cost(labelled: recall_sets.Labelled) -> dict[str, float]:
     }
 
 
+def growth(labelled: recall_sets.Labelled) -> Iterator[dict[str, float]]:
+    """The cost of the last facts of two banks of LoCoMo's sentences, in the worker and in PostgreSQL."""
+    turns = (item["content"] for _, items in labelled.documents for item in items)
+    sentences = sorted({text for turn in turns for text in statements(turn.partition(": ")[2])})
+    random.Random(0).shuffle(sentences)
+    [(backend,)] = rows("SELECT pg_backend_pid()")
+    processes = {"worker": psutil.Process(), "PostgreSQL": psutil.Process(backend)}
+    get_entailment_model()
+    for size in GROWTH_SIZES:
+        bank, items = f"growth-{size}", [{"content": f"User: {text}"} for text in sentences[:size]]
+        retain(bank, items[TIMED_FACTS:], timestamp=JANUARY, document_id="earlier")
+        MemoryUnit.objects.filter(bank=bank).update(consolidated_at=Now())
+        retain(bank, items[:TIMED_FACTS], timestamp=JUNE, document_id="later")
+        harness.analyze()
+        before = {name: sum(process.cpu_times()[:2]) for name, process in processes.items()}
+        drain()
+        yield {
+            "facts": len(items),
+            **{
+                f"{name} ms a fact": 1000 * (sum(process.cpu_times()[:2]) - before[name]) / TIMED_FACTS
+                for name, process in processes.items()
+            },
+            "peak MB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
+            "links": Supersession.objects.filter(old__bank=bank).count(),
+        }
+
+
 def report(title: str, outcomes: Iterator[Outcome], misses: bool) -> None:
     results = defaultdict(list)
     for measure, held, case in outcomes:
         results[measure].append(held)
         if misses and held == ("wrongly" in measure):
             print(f"{measure}: {case}")
-    rows = [{"": name, "of": len(held), "share": f"{fmean(held):.0%}"} for name, held in results.items()]
-    harness.report(title, rows)
+    shares = [{"": name, "of": len(held), "share": f"{fmean(held):.0%}"} for name, held in results.items()]
+    harness.report(title, shares)
 
 
 def main() -> None:
@@ -159,8 +195,11 @@ def main() -> None:
     parser.add_argument("--misses", action="store_true", help="list what went wrong, and LoCoMo's links")
     parser.add_argument("--beam", type=Path, metavar="FILE", help="JSON lines: chat, question, old, new")
     parser.add_argument("--locomo", type=Path, metavar="FILE", help="conversations in LoCoMo's format")
+    parser.add_argument("--growth", type=Path, metavar="FILE", help="the same, for the cost at two sizes")
     options = parser.parse_args()
     with harness.scratch_database():
+        if options.growth:
+            harness.report("Growth", list(growth(recall_sets.locomo(options.growth))))
         if options.locomo:
             labelled = recall_sets.locomo(options.locomo)
             harness.report("LoCoMo: consolidation", [consolidation_cost(labelled)])

@@ -7,14 +7,13 @@ from itertools import groupby
 from operator import itemgetter
 
 import numpy as np
-from django.db import transaction
 
 from memory.index.indexing import vector_literal
 from memory.inputs.scope import Scope
 from memory.models import MemoryUnit
 from memory.providers.spaces import index_condition
 from memory.recall.corpus import Corpus, rows
-from memory.recall.vectors import nearest, worth_the_index
+from memory.recall.vectors import index_scan, nearest, worth_the_index
 
 # About 30 MB with the default model. A larger scope is searched in PostgreSQL each time.
 MAX_HELD = 20_000
@@ -22,10 +21,6 @@ MAX_HELD = 20_000
 MAX_READ = 3_000
 # So many are fetched from the index for each one wanted, because copies count once.
 SPARE = 4
-INDEX_SCAN = """
-    SELECT set_config('hnsw.iterative_scan', 'relaxed_order', true), set_config('hnsw.ef_search', %(beam)s, true),
-        set_config('enable_sort', 'off', true), set_config('jit', 'off', true)
-"""
 NOT_REPLACED = """
     AND NOT EXISTS (
         SELECT FROM hindsight_supersession s, LATERAL (SELECT * FROM hindsight_unit n WHERE id = new_id OFFSET 0) n
@@ -113,8 +108,7 @@ def near_in_memory(corpus: Corpus, own: list[uuid.UUID], limit: int) -> Iterator
 
 def near_by_index(corpus: Corpus, own: list[uuid.UUID], limit: int) -> Iterator[tuple[uuid.UUID, Near]]:
     as_indexed = f"::halfvec({corpus.space.dimensions:d})"
-    with transaction.atomic():
-        rows(INDEX_SCAN, {"beam": str(SPARE * limit)})
+    with index_scan(beam=SPARE * limit):
         found = rows(
             f"""
             SELECT own, unit_id, -distance
@@ -126,7 +120,6 @@ def near_by_index(corpus: Corpus, own: list[uuid.UUID], limit: int) -> Iterator[
             """,
             {"own": own},
         )
-        transaction.set_rollback(True)  # Takes the settings back.
     return ((pk, [row[1:] for row in group]) for pk, group in groupby(found, itemgetter(0)))
 
 

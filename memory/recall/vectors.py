@@ -1,6 +1,8 @@
 """Nearest neighbours inside a scope: an exact scan of a small one, the HNSW index for a large one."""
 
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from django.db import transaction
 
@@ -35,12 +37,7 @@ def worth_the_index(corpus: Corpus) -> bool:
 
 def by_index(corpus: Corpus, vector: str, limit: int) -> list[uuid.UUID]:
     distance = f"vector::halfvec({corpus.space.dimensions:d}) <#> %(vector)s::halfvec"
-    beam = min(max(2 * limit, MIN_BEAM), 1000)
-    with transaction.atomic():
-        rows(
-            "SELECT set_config('hnsw.iterative_scan', 'relaxed_order', true), set_config('enable_sort', 'off', true),"
-            f" set_config('jit', 'off', true), set_config('hnsw.ef_search', '{beam}', true)"
-        )
+    with index_scan(beam=min(max(2 * limit, MIN_BEAM), 1000)):
         found = rows(
             f"""
             SELECT {distance}, unit_id FROM hindsight_embedding, {corpus.among("id = unit_id")} u
@@ -48,5 +45,16 @@ def by_index(corpus: Corpus, vector: str, limit: int) -> list[uuid.UUID]:
             """,
             {"vector": vector},
         )
-        transaction.set_rollback(True)  # Takes the settings back, inside a caller's transaction too.
     return [unit_id for _, unit_id in sorted(found)]
+
+
+@contextmanager
+def index_scan(beam: int) -> Iterator[None]:
+    """Meanwhile an ordering by distance uses the index, and reads on until its filters have let enough through."""
+    with transaction.atomic():
+        rows(
+            "SELECT set_config('hnsw.iterative_scan', 'relaxed_order', true), set_config('enable_sort', 'off', true),"
+            f" set_config('jit', 'off', true), set_config('hnsw.ef_search', '{beam:d}', true)"
+        )
+        yield
+        transaction.set_rollback(True)  # Takes the settings back, inside a caller's transaction too.

@@ -136,7 +136,7 @@ def test_without_the_model_repeats_merge_and_a_command_catches_up(scripted_model
     learn((PORTO, 1), (PORTO, 2), (BERLIN, 6))
     assert (links(), beliefs()) == ([], {PORTO: (2, [])})
     assert (
-        "has no config.json" in operations("consolidation").latest("finished_at").result["local_model_error"]
+        f"{tmp_path} has no" in operations("consolidation").latest("finished_at").result["local_model_error"]
     )
     settings.HINDSIGHT_NLI_MODEL = "off"
     with pytest.raises(Conflict, match="HINDSIGHT_NLI_MODEL"):
