@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Annotated, Any
 from uuid import UUID
 
-from django.db.models.expressions import RawSQL
+from django.db import connection
 from django.http import HttpRequest, HttpResponse
 from pydantic import Field, PlainSerializer, WithJsonSchema
 
@@ -14,10 +14,18 @@ from hindsight.api.wire import BankRouter, Budget, Count, FactType, In, Metadata
 from memory import api
 from memory.inputs.scope import Scope
 from memory.inputs.stand_ins import with_stand_ins
-from memory.models import MemoryUnit, Mention, ObservationSource, Passage
+from memory.models import MemoryUnit, ObservationSource, Passage
 from memory.text.words import count_tokens
 
 router = BankRouter(tags=["Retain, recall, reflect"])
+
+# The ORM would take three times as long, over the ids.
+MENTIONS = """
+    SELECT place, id, name FROM unnest(string_to_array(%s, ',')::uuid[]) WITH ORDINALITY wanted (unit, place),
+        LATERAL (SELECT entity_id FROM hindsight_mention WHERE unit_id = unit OFFSET 0) m,
+        LATERAL (SELECT id, name FROM hindsight_entity WHERE id = entity_id OFFSET 0) e
+    ORDER BY name
+"""
 
 AsOf = Annotated[str | None, Field(description="Only what had been said by then, judged as it stood then.")]
 # With "+00:00", as every other route writes it. pydantic would write "Z".
@@ -133,7 +141,7 @@ def recall(request: HttpRequest, bank_id: str, body: RecallRequest) -> HttpRespo
     floors = body.min_scores.given().items()
     memories = [memory for memory in found.results if all(scores(memory)[name] >= n for name, n in floors)]
     names, entities = entities_of(memories) if body.include.entities else (None, None)
-    hits = [as_hit(memory, None if names is None else names[memory.id]) for memory in memories]
+    hits = [as_hit(memory, None if names is None else names[n]) for n, memory in enumerate(memories, 1)]
     reply = RecallResponse(results=hits, weak=all(hit.weak for hit in hits), entities=entities)
     if body.include.chunks:
         reply.chunks = chunks_of(hits, body.include.chunks.max_tokens)
@@ -168,15 +176,14 @@ def as_fact(unit: MemoryUnit) -> Fact:
     return Fact.model_validate({**vars(unit), "document_id": unit.document and unit.document.external_id})
 
 
-def entities_of(memories: list[api.Recalled]) -> tuple[dict[UUID, list[str]], dict[str, EntityState]]:
-    """The names in each memory, and the entities by name."""
+def entities_of(memories: list[api.Recalled]) -> tuple[dict[int, list[str]], dict[str, EntityState]]:
+    """The names in each memory, by its place from 1, and the entities by name."""
     names, ids = defaultdict(list), {}
-    # As one parameter: the ORM would prepare each id by itself.
-    units = RawSQL("SELECT unnest(string_to_array(%s, ',')::uuid[])", [",".join(m.id.hex for m in memories)])
-    mentions = Mention.objects.filter(unit__in=units).order_by("entity__name")
-    for unit_id, entity_id, name in mentions.values_list("unit", "entity", "entity__name"):
-        names[unit_id].append(name)
-        ids[name] = entity_id
+    with connection.cursor() as cursor:
+        cursor.execute(MENTIONS, [",".join(memory.id.hex for memory in memories)])
+        for place, entity_id, name in cursor.fetchall():
+            names[place].append(name)
+            ids[name] = entity_id
     return names, {name: EntityState(entity_id=pk, canonical_name=name) for name, pk in ids.items()}
 
 

@@ -8,6 +8,7 @@ from memory.recall.candidates import Candidate, describe
 from memory.recall.copies import Search, distinct
 from memory.recall.corpus import Corpus, literal, rows
 from memory.recall.keywords import best_matches
+from memory.recall.matching import literalness
 from memory.recall.query import Query
 from memory.recall.successors import with_successors
 from memory.recall.vectors import nearest
@@ -16,6 +17,7 @@ WINDOW_SLACK = timedelta(days=3)
 SCANNED_IN_WINDOW = 45  # For each result.
 SCANNED_PER_ENTITY = 11
 MAX_ENTITIES = 8
+CANDIDATES_PER_CENTRE = 5  # The best fifth of each search bring their neighbours.
 MAX_SHARE_OF_COPIES = 0.25
 
 # The latest visible units of the query's dates.
@@ -36,22 +38,26 @@ CLOSEST_AMONG = (
 
 def gather(corpus: Corpus, query: Query, depth: int) -> list[Candidate]:
     """In the order of their documents."""
-    searches: list[Search] = [
-        lambda within, limit: nearest(within, query.vector, limit),
-        lambda within, limit: best_matches(within, query, limit),
+    # Far down the keyword matches lies little that the vectors miss, unless the model cannot tell the words apart.
+    is_literal = any(literalness(term.word, query) for term in query.terms)
+    searches: list[tuple[Search, int]] = [
+        (lambda within, limit: nearest(within, query.vector, limit), depth),
+        (
+            lambda within, limit: best_matches(within, query, max(limit, depth))[:limit],
+            depth if is_literal else depth // 2,
+        ),
     ]
-    leading = depth // 3  # These bring their neighbours.
-    focused = [in_window(corpus, query, leading), naming_entities(corpus, query, leading)]
+    focused = [in_window(corpus, query, depth // 3), naming_entities(corpus, query, depth // 3)]
 
     def around(arms: list[list[uuid.UUID]]) -> list[Candidate]:
-        arms = [*arms, *focused]
-        found, centres = ({str(pk) for arm in arms for pk in arm[:count]} for count in (depth, leading))
-        return describe(corpus, query, found, centres)
+        named = [list(map(str, arm)) for arm in (*arms, *focused)]
+        centres = {pk for arm in named for pk in arm[: depth // CANDIDATES_PER_CENTRE]}
+        return describe(corpus, query, {pk for arm in named for pk in arm}, centres)
 
-    arms = [search(corpus, depth) for search in searches]
+    arms = [search(corpus, limit) for search, limit in searches]
     units = around(arms)
-    if any(crowded(arm, units, depth) for arm in arms):
-        units = around([distinct(search, corpus, depth) for search in searches])
+    if any(crowded(arm, units, limit) for arm, (_, limit) in zip(arms, searches, strict=True)):
+        units = around([distinct(search, corpus, limit) for search, limit in searches])
     return sorted(with_successors(corpus, query, units), key=lambda u: (u.document or 0, u.position, u.id))
 
 

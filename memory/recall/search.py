@@ -38,7 +38,7 @@ from memory.recall.rivals import rivals
 from memory.text.dates import Window
 from memory.text.words import count_tokens
 
-# How many candidates the vector search, and the keyword search, each bring.
+# How many candidates the vector search brings. The other searches bring a share of that.
 BUDGETS = {"low": 20, "mid": 45, "high": 150}
 MAX_DEPTH = 500
 MAX_SOURCES = 100
