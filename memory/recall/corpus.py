@@ -114,6 +114,11 @@ class Corpus:
         )
         return int(units) if tag_sets < COUNTED_TAG_SETS else self.bank_units
 
+    def sees_most(self) -> bool:
+        """Whether it is sure to hold most of the bank."""
+        untagged = _visible(self.bank_id, json.dumps(vars(Scope(types=self.scope.types))))
+        return self.visible == untagged and 2 * self.size > self.bank_units
+
     def look_up(self, terms: list[int], names: list[str]) -> tuple[dict[int, int], list[tuple[str, str]]]:
         """How many units hold each term, and the entities with these keys."""
         found = rows(

@@ -42,11 +42,13 @@ def best_matches(corpus: Corpus, query: Query, limit: int) -> list[uuid.UUID]:
         ]
     else:
         sources = [f"SELECT * FROM hindsight_unit_terms WHERE terms && {array(rare)}"] if rare else []
+        # A sample for a narrow scope must be drawn from it. For a wide one, the last step's check is enough.
+        in_scope = "" if corpus.sees_most() else f", {corpus.among('id = unit_id')} u"
         # Two common terms together are rare. With nothing rare at all, a sample of the least common will do.
         for together in [common[:2]] * (len(common) > 1) + [common[:1]] * (not rare):
             sources.append(
                 f"(WITH found AS MATERIALIZED (SELECT * FROM hindsight_unit_terms WHERE terms @> {array(together)})"
-                f" SELECT found.* FROM found, {corpus.among('id = unit_id')} u LIMIT {budget // 3})"
+                f" SELECT found.* FROM found{in_scope} LIMIT {budget // 3})"
             )
     sql = f"""
         SELECT unit_id FROM (
