@@ -99,7 +99,8 @@ def updates(old: Candidate, new: Candidate, query: Query) -> bool:
     other_value = bool(after - before and ASKS_VALUE.search(query.text))
     changed = bool(change_words.SWITCHED.search(new.text.lower()) or (other_value and NEW.search(new.text)))
     signs = other_value + changed
-    return bool(signs) and lost_terms(old, new) <= MAX_LOST_TERMS[signs]
+    # With no word of the question in the earlier one, nothing shows that both are about it.
+    return bool(signs) and any(old.term_scores) and lost_terms(old, new) <= MAX_LOST_TERMS[signs]
 
 
 def claims_asked_for(unit: Candidate, query: Query) -> list[Claim]:

@@ -105,3 +105,9 @@ def test_a_later_note_under_another_heading_does_not_lead():
     retain("b", "# Bo Marsh\n\nLives in York.", timestamp="2025-01-10")
     retain("b", "# Ada Marsh\n\nMoved to Hull.", timestamp="2025-06-10")
     assert ranked("Where does Bo Marsh live?")[0] == "Bo Marsh: Lives in York."
+
+
+def test_an_unrelated_change_does_not_overtake_an_answer_that_shares_no_word_with_the_question():
+    say("Hello again! We finally moved to Utrecht. Any tips for meeting people?", 1)
+    say("Our broadband switched to fibre. Is the old router still any use?", 2)
+    assert "Utrecht" in ranked("Which city is home?")[0]
