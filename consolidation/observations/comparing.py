@@ -62,7 +62,7 @@ def replacement_times(facts: set[MemoryUnit]) -> dict[uuid.UUID, datetime]:
 
 
 def close_pairs(facts: list[MemoryUnit]) -> list[Pair]:
-    """By the time of their later fact. One that waits for a later batch is compared then."""
+    """By the time of their later fact, and closest first. One that waits for a later batch is compared then."""
     similarities = {
         frozenset((pk, other)): similarity
         for pk, closest in closest_facts(list(filter(claims, facts)), NEIGHBOURS).items()
@@ -75,4 +75,4 @@ def close_pairs(facts: list[MemoryUnit]) -> list[Pair]:
         if ids <= units.keys():
             old, new = sorted((units[pk] for pk in ids), key=said_order)
             pairs.append(Pair(old, new, similarity))
-    return sorted(pairs, key=lambda pair: said_order(pair.new))
+    return sorted(pairs, key=lambda pair: (said_order(pair.new), -pair.similarity))

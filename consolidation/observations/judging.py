@@ -1,5 +1,6 @@
 """Whether two facts say the same, or the later replaces the earlier, by their wording and the local model."""
 
+from collections import Counter
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -45,6 +46,8 @@ ENTAILED = 0.5  # A probability.
 # The model reads 128 tokens, of both sentences together.
 MAX_CHARACTERS = 240
 MAX_STATEMENTS = 8
+# The larger a bank, the more facts are alike without being the same. After so many, the rest are not tried.
+MAX_NEAR_MISSES = 2
 CACHED = 10_000
 # Some embedding models give any two sentences a high cosine. These show how high.
 UNRELATED = ("The kiln needs a new door.", "Owls hunt at dusk.", "Taxes are due in April.")
@@ -54,15 +57,20 @@ class Judge:
     def __init__(self, model: EntailmentModel) -> None:
         self.infer = lru_cache(CACHED)(model.infer)
         self.vector = lru_cache(CACHED)(lambda text: embed_in(active_space(), [text])[0].vector)
+        self.near_misses: Counter[MemoryUnit] = Counter()
 
     def same(self, one: MemoryUnit, other: MemoryUnit, similarity: float) -> bool:
-        """Each follows from the other."""
+        """Each follows from the other. Ask about the facts closest to `other` first."""
         if similarity < SAME_SIMILARITY or one.speaker != other.speaker or of_other_sections(one, other):
             return False
         a, b = sole_claim(one), sole_claim(other)
         if not (a and b and same_details(a, b) and (same_day(one, other) or is_fixed_date(a, b))):
             return False
-        return all(self.infer(*pair).entailment >= ENTAILED for pair in ((a.text, b.text), (b.text, a.text)))
+        if self.near_misses[other] >= MAX_NEAR_MISSES:
+            return False
+        same = all(self.infer(*pair).entailment >= ENTAILED for pair in ((a.text, b.text), (b.text, a.text)))
+        self.near_misses[other] += not same
+        return same
 
     def replaces(self, old: MemoryUnit, new: MemoryUnit, similarity: float) -> bool:
         # What an assistant suggests does not overrule what it was told, nor a guess what keys keep apart.

@@ -6,10 +6,12 @@ import pytest
 from django.core.management import call_command
 
 from consolidation.api import reconsolidate
+from consolidation.observations.judging import MAX_NEAR_MISSES, Judge
 from memory.api import forget, recall, retain, undo_supersession, update_memory
 from memory.conf import Conf, conf
 from memory.errors import Conflict
 from memory.models import ObservationHistory
+from memory.providers.entailment import Inference
 from memory.recall import related
 from memory.testing import EMBEDDING_MODEL, drain, scripted_llm
 from tests.changes.conftest import ScriptedEntailment
@@ -39,6 +41,15 @@ def test_paraphrases_make_one_observation_that_names_its_sources(scripted_model,
     [hit] = recall("b", WHERE, types=["observation"]).results
     assert (hit.text, hit.source_document_ids) == (PORTO, ["note-4", "note-3", "note-2", "note-1"])
     assert set(hit.source_fact_ids) == {fact.pk for fact in facts()}
+
+
+def test_the_model_is_asked_about_a_fixed_number_of_near_misses(scripted_model, monkeypatch):
+    asked = []
+    monkeypatch.setattr(Judge, "replaces", lambda *arguments: False)
+    monkeypatch.setattr(ScriptedEntailment, "infer", lambda _, *pair: asked.append(pair) or Inference(0, 0))
+    kinds = ["green", "black", "herbal", "iced", "strong", "sweet"]
+    learn(*((f"Ana likes {kind} tea.", month) for month, kind in enumerate(kinds, 1)), one_by_one=False)
+    assert sum("sweet" in later for _, later in asked) == MAX_NEAR_MISSES
 
 
 def test_speakers_and_tags_keep_paraphrases_apart(scripted_model):
