@@ -62,6 +62,13 @@ def test_a_query_of_only_common_words_still_finds_keyword_matches():
     assert recall("big", "yard w1x", budget="low", tags=["rare"], tags_match="exact").results[0].bm25 > 0
 
 
+def test_only_a_scope_that_is_sure_to_be_wide_skips_the_check_on_its_keyword_sample():
+    retain("b", "The gate is open.", tags=["a"], timestamp="2025-01-01")
+    assert Corpus("b", Scope()).sees_most()
+    assert not Corpus("b", Scope(["z"], "any_strict")).sees_most()
+    assert not Corpus("b", Scope(), metadata={"kind": "memo"}).sees_most()
+
+
 def test_five_thousand_banks_add_nothing_to_the_catalogue():
     before = rows("SELECT count(*) FROM pg_class")
     Bank.objects.bulk_create(Bank(id=f"bank-{n}") for n in range(5000))

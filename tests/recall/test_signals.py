@@ -110,6 +110,14 @@ def test_an_entity_finds_a_text_that_does_not_spell_it():
     assert found["She runs Oslo."].signals["entities"] > 0
 
 
+def test_every_place_of_a_budget_can_go_to_an_identifier():
+    retain("b", [f"Crate {n}: what failed with it?" for n in range(100, 130)])
+    retain(
+        "b", [f"Line {n} of the long night log at the north gate shows ERR-4012." for n in range(100, 120)]
+    )
+    assert sum("ERR-4012" in text for text in texts("what crate failed with ERR-4012", budget="low")) == 20
+
+
 def test_a_frequent_speaker_is_asked_about_in_their_own_words():
     assert (
         in_first_person("Where does the user keep Ann's keys?", ["user", "ann"])
