@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from contextlib import nullcontext
 from dataclasses import replace
+from operator import truediv
 from pathlib import Path
 from statistics import fmean, median
 from typing import Any
@@ -96,7 +97,11 @@ def by_search(labelled: Labelled) -> list[dict[str, Any]]:
                 answers[name] += ask(replace(labelled, questions=[question]))
                 seconds[name].append(time.perf_counter() - start)
     return [
-        {"without": name, **scores(answers[name]), "time": sum(seconds[name]) / sum(seconds["nothing"])}
+        {
+            "without": name,
+            **scores(answers[name]),
+            "time": median(map(truediv, seconds[name], seconds["nothing"])),
+        }
         for name in SEARCHES
     ]
 

@@ -57,7 +57,9 @@ class APIKeyQuerySet(models.QuerySet["APIKey"]):
         return key, secret
 
     def authenticate(self, secret: str) -> "APIKey | None":
-        key, now = self.active().filter(digest=digest_of(secret)).first(), timezone.now()
+        # Every request asks this, and the ORM would take longer to write it than PostgreSQL to answer.
+        sql = "SELECT * FROM hindsight_api_key WHERE digest = %s AND revoked_at IS NULL"
+        key, now = next(iter(self.raw(sql, [digest_of(secret)])), None), timezone.now()
         if key and (not key.last_used_at or now - key.last_used_at > timedelta(minutes=1)):
             self.filter(pk=key.pk).update(last_used_at=now)
         return key
