@@ -150,8 +150,8 @@ def recall(request: HttpRequest, bank_id: str, body: RecallRequest) -> HttpRespo
         add_source_facts(reply, bank_id, scope, body.include.source_facts)
     if body.trace:
         signals = {str(memory.id): memory.signals for memory in found.results}
-        window = found.window and [moment.isoformat() for moment in found.window]
-        reply.trace = {"query": body.query, "window": window, "notes": found.notes, "signals": signals}
+        boosted = found.window and [moment.isoformat() for moment in found.window]
+        reply.trace = {"query": body.query, "window": boosted, "notes": found.notes, "signals": signals}
     # django-ninja would validate it again and encode it in Python, which takes a fifth as long as the recall.
     return HttpResponse(reply.model_dump_json(), content_type="application/json; charset=utf-8")
 
