@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 # A file's tests stay in one process, so that they share its fixtures.
 PARALLEL ?= --numprocesses auto --maxprocesses 4 --dist loadfile
+# The tests start many processes, each of which would compile the project again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test quick serve lint pins
 
@@ -46,5 +48,5 @@ LIST_DEPENDENCIES := import sys, tomllib; project = tomllib.load(open("pyproject
 	@echo "Installing into .venv, with the extras: $(EXTRAS_$*)"
 	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	@$(BIN)/python -c '$(LIST_DEPENDENCIES)' $(EXTRAS_$*) > $@.txt
-	@$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile -c requirements.txt -r $@.txt
+	@$(BIN)/python -m pip install --quiet --disable-pip-version-check -c requirements.txt -r $@.txt
 	@mv $@.txt $@
