@@ -15,6 +15,8 @@ NUMBER = r"\d+(?:[-.,:/]\d+)*"
 # The "." of "3. März", the "er" of "1er mars", and their Russian like.
 ORDINAL_ENDING = re.compile(r"(?<![\d.,:])(\d\d?)(?:\.(?= ?[^\W\d]| ?[-–])|er\b|[º°]|-?го\b)")
 NUMERIC_DATE = re.compile(rf"(?<![\d./-])(\d\d?)([./-])(\d\d?)\2({YEAR})(?![./-]?\d)")
+# Word for word, such a date would lose its year. The English reader takes it as it stands.
+HAN_DATE_OF_ANOTHER_CENTURY = re.compile(rf"(?!{YEAR})\d{{4}}年\d\d?月(?:\d\d?[日号])?")
 HAN_DIGITS = str.maketrans("〇零一二两三四五六七八九", "001223456789")
 HAN_NUMBER = re.compile("(?<![周期拜])[〇零一二两三四五六七八九十]+(?=[年月日号天周个星])")
 
@@ -79,6 +81,7 @@ def _word_for_word(text: str, language: str, lead: int) -> str:
     text = ORDINAL_ENDING.sub(r"\1 ", NUMERIC_DATE.sub(day_first, text))
     if language == "zh":
         text = re.sub(r"(?<=\d) +(?=[年月日号])|(?<!\d)0(?=\d月)", "", HAN_NUMBER.sub(_in_digits, text))
+        text = HAN_DATE_OF_ANOTHER_CENTURY.sub(" ", text)
     words = glossary(language)
     tokens = _token_pattern(language).findall(text)
     english = (words.get(token, token if token[0].isdigit() or token in "-–" else OTHER) for token in tokens)
