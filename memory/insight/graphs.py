@@ -34,7 +34,7 @@ def memory_graph(units: QuerySet[MemoryUnit], limit: int) -> tuple[list[MemoryUn
     ids = [unit.pk for unit in nodes]
     naming = defaultdict(list)
     for unit in sorted(nodes, key=lambda unit: (unit.mentioned_at, unit.position)):
-        for entity in unit.entities.all():
+        for entity in sorted(unit.entities.all(), key=lambda entity: entity.name):
             naming[entity].append(unit.pk)
     edges = [
         Edge(earlier, later, "entity", entity=entity.name)
@@ -43,8 +43,8 @@ def memory_graph(units: QuerySet[MemoryUnit], limit: int) -> tuple[list[MemoryUn
     ]
     causes = CausalLink.objects.filter(effect__in=ids, cause__in=ids).values_list("effect", "cause")
     sources = ObservationSource.objects.filter(observation__in=ids, fact__in=ids)
-    edges += [Edge(effect, cause, "caused_by") for effect, cause in causes]
-    edges += [Edge(link.observation_id, link.fact_id, "derived_from") for link in sources]
+    edges += [Edge(effect, cause, "caused_by") for effect, cause in causes.order_by("pk")]
+    edges += [Edge(link.observation_id, link.fact_id, "derived_from") for link in sources.order_by("pk")]
     return nodes, edges
 
 
