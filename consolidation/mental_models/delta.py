@@ -11,7 +11,7 @@ from consolidation.reflect.answers import Answer, BasedOn, Question, Usage
 from consolidation.reflect.evidence import FIRST_TOKENS, cost, described
 from consolidation.reflect.voice import directives_for, voice
 from memory.api import Recalled
-from memory.models import MemoryUnit
+from memory.models import MemoryUnit, Supersession
 from memory.operations.kinds import LONGEST_DEADLINE
 from memory.providers.llm.calls import LLM
 from memory.text.words import count_tokens
@@ -79,8 +79,12 @@ def unseen(model: MentalModel, question: Question) -> list[Recalled]:
     units = MemoryUnit.objects.filter(pk__in=[memory.id for memory in found], updated_at__gte=since)
     recent, seen = set(units.values_list("pk", flat=True)), set(model.evidence)
     reworded = "changed memories" in model.stale_reasons
+    links = Supersession.objects.in_force().filter(old__in=seen, created_at__gte=since)
+    replacements = {pk for pair in links.values_list("old", "new") for pk in pair}
 
     def is_news(rank: int, memory: Recalled) -> bool:
+        if memory.id in replacements:
+            return True
         if memory.id in seen:
             return reworded and memory.fact_type == "observation" and memory.id in recent
         return memory.id in recent or rank < ALWAYS_NEWS

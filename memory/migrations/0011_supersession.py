@@ -85,14 +85,19 @@ CREATE TRIGGER hindsight_updated_links AFTER UPDATE ON hindsight_unit
 """
 
 LINKS = """
--- A link changes what holds now, so mental models go stale. When one ends, the observations further down
--- the chain are withdrawn, since their history quotes the old fact, and that fact is consolidated again.
+-- A link changes what holds now, so mental models go stale. A new one is news, unless a person made it: that
+-- is a correction. When one ends, the observations further down the chain are withdrawn, since their history
+-- quotes the old fact, and that fact is consolidated again.
 CREATE FUNCTION hindsight_links_changed() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     IF NOT EXISTS (SELECT FROM links) THEN RETURN NULL; END IF;
     PERFORM hindsight_bump(ARRAY(
-        SELECT DISTINCT (bank_id, tags, fact_type, 'edited', 0)::hindsight_change
-        FROM hindsight_unit WHERE id = ANY(ARRAY(SELECT old_id FROM links))
+        SELECT DISTINCT (bank_id, tags, fact_type, kind, 0)::hindsight_change
+        FROM hindsight_unit, (
+            SELECT CASE WHEN TG_OP = 'INSERT' AND bool_and(decided_by <> 'person') THEN 'added' ELSE 'edited' END
+            FROM links
+        ) change (kind)
+        WHERE id = ANY(ARRAY(SELECT old_id FROM links))
     ));
     IF TG_OP = 'INSERT' THEN RETURN NULL; END IF;
     DELETE FROM hindsight_observation_source WHERE fact_id = ANY(ARRAY(

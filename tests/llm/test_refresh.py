@@ -70,6 +70,15 @@ def test_a_delta_with_no_news_makes_no_call(server, model):
     assert not server.requests
 
 
+def test_a_delta_is_shown_a_replaced_fact_beside_its_successor(server, model):
+    for text in ("The tins are steel.", "The tins are copper."):
+        retain("acme", text, key="tins")
+        server.script(edits())
+        assert refresh(model).result["mode"] == "delta"
+    shown = {memory["text"]: "replaced_on" in memory for memory in server.requests[0].data["new_memories"]}
+    assert shown == {"The tins are steel.": True, "The tins are copper.": False}
+
+
 def test_a_delta_is_shown_a_reworded_observation(server, model):
     configure_bank("acme", enable_observations=True)
     server.script(one_each)
