@@ -309,8 +309,10 @@ def test_view_only_user_sees_everything_and_changes_nothing(staff, depot):
     pages = [*button_urls(depot), *map(url, rows), *(url(row, "delete") for row in rows)]
     pages += [f"{url(depot.bank, 'playground')}?verb={verb}" for verb in ("retain", "reflect")]
     pages += [page_url("consolidation.mentalmodel", "add")]
+    erasing = {"step": "erase", "tags": "depot"}  # Finding one person needs no more than to view.
     assert {
-        client.post(page, {"post": "yes", "content": "Hi.", **QUESTION}).status_code for page in pages
+        client.post(page, {"post": "yes", "content": "Hi.", **QUESTION, **erasing}).status_code
+        for page in pages
     } == {403}
     for model in our_models():
         for action in admin.site.get_model_admin(model).actions:

@@ -96,7 +96,7 @@ def test_repeats_and_their_replacement_may_arrive_together(scripted_model):
     assert beliefs() == {BERLIN: (2, [PORTO])}
 
 
-@pytest.mark.parametrize("arrivals", permutations([(PORTO, 1), (BERLIN, 6), (OSLO, 9)]))
+@pytest.mark.parametrize("arrivals", list(permutations([(PORTO, 1), (BERLIN, 6), (OSLO, 9)])))
 def test_the_order_of_arrival_does_not_matter(scripted_model, arrivals):
     learn(*arrivals)
     months = [(hit.text, hit.superseded_at and hit.superseded_at.month) for hit in recall("b", WHERE).results]

@@ -11,6 +11,7 @@ from consolidation.api import create_mental_model, submit_refresh
 from consolidation.mental_models import refresh
 from consolidation.models import MentalModel
 from consolidation.observations import rounds
+from consolidation.observations.merging import RepeatPlanner
 from memory.api import retain
 from memory.models import AsyncOperation, MemoryUnit, ObservationHistory
 from memory.operations import leases, queue
@@ -238,6 +239,7 @@ def test_a_plan_that_deletes_and_updates_one_observation_commits(observation, ca
 
 def test_a_round_stops_at_its_time_limit_and_hands_on(models, monkeypatch):
     monkeypatch.setattr(rounds, "ROUND_SECONDS", 0)
+    monkeypatch.setattr(RepeatPlanner, "batches_per_commit", 1)
     retain("b", [{"content": f"Crate {n} arrived.", "tags": [tag]} for n, tag in enumerate(TAGS)])
     run_next()
     assert MemoryUnit.objects.backlog().count() == 7
