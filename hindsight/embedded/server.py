@@ -28,13 +28,15 @@ NAME = "hindsight"
 PORT = 5432
 MAX_SOCKET_FOLDER_BYTES = 85
 WAIT_SECONDS = 120
+# A quarter of the memory, as PostgreSQL advises, up to what a million units need. It is taken only as it fills.
+CACHE_MB = min(psutil.virtual_memory().total // 4 // 2**20, 4096)
 
 CONFIGURATION = f"""
 listen_addresses = ''
 port = {PORT}
 unix_socket_directories = '.'
 max_connections = 200
-shared_buffers = 512MB
+shared_buffers = {CACHE_MB}MB
 work_mem = 16MB
 maintenance_work_mem = 256MB
 random_page_cost = 1.1

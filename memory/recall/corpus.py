@@ -114,6 +114,10 @@ class Corpus:
         )
         return int(units) if tag_sets < COUNTED_TAG_SETS else self.bank_units
 
+    @cached_property
+    def units_of_all_banks(self) -> int:
+        return int(rows("SELECT coalesce(sum(indexed_units), 0) FROM hindsight_bank_counter")[0][0])
+
     def sees_most(self) -> bool:
         """Whether it is sure to hold most of the bank."""
         untagged = _visible(self.bank_id, json.dumps(vars(Scope(types=self.scope.types))))

@@ -13,7 +13,9 @@ ALWAYS_EXACT = 2000
 # An index scan reads about all / scope entries for each one that it keeps, each at many times the cost of a
 # row in an exact scan. So exact is cheaper while scope ** 2 < BREAK_EVEN * all.
 BREAK_EVEN = 400
-MIN_BEAM = 200
+# How many entries an index scan keeps in view. A larger index needs more to find the same share of the closest.
+MIN_BEAM, MAX_BEAM = 200, 1000
+UNITS_PER_BEAM_ENTRY = 1500
 
 
 def nearest(corpus: Corpus, vector: str, limit: int) -> list[uuid.UUID]:
@@ -31,13 +33,13 @@ def nearest(corpus: Corpus, vector: str, limit: int) -> list[uuid.UUID]:
 def worth_the_index(corpus: Corpus) -> bool:
     if corpus.size <= ALWAYS_EXACT or corpus.space.dimensions > MAX_INDEXED_DIMENSIONS:
         return False
-    [(everything,)] = rows("SELECT sum(indexed_units) FROM hindsight_bank_counter")
-    return corpus.size**2 > BREAK_EVEN * everything
+    return corpus.size**2 > BREAK_EVEN * corpus.units_of_all_banks
 
 
 def by_index(corpus: Corpus, vector: str, limit: int) -> list[uuid.UUID]:
     distance = f"vector::halfvec({corpus.space.dimensions:d}) <#> %(vector)s::halfvec"
-    with index_scan(beam=min(max(2 * limit, MIN_BEAM), 1000)):
+    beam = max(MIN_BEAM, 2 * limit, corpus.units_of_all_banks // UNITS_PER_BEAM_ENTRY)
+    with index_scan(min(beam, MAX_BEAM)):
         found = rows(
             f"""
             SELECT {distance}, unit_id FROM hindsight_embedding, {corpus.among("id = unit_id")} u
