@@ -62,8 +62,8 @@ if env.bool("HINDSIGHT_BEHIND_HTTPS_PROXY", False):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
 
-# With CONN_MAX_AGE at 0, django-q2 reconnects for every task.
-DATABASES = {"default": {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True, **_database()}}
+# With CONN_MAX_AGE at 0, django-q2 reconnects for every task. A connection's first recall takes twice as long.
+DATABASES = {"default": {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True, **_database()}}
 
 Q_CLUSTER = {**defaults.Q_CLUSTER}
 

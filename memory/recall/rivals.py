@@ -138,10 +138,9 @@ def updates_claim(old: Candidate, new: Candidate) -> bool:
 
 def recalls_past(old: Candidate, new: Candidate) -> bool:
     """ "I used to live in Denver" is outdated by its own words, whenever it was said."""
-    former = [bool(FORMERLY.search(unit.text)) for unit in (old, new)]
     return (
         len(old.text) <= SHORT
-        and former == [True, False]
+        and [bool(FORMERLY.search(unit.text)) for unit in (old, new)] == [True, False]
         and any(old.term_scores)
         and not lost_terms(old, new)
     )
