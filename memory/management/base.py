@@ -24,6 +24,9 @@ class Encoder(DjangoJSONEncoder):
 
 
 class HindsightCommand(BaseCommand):
+    # Django's other checks import every view, which would double the time of a short command.
+    requires_system_checks: Any = ["hindsight"]
+
     def execute(self, *args: Any, **options: Any) -> Any:
         self.as_json = options.get("json", False)
         name = current_actor.get().name or f"command:{self.__module__.rpartition('.')[2]}"

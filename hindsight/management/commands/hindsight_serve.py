@@ -3,7 +3,7 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.core.management.base import CommandError, CommandParser
+from django.core.management.base import ALL_CHECKS, CommandError, CommandParser
 
 from hindsight.standalone.migrating import migrate, setup_lock
 from hindsight.standalone.web import WebServer, listen
@@ -15,6 +15,7 @@ from memory.supervisor.loop import Supervisor, prepare_connections
 
 class Command(HindsightCommand):
     help = "Migrate, then serve the admin and the API, with background workers."
+    requires_system_checks = ALL_CHECKS
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--host", default="127.0.0.1", help="address to listen on (default: %(default)s)")

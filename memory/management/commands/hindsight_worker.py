@@ -1,6 +1,6 @@
 from typing import Any
 
-from django.core.management.base import CommandError, CommandParser
+from django.core.management.base import ALL_CHECKS, CommandError, CommandParser
 from django.utils import timezone
 
 from memory.errors import InvalidInput
@@ -13,6 +13,7 @@ class Command(HindsightCommand):
     help = (
         "Run background work on a supervised django-q2 cluster. SIGTERM or Ctrl-C lets running tasks finish."
     )
+    requires_system_checks = ALL_CHECKS
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--drain", action="store_true", help="exit once nothing is running or due")
