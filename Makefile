@@ -13,7 +13,7 @@ demo: .venv/.installed-demo
 test: .venv/.installed-dev
 	$(BIN)/python -m pytest $(PARALLEL) $(ARGS)
 
-# For work in progress: leaves out the tests that start processes or take seconds.
+# For work in progress: leaves out the tests that start processes or take a second.
 quick: .venv/.installed-dev
 	$(BIN)/python -m pytest $(PARALLEL) -m "not slow" $(ARGS)
 

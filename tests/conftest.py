@@ -1,6 +1,14 @@
+import gc
+
 import pytest
 
 from memory import testing
+
+
+def pytest_collection_finish():
+    """The ORM makes many short-lived objects, and each sweep of them would go through every imported library."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(autouse=True)

@@ -12,6 +12,7 @@ from memory.providers.model_files import model_file
 MODEL = "Xenova/all-MiniLM-L6-v2"
 
 
+@pytest.mark.slow
 def test_a_folder_gives_the_same_vectors_as_the_name_and_a_batch_as_one_text(tmp_path):
     for name in ("tokenizer.json", "onnx/model.onnx"):
         source = model_file(MODEL, name)

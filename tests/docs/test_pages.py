@@ -28,6 +28,7 @@ def test_each_step_prints_what_the_page_shows(page, db, settings):
     assert result.attempted and not result.failed
 
 
+@pytest.mark.slow
 def test_the_script_copies_a_bank_and_a_second_run_adds_nothing(live_server):
     retain("old", "The depot shuts at six.", document_id="a/b #1", tags=["x"], timestamp="2025-03-01")
     retain("old", "The gate is blue.", context="A visit", metadata={"by": "Ann"})

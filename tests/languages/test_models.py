@@ -127,6 +127,7 @@ def test_weights_may_lie_beside_the_graph(folder):
         OnnxEmbedder(str(folder))
 
 
+@pytest.mark.slow
 def test_stored_vectors_keep_the_reading_that_made_them(db, folder, settings, monkeypatch):
     settings.HINDSIGHT_EMBEDDING_MODEL = str(folder)
     retain("b", "The depot shuts at six.")
@@ -140,6 +141,7 @@ def test_stored_vectors_keep_the_reading_that_made_them(db, folder, settings, mo
     assert recall("b", "The depot shuts at six.").results[0].similarity > 0.99
 
 
+@pytest.mark.slow
 def test_full_precision_vectors_go_on_under_the_default_until_embedded_again(db, settings, monkeypatch):
     settings.HINDSIGHT_EMBEDDING_MODEL = FULL_PRECISION
     retain("b", "The depot shuts at six.")

@@ -20,6 +20,7 @@ def parrot(request):
     ("kind", "right"),
     [("extraction", 1), ("repeat", 1), ("contradiction", 0), ("related", 1), ("pipeline", 1)],
 )
+@pytest.mark.slow
 def test_the_benchmark_tells_right_from_wrong(server, kind, right):
     server.script(parrot)
     assert llm_quality.score(kind, 1, verbose=False)["right outcomes"] == f"{right} of 1"

@@ -5,6 +5,7 @@ import os
 from tests.settings import *  # noqa: F403
 
 DATABASES["default"]["NAME"] = os.environ.get("TEST_DATABASE", DATABASES["default"]["NAME"])  # noqa: F405
+del ROOT_URLCONF  # noqa: F821  Workers serve no page, and start a second sooner without it.
 HINDSIGHT_LEASE_SECONDS = 2
 HINDSIGHT_EMBEDDING_MODEL = "python:memory.testing.HashEmbedder"
 HINDSIGHT_NLI_MODEL = ""
