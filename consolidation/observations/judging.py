@@ -1,5 +1,6 @@
 """Whether two facts say the same, or the later replaces the earlier, by their wording and the local model."""
 
+import re
 from collections import Counter
 from functools import cached_property, lru_cache
 
@@ -49,6 +50,7 @@ MAX_STATEMENTS = 8
 # The larger a bank, the more facts are alike without being the same. After so many, the rest are not tried.
 MAX_NEAR_MISSES = 2
 CACHED = 10_000
+SECOND_PERSON = re.compile(r"\byour?\b")
 # Some embedding models give any two sentences a high cosine. These show how high.
 UNRELATED = ("The kiln needs a new door.", "Owls hunt at dusk.", "Taxes are due in April.")
 
@@ -83,7 +85,7 @@ class Judge:
         ):
             return False  # The lines of one text hold together.
         before = main_claim(old)
-        if not before or of_other_sections(old, new) or (old.speaker != new.speaker and SELF in before.words):
+        if not before or of_other_sections(old, new) or (old.speaker != new.speaker and is_personal(before)):
             return False
         in_chat = not (sole_claim(old) and sole_claim(new))
         return any(self.outweighs(before, after, in_chat) for after in claims(new)[:MAX_STATEMENTS])
@@ -141,6 +143,11 @@ def main_claim(fact: MemoryUnit) -> Claim | None:
     found = [read_claim(text) for text in statements(fact.text, fact.speaker)]
     main = [claim for claim in found if claim.subject or len(found) == 1]
     return main[0] if len(main) == 1 and len(fact.text) <= MAX_CHARACTERS else None
+
+
+def is_personal(claim: Claim) -> bool:
+    """From another speaker, "I" and "you" mean other people."""
+    return SELF in claim.words or bool(SECOND_PERSON.search(claim.plain))
 
 
 def of_other_sections(one: MemoryUnit, other: MemoryUnit) -> bool:

@@ -60,6 +60,14 @@ def test_speakers_and_tags_keep_paraphrases_apart(scripted_model):
     assert (beliefs(), links()) == ({}, [])
 
 
+@pytest.mark.parametrize(("second_speaker", "linked"), [("Ana", 1), ("Ben", 0)])
+def test_you_is_someone_else_to_another_speaker(scripted_model, second_speaker, linked):
+    retain("b", "Ana: Your desk is in Porto.", timestamp="2025-01-10")
+    retain("b", f"{second_speaker}: Your desk is now in Berlin.", timestamp="2025-06-10")
+    learn()
+    assert len(links()) == linked
+
+
 def test_a_note_is_compared_only_with_what_stands_under_its_own_heading(scripted_model):
     notes = [
         ("Ada Quill", "Lives in Porto."),
