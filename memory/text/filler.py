@@ -31,7 +31,9 @@ _EMPTY = STOP_WORDS | frozenset(
     chatting talking vielen schon sehr muchas beaucoup mille большое""".split()  # noqa: SIM905
 )
 _STOCK_PHRASE = re.compile(
-    r"(?:no|got it|will do|done|no problem|of course|take care|(?:that )?makes sense|i see|you too|talk soon"
+    r"(?:no|got it|will do|done|no problem|of course|take care|(?:that )?makes sense|i see|you too"
+    r"|(?:talk|speak)(?: to you)? (?:soon|later)"
+    r"|(?:yeah |ok |okay )?(?:i )?(?:will )?(?:definitely )?keep (?:you|me) posted"
     r"|see you(?: soon| later)?|(?:best|warm) wishes|best|how are you(?: doing)?(?: today)?|on it"
     r"|(?:is there )?anything else|vielen dank|morning|afternoon|evening"
     r"|(?:(?:many )?thanks|thank you|i (?:really )?appreciate)(?: so much| very much| a lot| again)?(?: for)?"

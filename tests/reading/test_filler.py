@@ -16,6 +16,8 @@ from memory.text.filler import is_filler, without_filler
         "Hey Maria, great chatting with you again!",
         "Morning! Thanks for waiting.",
         "Thank you for the quick reply. I appreciate your patience.",
+        "Thanks! Talk to you later!",
+        "Okay, I'll keep you posted. See you soon!",
         "One moment, please.",
         "Is there anything else I can help you with today?",
         "Vielen Dank!",
