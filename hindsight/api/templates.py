@@ -57,12 +57,8 @@ class Imported(Out):
 @router.post("/import", response=Imported)
 def import_template(request: HttpRequest, bank_id: str, body: Template, dry_run: bool = False) -> Imported:
     """All of it or nothing. Models are matched by id and directives by name, and what it leaves out stays."""
-    for kind, keys in (
-        ("id", [m.id for m in body.mental_models]),
-        ("name", [d.name for d in body.directives]),
-    ):
-        if twice := [key for key, count in Counter(keys).items() if count > 1]:
-            raise InvalidInput(f"The template has the {kind} {quoted(twice[0])} twice.")
+    if twice := [key for key, count in Counter(m.id for m in body.mental_models).items() if count > 1]:
+        raise InvalidInput(f"The template has the id {quoted(twice[0])} twice.")
 
     def change() -> Imported:
         reply = Imported(bank_id=bank_id, config_applied=bool(body.bank.given()), dry_run=dry_run)
@@ -95,7 +91,10 @@ def import_model(request: HttpRequest, reply: Imported, given: TemplateModel) ->
 
 
 def import_directive(request: HttpRequest, reply: Imported, given: DirectiveCreate) -> None:
-    if known := Directive.objects.filter(bank=reply.bank_id, name=given.name).order_by("created_at").first():
+    """Directives may share a name. Those are matched in the order in which they were made, as they are exported."""
+    earlier = [*reply.directives_updated, *reply.directives_created].count(given.name)
+    namesakes = Directive.objects.filter(bank=reply.bank_id, name=given.name).order_by("created_at")
+    if known := namesakes[earlier:].first():
         reply.directives_updated.append(given.name)
         update_directive(request, reply.bank_id, str(known.pk), given)
     else:

@@ -82,6 +82,16 @@ def test_a_template_carries_settings_models_and_directives_to_a_new_bank(call, a
     assert (again["directives_updated"], again["mental_models_created"]) == (["Tone"], [])
 
 
+def test_directives_that_share_a_name_survive_a_template(call):
+    for content in ("Be brief.", "Be kind."):
+        call.ok("POST", "directives", {"name": "Tone", "content": content})
+    template = call.ok("GET", "export")
+
+    for _ in range(2):
+        call.ok("POST", f"{BANKS}/copy/import", template)
+        assert call.ok("GET", f"{BANKS}/copy/export") == template
+
+
 def test_a_template_with_one_fault_changes_nothing(call):
     model = {"id": "a", "name": "A", "source_query": "What?"}
     for models in ([model, model], [model, {**model, "id": "b", "trigger": {"refresh_cron": "never"}}]):
