@@ -27,9 +27,10 @@ from memory.errors import Conflict, HindsightError, InvalidInput
 from memory.index.entities import link_entities
 from memory.index.reembed import index_bank
 from memory.inputs.values import parse_choice, quoted
-from memory.models import Document
+from memory.models import Document, Mention
 from memory.operations import queue
 from memory.operations.leases import Lease
+from memory.text.names import name_key
 
 
 def export_parts(bank_id: str, parts: Parts) -> IO[bytes]:
@@ -136,5 +137,10 @@ class Merger(Importer):
             for row in rows:
                 named[self.new_id(row["unit"])].append(self.entities[row["entity"]])
             link_entities(self.bank_id, named)
+            for row in rows:
+                if merged_name := row.get("named_as"):
+                    key = name_key(self.entities[row["entity"]][0])
+                    mentions = Mention.objects.filter(unit=self.new_id(row["unit"]), entity__key=key)
+                    mentions.update(named_as=merged_name)
         elif table.name != "bank":
             super().store(table, rows)

@@ -152,6 +152,18 @@ def test_a_merge_keeps_corrections_and_joins_entities(call, acme, conflict, docu
     assert not MentalModel.objects.filter(bank="other").exists()
 
 
+def test_entities_that_were_merged_stay_so_in_the_bank_that_takes_their_documents(call):
+    api.retain("acme", [{"content": "she paid.", "entities": [name]} for name in ("Peggy", "Margaret")])
+    found = dict(Entity.objects.values_list("name", "pk"))
+    api.merge_entities("acme", found["Peggy"], into=found["Margaret"])
+    api.configure_bank("other")
+
+    assert upload(call, download(call), "mode=merge", "other").status_code == 202
+    api.retain("other", {"content": "she left.", "entities": ["Peggy"]})
+
+    assert [entity.name for entity in Entity.objects.filter(bank="other")] == ["Margaret"]
+
+
 def test_a_damaged_upload_or_a_taken_id_stores_nothing(call, acme):
     archive = download(call)
     lines = gzip.decompress(archive).splitlines(keepends=True)
