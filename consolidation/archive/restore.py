@@ -68,6 +68,12 @@ def read_header(lines: Iterator[tuple[Row, int]]) -> Row:
     return header
 
 
+def check_settings(instance: models.Model) -> None:
+    """What no constraint holds. An uploaded archive may have been edited."""
+    instance.clean_fields(exclude=[field.name for field in instance._meta.fields if not field.choices])
+    instance.clean()
+
+
 class Importer:
     def __init__(self, bank_id: str, header: Row) -> None:
         self.bank_id = bank_id
@@ -111,6 +117,9 @@ class Importer:
                 self.resolve(values, name, field.related_model)
         owner = {"pk": {"id": self.bank_id}, "bank": {"bank_id": self.bank_id}}.get(table.bank, {})
         objects = [table.model(**row, **owner) for row in values]
+        if table.name in ("bank", "mental_model"):
+            for instance in objects:
+                check_settings(instance)
         if table.name in ("bank", "directive"):
             for instance in objects:
                 instance.save_base(raw=True, force_insert=True)  # `raw` keeps their automatic dates.
@@ -142,6 +151,8 @@ class Importer:
             return self.new_id(value)
         if isinstance(getattr(field, "base_field", None), models.UUIDField):
             return [self.new_id(one) for one in value]
+        if field.default in (dict, list) and not isinstance(value, field.default):
+            raise ValueError(f"its {field.name} is not a {field.default.__name__}")
         return field.to_python(value)
 
     def new_id(self, old: Any) -> uuid.UUID:

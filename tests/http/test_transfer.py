@@ -1,6 +1,7 @@
 """Aliases, templates, clones and transfers."""
 
 import gzip
+import json
 
 import jsonschema
 import pytest
@@ -172,4 +173,23 @@ def test_a_damaged_upload_or_a_taken_id_stores_nothing(call, acme):
     assert (
         upload(call, archive, "").status_code == call("POST", "clone?target_bank_id=acme").status_code == 409
     )
+    assert Bank.objects.count() == 1
+
+
+@pytest.mark.parametrize(
+    ("table", "change"),
+    [
+        ("bank", {"http_options": [1]}),
+        ("bank", {"extraction_mode": "concise"}),
+        ("bank", {"entity_labels": [1]}),
+        ("mental_model", {"tag_groups": [1]}),
+        ("unit", {"metadata": [1]}),
+    ],
+)
+@pytest.mark.slow
+def test_an_archive_edited_to_hold_an_unusable_value_is_refused(call, acme, table, change):
+    rows = map(json.loads, gzip.decompress(download(call)).splitlines())
+    edited = "".join(json.dumps(row | change if row.get("table") == table else row) + "\n" for row in rows)
+
+    assert upload(call, gzip.compress(edited.encode()), "target_bank_id=copy").status_code == 422
     assert Bank.objects.count() == 1
