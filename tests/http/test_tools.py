@@ -131,3 +131,9 @@ def test_a_bank_can_turn_tools_off_and_no_tool_turns_them_on_again(call):
     assert list(listed(call)) == allowed
     assert "turned off" in use(call, "delete_bank", {"bank_id": "default"}, **{"X-Bank-Id": "other"})
     assert "cannot change" in use(call, "update_bank", {"config_updates": {"mcp_enabled_tools": None}})
+
+
+def test_a_tool_that_is_not_marked_as_destroying_sets_no_retention(call):
+    api.configure_bank("default")
+    assert "erases" in use(call, "update_bank", {"config_updates": {"retention_days": 1}})
+    assert Bank.objects.get().retention_days is None

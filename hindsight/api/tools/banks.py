@@ -56,6 +56,8 @@ def update_bank(
     """Change a bank's name, mission or settings."""
     if "mcp_enabled_tools" in (config_updates or {}):
         raise InvalidInput("mcp_enabled_tools limits these tools, so they cannot change it.")
+    if (config_updates or {}).get("retention_days") is not None:
+        raise InvalidInput("retention_days erases memories, so set it with PATCH config or in the admin.")
     body = banks.BankRequest.model_validate({"name": name, "mission": mission, **(config_updates or {})})
     return banks.SavedBank.model_validate(banks.update_bank(request, bank_id, body))
 
