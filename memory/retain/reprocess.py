@@ -105,15 +105,16 @@ def _swap(extraction: Extraction, passages: list[Passage]) -> dict[str, int]:
     stored: dict[object, Counter[Hashable]] = {passage.pk: Counter() for passage in passages}
     mentions = Prefetch("mentions", Mention.objects.select_related("entity"))
     old = list(MemoryUnit.objects.filter(passage__in=passages).prefetch_related(mentions))
+    merged = {m.named_as: m.entity.key for unit in old for m in unit.mentions.all() if m.named_as}
     for unit in old:
-        names = {mention.named_as or mention.entity.key for mention in unit.mentions.all()}
+        names = {mention.entity.key for mention in unit.mentions.all()}
         stored[unit.passage_id][_signature(unit, names)] += 1
     changed = []
     for passage in passages:
         extraction.mark(passage)
         facts = extraction.outcomes[passage.pk]
         assert isinstance(facts, list)
-        if Counter(_new_signature(fact, passage) for fact in facts) != stored[passage.pk]:
+        if Counter(_new_signature(fact, passage, merged) for fact in facts) != stored[passage.pk]:
             changed.append(passage)
     Passage.objects.bulk_update(passages, ["extracted", "extraction_error"])
     added = extraction.store(changed)
@@ -135,6 +136,6 @@ def _signature(unit: MemoryUnit, names: set[str]) -> Hashable:
     return unit.text, unit.fact_type, times, frozenset(unit.label_tags), frozenset(names)
 
 
-def _new_signature(fact: Fact, passage: Passage) -> Hashable:
+def _new_signature(fact: Fact, passage: Passage, merged: dict[str, str]) -> Hashable:
     names = {name_key(name) for name, _ in (*fact.entities, *passage.entities)}
-    return _signature(unit_for(fact, passage), names - {""})
+    return _signature(unit_for(fact, passage), {merged.get(name, name) for name in names if name})

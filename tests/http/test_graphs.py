@@ -6,7 +6,7 @@ import pytest
 from django.utils import timezone
 from hindsight_client_api import models
 
-from memory import api
+from memory import api, testing
 from memory.errors import NotFound
 from memory.models import Entity, Mention
 
@@ -62,6 +62,18 @@ def test_a_merged_name_leads_to_the_kept_entity_until_its_last_fact_is_forgotten
     for document_id in ("ines hired bob.", "ines thanked bob.", "back"):
         api.forget("acme", document_id=document_id)
     assert not Mention.objects.exclude(named_as="").exists()
+
+
+def test_reprocessing_keeps_a_fact_that_uses_both_names_of_a_merged_entity(staff):
+    api.retain("acme", {"content": "bob is robert.", "entities": ["Bob", "Robert"], "document_id": "both"})
+    api.merge_entities("acme", staff["Bob"], into=staff["Robert"])
+    before = set(Mention.objects.values_list("unit", "entity", "named_as"))
+
+    for document_id in ("both", "ines hired bob."):
+        api.reprocess_document("acme", document_id)
+    testing.drain(raise_errors=True)
+
+    assert set(Mention.objects.values_list("unit", "entity", "named_as")) >= before
 
 
 def test_entities_of_two_banks_are_not_merged(staff):
