@@ -22,8 +22,6 @@ def retag(rows: QuerySet[Any], old: list[str], new: list[str]) -> None:
 
 def edited(own: set[str], old: set[str], new: set[str]) -> set[str]:
     """A row gains what was added and loses what was removed, so one person's tag never spreads to another's."""
-    if old and old.isdisjoint(new):
-        return new
     result = (own - (old - new)) | (new - old)
     # Stripped of its last tag, it would be seen by every scope that admits untagged memories.
     return new if own and not result else result

@@ -34,6 +34,14 @@ def test_editing_a_documents_tags_keeps_its_passages_apart(tags, expected):
         assert list(model.objects.order_by("position").values_list("tags", flat=True)) == expected
 
 
+@pytest.mark.parametrize(("tags", "expected"), [(["erin"], ["dave", "erin"]), ([], ["dave"])])
+def test_replacing_all_of_a_documents_tags_spares_a_facts_own(tags, expected):
+    retain("b", "One.", document_id="chat", tags=["carol"])
+    update_memory("b", MemoryUnit.objects.get().pk, tags=["dave"])
+    update_document("b", "chat", tags=tags)
+    assert MemoryUnit.objects.get().tags == expected
+
+
 def corrected(original, **changes):
     retain("b", original, timestamp="2025-06-10T23:30:00-07:00")
     return update_memory("b", MemoryUnit.objects.get().pk, **changes)
