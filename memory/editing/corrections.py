@@ -12,10 +12,11 @@ from memory.text.roles import ASSISTANT, role_of_speaker
 def implied_changes(fact: MemoryUnit, changes: dict[str, Any]) -> dict[str, Any]:
     """Only what the correction touches is read again, so a date that an LLM or a person gave survives a typo."""
     text = changes.get("text", fact.text)
-    implied = speaker_changes(fact, text)
-    if not changes.keys() & {"occurred_start", "occurred_end"}:
-        implied |= date_changes(fact, text, changes.get("mentioned_at", fact.mentioned_at))
-    return implied
+    dates = date_changes(fact, text, changes.get("mentioned_at", fact.mentioned_at))
+    start, end = ((dates | changes).get(name) for name in ("occurred_start", "occurred_end"))
+    if start and end and start > end:  # The bound that was given overrules the one that was read.
+        dates = dict.fromkeys(dates)
+    return speaker_changes(fact, text) | dates
 
 
 def date_changes(fact: MemoryUnit, text: str, mentioned_at: datetime) -> dict[str, Any]:

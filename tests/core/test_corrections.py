@@ -62,6 +62,19 @@ def test_a_corrected_date_replaces_the_old_one(original, changes, day):
     assert (start and start.date()) == day
 
 
+@pytest.mark.parametrize(
+    ("bound", "days"),
+    [
+        ({"occurred_end": "2026-07-12"}, [date(2026, 7, 9), date(2026, 7, 12)]),
+        ({"occurred_start": "2026-07-01"}, [date(2026, 7, 1), date(2026, 7, 10)]),
+        ({"occurred_start": "2026-08-01"}, [date(2026, 8, 1), None]),
+    ],
+)
+def test_giving_one_bound_keeps_nothing_of_the_old_date(bound, days):
+    fact = corrected("The audit is on 3 May 2025.", text="The audit is on 9 July 2026.", **bound)
+    assert [moment and moment.date() for moment in (fact.occurred_start, fact.occurred_end)] == days
+
+
 def test_a_date_that_was_set_outlives_a_typo():
     fact = corrected("The audt is planned.", occurred_start="2025-01-01")
     fact = update_memory("b", fact.pk, text="The audit is planned.")
