@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Any
 
 from memory.conversations.dialogue import label_of
-from memory.models import MemoryUnit
+from memory.models import MemoryUnit, Passage
 from memory.text.dates import find_window
 from memory.text.roles import ASSISTANT, role_of_speaker
 
@@ -33,10 +33,15 @@ def speaker_changes(fact: MemoryUnit, text: str) -> dict[str, Any]:
     name_removed = fact.speaker in fact.text and fact.speaker not in text
     if speaker == speaker_of(fact.text) and not name_removed:
         return {}
-    role = role_of_speaker(speaker)
+    role = role_of_speaker(speaker) or role_in_document(fact, speaker)
     if (role == ASSISTANT) == fact.by_assistant:
         return {"speaker": speaker, "role": role}
     return {"speaker": speaker, "role": role, "fact_type": "experience" if role == ASSISTANT else "world"}
+
+
+def role_in_document(fact: MemoryUnit, speaker: str) -> str:
+    turns = Passage.objects.filter(document=fact.document_id, speaker=speaker).exclude(speaker="")
+    return turns.exclude(role="").values_list("role", flat=True).first() or ""
 
 
 def speaker_of(text: str) -> str:

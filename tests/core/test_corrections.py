@@ -95,3 +95,13 @@ def test_a_corrected_speaker_replaces_the_old_one(text, speaker, fact_type):
     assert digest("b", speaker_term("Ann")) not in UnitTerms.objects.get().terms
     assert not fact.entities.filter(name="Ann").exists()
     assert recall("b", "tea", types=[fact_type]).results[0].text == text
+
+
+def test_a_corrected_speaker_has_the_role_that_they_have_in_the_chat():
+    chat = [
+        {"role": "user", "name": "Mia", "content": "I booked the hall."},
+        {"role": "assistant", "name": "Juno", "content": "The band costs 400 euros."},
+    ]
+    retain("b", chat, document_id="chat")
+    fact = update_memory("b", MemoryUnit.objects.get(speaker="Mia").pk, text="Juno: I booked the hall.")
+    assert (fact.role, fact.fact_type) == ("assistant", "experience")
