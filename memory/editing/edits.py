@@ -91,7 +91,7 @@ def update_memory(bank_id: str, memory_id: uuid.UUID | str, **changes: Any) -> M
             raise Conflict(f"Memory {memory_id} changed during the call. Try again.")
         if not saved.indexed:
             replace_index([saved], vectors)
-            relink_entities(bank.pk, [saved])
+            relink_entities(bank.pk, [saved], fact.text)
         if entities is not None:
             Mention.objects.filter(unit=saved).delete()
             link_entities(bank.pk, {saved.pk: entities})

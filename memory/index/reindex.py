@@ -44,15 +44,19 @@ def reindex_slice(lease: Lease, waiting: QuerySet[MemoryUnit]) -> int:
     return lease.write(store)
 
 
-def relink_entities(bank_id: str, facts: Sequence[MemoryUnit]) -> None:
-    """Once a fact's text is edited, it keeps only the entities that it still names."""
+def relink_entities(bank_id: str, facts: Sequence[MemoryUnit], old_text: str | None = None) -> None:
+    """Once a fact's text is edited, it keeps only the entities that it still names.
+
+    Given its `old_text`, it also keeps those that it never named, which came from elsewhere.
+    """
     by_id = {fact.pk: fact for fact in facts}
     named = {fact.pk: [(name, "") for name in find_names(fact.text)] for fact in facts}
     old = list(Mention.objects.filter(unit_id__in=by_id).select_related("entity"))
     gone = []
     for mention in old:
         fact, key = by_id[mention.unit_id], mention.named_as or mention.entity.key
-        if fact.edited_at and f" {key} " not in f" {name_key(fact.text.replace(':', ' '))} ":
+        was_named = old_text is None or any(word in name_key(old_text) for word in key.split())
+        if fact.edited_at and was_named and f" {key} " not in f" {name_key(fact.text.replace(':', ' '))} ":
             gone.append(mention.pk)
         else:
             named[fact.pk] = [pair for pair in named[fact.pk] if name_key(pair[0]) != key]

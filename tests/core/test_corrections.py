@@ -105,3 +105,9 @@ def test_a_corrected_speaker_has_the_role_that_they_have_in_the_chat():
     retain("b", chat, document_id="chat")
     fact = update_memory("b", MemoryUnit.objects.get(speaker="Mia").pk, text="Juno: I booked the hall.")
     assert (fact.role, fact.fact_type) == ("assistant", "experience")
+
+
+def test_an_entity_that_was_given_outlives_a_correction_that_is_not_about_it():
+    item = {"content": "The visit to Varta went wel.", "entities": ["Acme Corp", "Ilse Varta"]}
+    fact = corrected(item, text="The visit went well.")
+    assert list(fact.entities.values_list("name", flat=True)) == ["Acme Corp"]
