@@ -9,7 +9,7 @@ from django.db.models import OuterRef, QuerySet
 from django.http import HttpRequest
 
 from memory import api
-from memory.admin.base import SHOWN
+from memory.admin.base import SHOWN, Unneeded
 from memory.admin.deleting import Counts, resting_on
 from memory.admin.forgetting import Forgetting
 from memory.admin.lists import CountOf, TagFilter, bank_filter
@@ -78,13 +78,11 @@ class DocumentAdmin(Forgetting):
 
     @admin.action(description="Reprocess selected documents", permissions=["change"])
     def reprocess(self, request: HttpRequest, queryset: QuerySet) -> None:
-        rows = self.selected(request, queryset)
-        self.queue(
-            request,
-            rows,
-            lambda row: api.reprocess_document(row.bank_id, row.external_id),
-            "Reprocessing queued",
-        )
+        def submit(row: Document) -> None:
+            if api.reprocess_document(row.bank_id, row.external_id, skip_if_in_flight=True).deduplicated:
+                raise Unneeded("Reprocessing is already pending or running, so no other was queued")
+
+        self.queue(request, self.selected(request, queryset), submit, "Reprocessing queued")
 
     def save_model(self, request: HttpRequest, obj: Document, form: Any, change: bool) -> None:
         if form.changed_data:

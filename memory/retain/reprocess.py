@@ -32,16 +32,23 @@ class ReprocessPayload(TypedDict):
     failed: list[str]
 
 
-def reprocess_document(bank_id: str, document_id: str) -> queue.Submission:
+def reprocess_document(
+    bank_id: str, document_id: str, *, skip_if_in_flight: bool = False
+) -> queue.Submission:
     """Queue it. The old facts stay until the new ones are stored.
 
     A passage with a fact that a person corrected, hid, deleted or ruled on is left as it is: extracting it
-    would bring the mistake back, in words that could not be told from a new fact.
+    would bring the mistake back, in words that could not be told from a new fact. With `skip_if_in_flight`, it
+    yields to an operation that has all of these passages still to do.
     """
 
     def submit() -> queue.Submission:
         passages = get_document(bank_id, document_id).passages.order_by("position")
         ids = [str(pk) for pk in passages.values_list("pk", flat=True)]
+        if skip_if_in_flight and ids:
+            in_flight = AsyncOperation.objects.in_flight().filter(bank_id=bank_id, operation_type=REPROCESS)
+            if same := in_flight.filter(task_payload__contains={"waiting": ids}).only("pk").first():
+                return queue.Submission(same.pk, deduplicated=True)
         payload = ReprocessPayload(items=passages.filter(starts_item=True).count(), waiting=ids, failed=[])
         return queue.submit(bank_id, REPROCESS, payload, lock_key=REPROCESS, progress_total=len(ids))
 

@@ -235,3 +235,11 @@ def test_what_was_deleted_in_another_tab_is_said_to_be_gone(admin_client, depot)
     for address in addresses:
         assert "Perhaps it was deleted?" in text(admin_client.post(address, {"post": "yes"}, follow=True))
     assert "no longer in this list" in text(act(admin_client, MODELS, "refresh", [depot.model]))
+
+
+def test_reprocessing_twice_queues_one_operation(depot, admin_client):
+    other = Document.objects.get(external_id="bills")
+    act(admin_client, "memory.document", "reprocess", [depot.document])
+    again = act(admin_client, "memory.document", "reprocess", [depot.document, other])
+    assert "already pending or running" in text(again)
+    assert AsyncOperation.objects.filter(operation_type="reprocess").count() == 2
