@@ -171,6 +171,7 @@ def update_document(
     """Set a document's tags, or the observation scopes of all its passages and facts.
 
     Where its passages differ in their tags, each gains the tags that are new and loses those that are left out.
+    If some are left out, the new ones go only to the passages that lose one, and to those with no tags.
     """
     document = get_document(bank_id, document_id)
     new_tags = document.tags if tags is None else parse_tags(tags)

@@ -22,6 +22,9 @@ def retag(rows: QuerySet[Any], old: list[str], new: list[str]) -> None:
 
 def edited(own: set[str], old: set[str], new: set[str]) -> set[str]:
     """A row gains what was added and loses what was removed, so one person's tag never spreads to another's."""
-    result = (own - (old - new)) | (new - old)
+    removed = old - new
+    if own and removed and own.isdisjoint(removed):  # The new tags stand in for ones that this row never had.
+        return own
+    result = (own - removed) | (new - old)
     # Stripped of its last tag, it would be seen by every scope that admits untagged memories.
     return new if own and not result else result

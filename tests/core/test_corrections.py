@@ -34,8 +34,10 @@ def test_editing_a_documents_tags_keeps_its_passages_apart(tags, expected):
         assert list(model.objects.order_by("position").values_list("tags", flat=True)) == expected
 
 
-@pytest.mark.parametrize(("tags", "expected"), [(["erin"], ["dave", "erin"]), ([], ["dave"])])
-def test_replacing_all_of_a_documents_tags_spares_a_facts_own(tags, expected):
+@pytest.mark.parametrize(
+    ("tags", "expected"), [(["erin"], ["dave"]), ([], ["dave"]), (["carol", "x"], ["dave", "x"])]
+)
+def test_changing_a_documents_tags_spares_a_facts_own(tags, expected):
     retain("b", "One.", document_id="chat", tags=["carol"])
     update_memory("b", MemoryUnit.objects.get().pk, tags=["dave"])
     update_document("b", "chat", tags=tags)

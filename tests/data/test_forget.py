@@ -12,7 +12,7 @@ from django.test.utils import CaptureQueriesContext
 from consolidation.api import consolidate, submit_refresh
 from consolidation.mental_models import refresh
 from memory import testing
-from memory.api import ForgetResult, delete_memories, forget, recall, retain, update_memory
+from memory.api import ForgetResult, delete_memories, forget, recall, retain, update_document, update_memory
 from memory.editing.edits import delete_documents
 from memory.errors import Conflict, InvalidInput, NotFound, ProviderError
 from memory.files import Source, retain_files
@@ -333,6 +333,17 @@ def test_a_retagged_fact_goes_by_its_own_tags():
     assert forget("acme", tags=["customer:carol"]).facts == 1
     assert (texts(), traces("carol"), traces("Oslo")) == (["Prefers email."], set(), set())
     assert forget("acme", tags=["customer:dave"]).documents == 1
+
+
+def test_a_renamed_tag_does_not_spread_to_anothers_facts():
+    items = [
+        {"content": "Prefers email.", "tags": ["carol"]},
+        {"content": "Lives in Oslo.", "tags": ["dave"]},
+    ]
+    retain("acme", items, document_id="note")
+    update_document("acme", "note", tags=["carol", "david"])
+    assert forget("acme", tags=["david"]).facts == 1
+    assert list(MemoryUnit.objects.values_list("text", "tags")) == [("Prefers email.", ["carol"])]
 
 
 def all_rows():
