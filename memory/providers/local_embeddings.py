@@ -10,7 +10,7 @@ import numpy as np
 from tokenizers import Encoding
 
 from memory.providers.embeddings import ENGLISH, FULL_PRECISION, MULTILINGUAL, Embedder, Encoded
-from memory.providers.model_files import INT8_ONNX, SAFETENSORS, ModelFiles
+from memory.providers.model_files import INT8_ONNX, ONNX, SAFETENSORS, ModelFiles
 from memory.providers.onnx import OnnxModel
 from memory.providers.reading import POOLINGS, SETTING_FILES, Reading, own_reading
 from memory.text.languages import IS_UNSPACED
@@ -45,6 +45,8 @@ class OnnxEmbedder(Embedder):
             files = ModelFiles(source, [weights], settings=())
             # A small model gains little from sharing a batch among cores, so each core takes its own.
             self.concurrency = min(os.cpu_count() or 1, MAX_CONCURRENT_BATCHES)
+        elif model == FULL_PRECISION:  # The weights of ENGLISH lie in the same cache, and must not stand in.
+            files = ModelFiles(model, [ONNX], settings=SETTING_FILES)
         else:
             files = ModelFiles(model, settings=SETTING_FILES)
         self.how = Reading(**reading) if reading is not None else own if small else own_reading(files)

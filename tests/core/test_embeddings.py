@@ -7,7 +7,8 @@ from memory.api import retain
 from memory.errors import Misconfigured, ProviderUnavailable
 from memory.models import Bank
 from memory.providers.embeddings import get_embedder
-from memory.providers.model_files import model_file
+from memory.providers.local_embeddings import OnnxEmbedder
+from memory.providers.model_files import INT8_ONNX, ONNX, model_file
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 
@@ -20,6 +21,21 @@ def test_a_folder_gives_the_same_vectors_as_the_name_and_a_batch_as_one_text(tmp
     texts = ["The depot shuts at six, and the gate is locked an hour later.", "Soup."]
     one_by_one = [get_embedder(MODEL).embed([text])[0] for text in texts]
     assert np.allclose(get_embedder(str(tmp_path)).embed(texts), one_by_one, atol=1e-4)
+
+
+@pytest.mark.slow
+def test_the_full_precision_model_is_not_served_by_the_8_bit_weights_in_its_cache(monkeypatch):
+    download = huggingface_hub.hf_hub_download
+    model_file(MODEL, INT8_ONNX)
+
+    def without_full_weights(model, name, **options):
+        if name == ONNX:
+            raise LocalEntryNotFoundError("no connection")
+        return download(model, name, **options)
+
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", without_full_weights)
+    with pytest.raises(ProviderUnavailable, match="Could not download"):
+        OnnxEmbedder(MODEL)
 
 
 def test_an_incomplete_folder_is_named(tmp_path):
