@@ -44,7 +44,8 @@ class AsyncOperationQuerySet(models.QuerySet["AsyncOperation"]):
 
     def unresolved(self) -> Self:
         """Failed, and not made good since."""
-        resolved = [Q(kind.resolved(), operation_type=name) for name, kind in KINDS.items() if kind.resolved]
+        # The type stands first, or PostgreSQL runs every kind's subquery for every failure.
+        resolved = [Q(operation_type=name) & kind.resolved() for name, kind in KINDS.items() if kind.resolved]
         return self.failed().exclude(Q(*resolved, _connector=Q.OR))
 
     def abandoned(self) -> Self:
