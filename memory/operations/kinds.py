@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from memory.operations.leases import Lease
 
 LONGEST_DEADLINE = 1800
+ATTEMPTS = 5
 
 
 def keep_pending(pending: Any, twin: Any) -> Any:
@@ -25,6 +26,8 @@ class Kind:
     label: str = ""
     # Seconds for one attempt. Long jobs work in slices well inside it.
     deadline: int = LONGEST_DEADLINE
+    # Failed attempts in a row, lost workers included, after which it is given up.
+    attempts: int = ATTEMPTS
     # Attempts while a model service is down. Ten span about an hour.
     outage_attempts: int = 10
     # It only waits for another server, and runs in a thread beside the worker's other work.

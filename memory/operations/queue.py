@@ -24,7 +24,7 @@ from memory.events.actors import current_actor
 from memory.events.recording import record
 from memory.inputs.values import clean_text
 from memory.models import AsyncOperation
-from memory.operations.kinds import KINDS, LONGEST_DEADLINE, kinds_in_threads
+from memory.operations.kinds import ATTEMPTS, KINDS, LONGEST_DEADLINE, kinds_in_threads
 
 Status = AsyncOperation.Status
 RELEASED = {"token": None, "lease_expires_at": None, "deadline_at": None}
@@ -161,9 +161,12 @@ def fail(operation: AsyncOperation, message: str) -> None:
 
 
 def retry_or_fail(
-    operation: AsyncOperation, message: str, *, delay: float | None = None, limit: int = 5
+    operation: AsyncOperation, message: str, *, delay: float | None = None, limit: int | None = None
 ) -> None:
     """Count a failed attempt. The wait doubles each time, unless `delay` gives it."""
+    if limit is None:
+        kind = KINDS.get(operation.operation_type)
+        limit = kind.attempts if kind else ATTEMPTS
     update(operation, failures=operation.failures + 1, error_message=clean_text(message)[:2000])
     if operation.failures >= limit:
         fail(operation, f"Gave up after {operation.failures} failed attempts in a row. {message}")

@@ -19,7 +19,7 @@ from hindsight.webhooks import deliveries, targets
 from memory import api, testing
 from memory.errors import InvalidInput, ProviderError
 from memory.models import AsyncOperation, MemoryUnit
-from memory.operations import runner, waiting
+from memory.operations import runner, tick, waiting
 from tests.http.conftest import caller
 
 SHUTS = "The depot shuts at six."
@@ -125,6 +125,16 @@ def test_a_refused_delivery_backs_off_and_can_be_retried(call, receiver, status,
     testing.drain(raise_errors=True)
     seen = [(path, headers["X-Hindsight-Event-Id"]) for path, headers, _ in receiver.received]
     assert seen == [("/in", waits["event_id"])] * 3
+
+
+def test_a_lost_worker_does_not_cut_short_a_deliverys_attempts(call, receiver):
+    subscribe(call, receiver.url, "retain.completed")
+    api.retain("acme", SHUTS)
+    delivery = AsyncOperation.objects.filter(operation_type="webhook_delivery")
+    delivery.update(status="processing", failures=len(deliveries.WAITS) - 1)  # With no lease.
+    tick.recover_abandoned()
+    testing.drain(raise_errors=True)
+    assert (delivery.get().status, len(receiver.received)) == ("completed", 1)
 
 
 def test_a_delivery_is_queued_in_the_transaction_of_its_event_and_pages_by_cursor(call, receiver):
