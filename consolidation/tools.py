@@ -16,9 +16,10 @@ def memory_tools(
 ) -> list[Callable[[str], str]]:
     """`search_memory` and `save_memory`. The model gives only text, so it cannot leave the bank or the tags.
 
-    A search sees what carries all of `tags`, and what is saved gets them all.
+    A search sees what carries all of `tags`, and what is saved gets them all. With an empty list,
+    nothing is found or saved.
     """
-    bank, own_tags = parse_text(bank_id, "The bank id"), parse_tags(tags)
+    bank, own_tags = parse_text(bank_id, "The bank id"), None if tags is None else parse_tags(tags)
     parse_count(max_tokens, "max_tokens")
 
     @closing_own_connection
@@ -29,7 +30,7 @@ def memory_tools(
             query: A question or a topic, in plain words.
         """
         try:
-            found = context(bank, query, tags=own_tags, tags_match="all_strict", max_tokens=max_tokens)
+            found = context(bank, query, tags=own_tags, max_tokens=max_tokens)
         except InvalidInput as error:
             return f"Nothing was searched. {error}"
         return found.text or NOTHING
@@ -41,6 +42,8 @@ def memory_tools(
         Args:
             text: One or more whole sentences that are clear without this conversation.
         """
+        if own_tags == []:
+            return "Nothing was saved. These tools were given an empty list of tags, so nobody would own it."
         try:
             retain(bank, parse_text(text, "The text"), tags=own_tags)
         except InvalidInput as error:

@@ -48,7 +48,7 @@ def scope_hint(request: HttpRequest) -> dict[str, Any]:
         return {"text": "Choose a bank to see how many memories match.", "ok": True}
     try:
         scope = Scope.parse(
-            TagsField().clean(typed.get("tags")),
+            TagsField().clean(typed.get("tags")) or None,
             typed.get("tags_match", "all_strict"),
             forms.JSONField(required=False).clean(typed.get("tag_groups")),
             typed.getlist("fact_types"),

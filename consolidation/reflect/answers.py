@@ -32,7 +32,7 @@ class Question:
         """Search inside the question's scope."""
         scope = self.scope
         options = {"types": scope.types, "budget": self.budget, "as_of": self.as_of, **options}
-        tags = {"tags": scope.tags, "tags_match": scope.tags_match, "tag_groups": scope.tag_groups}
+        tags = {"tags": scope.tags or None, "tags_match": scope.tags_match, "tag_groups": scope.tag_groups}
         return recall(self.bank.pk, query or self.query, **tags, **options).results  # type: ignore[arg-type]
 
 

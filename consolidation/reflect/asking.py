@@ -9,7 +9,7 @@ from consolidation.reflect.digest import write_digest
 from memory.banks.configuration import get_bank
 from memory.conf import conf
 from memory.events.reads import one_read, record_read
-from memory.inputs.scope import Scope
+from memory.inputs.scope import DEFAULT_TAG_MODE, Scope
 from memory.inputs.values import parse_as_of, parse_choice, parse_count, parse_list, parse_text
 from memory.recall.search import BUDGETS
 
@@ -19,7 +19,7 @@ def reflect(
     query: str,
     *,
     tags: Sequence[str] | None = None,
-    tags_match: str = "any",
+    tags_match: str = DEFAULT_TAG_MODE,
     tag_groups: Sequence[dict[str, Any]] | None = None,
     types: Sequence[str] | None = None,
     budget: str = "low",

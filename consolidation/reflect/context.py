@@ -14,7 +14,7 @@ from memory.api import Recalled
 from memory.banks.configuration import get_bank
 from memory.errors import NotFound
 from memory.events.reads import one_read, record_read
-from memory.inputs.scope import Scope
+from memory.inputs.scope import DEFAULT_TAG_MODE, Scope
 from memory.inputs.values import parse_as_of, parse_choice, parse_count, parse_text
 from memory.models import MemoryUnit, Supersession
 from memory.providers.spaces import active_space, embed_in
@@ -45,7 +45,7 @@ def context(
     query: str,
     *,
     tags: Sequence[str] | None = None,
-    tags_match: str = "any",
+    tags_match: str = DEFAULT_TAG_MODE,
     tag_groups: Sequence[dict[str, Any]] | None = None,
     types: Sequence[str] | None = None,
     max_tokens: int = 1000,

@@ -31,7 +31,8 @@ TRAITS = {
 def directives_for(question: Question) -> list[Directive]:
     active = Directive.objects.filter(bank=question.bank, is_active=True)
     if not question.apply_all_directives:
-        active = active.filter(Q(tags=[]) | Q(tags__overlap=named_tags(question)))
+        named = named_tags(question)  # One shared tag is not enough: the others may be another person's.
+        active = active.filter(Q(tags__contained_by=named) | Q(question.scope.tagged(), tags__overlap=named))
     return list(active.order_by("-priority", "created_at"))
 
 

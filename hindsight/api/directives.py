@@ -47,7 +47,9 @@ class DirectiveResponse(Out):
 def list_directives(
     request: HttpRequest, bank_id: str, query: Query[TaggedPaging], active_only: bool = True
 ) -> Any:
-    directives = get_bank(bank_id).directives.filter(Scope.parse(query.tags, query.tags_match).tagged())
+    directives = get_bank(bank_id).directives.filter(
+        Scope.parse(query.tags or None, query.tags_match).tagged()
+    )
     if active_only:
         directives = directives.filter(is_active=True)
     return query.of(directives.order_by("-priority", "-created_at", "pk"))

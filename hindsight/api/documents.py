@@ -99,7 +99,7 @@ def summarised(documents: QuerySet[Document]) -> QuerySet[Any]:
 
 @router.get("/documents", response=Page[DocumentListItem])
 def list_documents(request: HttpRequest, bank_id: str, query: Query[DocumentQuery]) -> Any:
-    scope = Scope.parse(query.tags, query.tags_match)
+    scope = Scope.parse(query.tags or None, query.tags_match)
     documents = summarised(get_bank(bank_id).documents.filter(scope.tagged(), query.within(query.time_field)))
     if query.q:
         documents = documents.annotate(

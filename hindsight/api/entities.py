@@ -48,7 +48,7 @@ class TagItem(Out):
 
 def scope_of(tags: list[str] | None, match: str, groups: str) -> Scope:
     """From a query string, where `tag_groups` is JSON."""
-    return Scope.parse(tags, match, plain_group(parse_json(groups or "[]", "tag_groups")))
+    return Scope.parse(tags or None, match, plain_group(parse_json(groups or "[]", "tag_groups")))
 
 
 def entities_in(bank_id: str, tags: list[str] | None, match: str, groups: str) -> QuerySet[Any]:

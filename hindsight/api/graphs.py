@@ -57,7 +57,9 @@ def get_graph(
 ) -> Any:
     """The latest memories, joined by the entities that they name, by cause, and to their observations."""
     bank = get_bank(bank_id)
-    units = MemoryUnit.objects.visible(bank.pk, Scope.parse(tags, tags_match, types=[type] if type else []))
+    units = MemoryUnit.objects.visible(
+        bank.pk, Scope.parse(tags or None, tags_match, types=[type] if type else [])
+    )
     if q:
         units = units.filter(Q(text__icontains=q) | Q(context__icontains=q))
     if document_id is not None:

@@ -126,7 +126,7 @@ def get_unit(bank_id: str, memory_id: str) -> MemoryUnit:
 @router.get("/memories/list", response=Page[MemoryListItem])
 def list_memories(request: HttpRequest, bank_id: str, query: Query[MemoryQuery]) -> Any:
     """The last mentioned first, or by `time_field`, which defaults to `created_at` once a date is given."""
-    scope = Scope.parse(query.tags, query.tags_match, types=[query.type] if query.type else [])
+    scope = Scope.parse(query.tags or None, query.tags_match, types=[query.type] if query.type else [])
     bank = get_bank(bank_id)
     units = MemoryUnit.objects.visible(bank.pk, scope)
     if query.state == "invalidated":

@@ -79,7 +79,7 @@ class Model(Out):
 
 
 def models_of(bank_id: str, tags: list[str] | None = None, match: str = "any") -> QuerySet[MentalModel]:
-    scope = Scope.parse(tags, {"any": "any_strict", "all": "all_strict"}.get(match, match))
+    scope = Scope.parse(tags or None, {"any": "any_strict", "all": "all_strict"}.get(match, match))
     models = MentalModel.objects.with_staleness().filter(scope.tagged(), bank=get_bank(bank_id))
     return models.order_by("-created_at", "pk")
 

@@ -10,7 +10,17 @@ from django.http import HttpRequest, HttpResponse
 from pydantic import Field, PlainSerializer, WithJsonSchema
 
 from hindsight.api.monitoring import RECALL_SECONDS
-from hindsight.api.wire import BankRouter, Budget, Count, FactType, In, Metadata, Out, Scoped
+from hindsight.api.wire import (
+    BankRouter,
+    Budget,
+    Count,
+    FactType,
+    In,
+    Metadata,
+    Out,
+    Scoped,
+    with_hindsight_tags,
+)
 from memory import api
 from memory.inputs.scope import Scope
 from memory.inputs.stand_ins import with_stand_ins
@@ -137,7 +147,7 @@ def recall(request: HttpRequest, bank_id: str, body: RecallRequest) -> HttpRespo
     if window := body.temporal_window:
         options["window"] = (window.start, window.end)
     with RECALL_SECONDS.time():
-        found = api.recall(bank_id, **with_stand_ins(options))
+        found = api.recall(bank_id, **with_stand_ins(with_hindsight_tags(options)))
     floors = body.min_scores.given().items()
     memories = [memory for memory in found.results if all(scores(memory)[name] >= n for name, n in floors)]
     names, entities = entities_of(memories) if body.include.entities else (None, None)
@@ -146,7 +156,7 @@ def recall(request: HttpRequest, bank_id: str, body: RecallRequest) -> HttpRespo
     if body.include.chunks:
         reply.chunks = chunks_of(hits, body.include.chunks.max_tokens)
     if body.include.source_facts:
-        scope = Scope.parse(body.tags, body.tags_match, body.tag_groups)
+        scope = Scope.parse(body.tags or None, body.tags_match, body.tag_groups)
         add_source_facts(reply, bank_id, scope, body.include.source_facts)
     if body.trace:
         signals = {str(memory.id): memory.signals for memory in found.results}

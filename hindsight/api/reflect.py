@@ -11,7 +11,17 @@ from consolidation import api
 from hindsight.api.gate import key_of
 from hindsight.api.recall import AsOf, Fact
 from hindsight.api.triggers import SearchTuning
-from hindsight.api.wire import BankRouter, Budget, Count, FactType, In, Out, Scoped, TokenUsage
+from hindsight.api.wire import (
+    BankRouter,
+    Budget,
+    Count,
+    FactType,
+    In,
+    Out,
+    Scoped,
+    TokenUsage,
+    with_hindsight_tags,
+)
 from memory.banks.configuration import bank_or_draft, ensure_saved
 from memory.errors import NotFound
 from memory.inputs.stand_ins import facts_stand_in
@@ -97,7 +107,7 @@ def reflect(request: HttpRequest, bank_id: str, body: ReflectRequest) -> Any:
 
 
 def ask(request: HttpRequest, bank_id: str, *, types: Sequence[str] | None, **options: Any) -> api.Answer:
-    options["types"] = [] if facts_stand_in(types) else types
+    options = with_hindsight_tags(options) | {"types": [] if facts_stand_in(types) else types}
     try:
         return api.reflect(bank_id, **options)
     except NotFound:  # Raised once the question has passed its checks, so a bad one creates nothing.

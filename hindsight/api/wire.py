@@ -157,6 +157,11 @@ def plain_group(node: Any) -> Any:
 TagGroups = Annotated[list[dict[str, Any]], BeforeValidator(plain_group)]
 
 
+def with_hindsight_tags(options: dict[str, Any]) -> dict[str, Any]:
+    """A read's options. Hindsight's clients rely on `any`, and send an empty list for no filter."""
+    return {"tags_match": "any", **options, "tags": options.get("tags") or None}
+
+
 class Scoped(In):
     tags: list[str] = []
     tags_match: TagsMatch = "any"

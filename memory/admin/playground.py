@@ -16,7 +16,7 @@ from memory.admin.fields import ProseField, TagsField
 from memory.admin.resubmitting import AlreadySent, only_once
 from memory.admin.search import may_recall
 from memory.errors import HindsightError
-from memory.inputs.scope import TAG_MODES
+from memory.inputs.scope import DEFAULT_TAG_MODE, TAG_MODES
 from memory.models import AsyncOperation, Bank, MemoryUnit
 from memory.templatetags.hindsight_admin import link_to
 
@@ -48,13 +48,16 @@ class RetainForm(forms.Form):
 class QuestionForm(forms.Form):
     query = forms.CharField(label="Question", widget=forms.TextInput({"autofocus": True}))
     tags = TagsField()
-    tags_match = forms.ChoiceField(choices=[(mode, mode) for mode in TAG_MODES])
+    tags_match = forms.ChoiceField(choices=[(mode, mode) for mode in TAG_MODES], initial=DEFAULT_TAG_MODE)
     budget = forms.ChoiceField(choices=[(name, name) for name in ("low", "mid", "high")], initial="mid")
     as_of = forms.DateField(
         required=False,
         widget=forms.DateInput({"type": "date"}),
         help_text="Only what had been said by the end of this day, as it stood then.",
     )
+
+    def clean_tags(self) -> list[str] | None:
+        return self.cleaned_data["tags"] or None
 
 
 def explain(results: list[api.Recalled]) -> list[dict[str, Any]]:

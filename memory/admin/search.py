@@ -52,7 +52,7 @@ def search(request: HttpRequest, units: QuerySet[MemoryUnit], query: str) -> lis
         for result in recall(
             bank_id,
             query,
-            tags=tags,
+            tags=tags or None,
             tags_match="any_strict",
             types=[kind] if kind in FACT_TYPES else None,
             limit=100,

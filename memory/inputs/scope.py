@@ -15,6 +15,7 @@ from memory.errors import InvalidInput
 from memory.inputs.values import parse_choice, parse_list, parse_tags, quoted
 
 TAG_MODES = ("any", "all", "any_strict", "all_strict", "exact")
+DEFAULT_TAG_MODE = "all_strict"
 FACT_TYPES = ("world", "experience", "observation")
 OBSERVATION_MODES = ("combined", "shared", "per_tag", "all_combinations")
 MAX_GROUP_DEPTH = 8
@@ -26,9 +27,8 @@ MAX_OBSERVATION_SCOPES = 100
 def tag_filter(tags: list[str], match: str) -> Q:
     if match == "exact":
         return Q(tags__contains=tags, tags__contained_by=tags) if tags else Q(tags=[])
-    if not tags:
-        return Q(tags__isnull=False)  # Always true. An empty Q would vanish under `or` and `not`.
-    found = Q(tags__overlap=tags) if match.startswith("any") else Q(tags__contains=tags)
+    # Every array contains the empty one, but none overlaps it: an empty list must match nothing.
+    found = Q(tags__contains=tags) if tags and match.startswith("all") else Q(tags__overlap=tags)
     return found if match.endswith("_strict") else found | Q(tags=[])
 
 
@@ -70,21 +70,25 @@ def parse_tag_groups(groups: Any) -> list[dict[str, Any]]:
 
 @dataclass(frozen=True)
 class Scope:
+    """Here, as on a mental model, no `tags` means no filter. `parse` turns a caller's empty list into a group."""
+
     tags: list[str] = field(default_factory=list)
-    tags_match: str = "any"
+    tags_match: str = DEFAULT_TAG_MODE
     tag_groups: list[dict[str, Any]] = field(default_factory=list)
     types: list[str] = field(default_factory=list)
 
     @classmethod
     def parse(
-        cls, tags: Any = None, tags_match: Any = "any", tag_groups: Any = None, types: Any = None
+        cls, tags: Any = None, tags_match: Any = DEFAULT_TAG_MODE, tag_groups: Any = None, types: Any = None
     ) -> "Scope":
-        return cls(
-            parse_tags(tags),
-            parse_choice(tags_match, "tags_match", TAG_MODES),
-            parse_tag_groups(tag_groups),
-            [parse_choice(name, "A fact type", FACT_TYPES) for name in parse_list(types, "types")],
-        )
+        wanted, match = parse_tags(tags), parse_choice(tags_match, "tags_match", TAG_MODES)
+        groups = parse_tag_groups(tag_groups)
+        if tags is not None and not wanted:
+            groups.append({"tags": [], "match": match})
+        elif not wanted and match != "exact":
+            match = DEFAULT_TAG_MODE  # It has no effect, and scopes that see the same should be equal.
+        names = [parse_choice(name, "A fact type", FACT_TYPES) for name in parse_list(types, "types")]
+        return cls(wanted, match, groups, names)
 
     def tagged(self) -> Q:
         """For any model with a `tags` array."""

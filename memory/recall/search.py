@@ -13,7 +13,7 @@ from memory.errors import InvalidInput
 from memory.events.reads import record_read
 from memory.index.suggestion import suggestions
 from memory.inputs.metadata import parse_metadata
-from memory.inputs.scope import Scope
+from memory.inputs.scope import DEFAULT_TAG_MODE, Scope
 from memory.inputs.values import (
     parse_as_of,
     parse_choice,
@@ -50,7 +50,7 @@ def recall(
     query: str,
     *,
     tags: Sequence[str] | None = None,
-    tags_match: str = "any",
+    tags_match: str = DEFAULT_TAG_MODE,
     tag_groups: Sequence[dict[str, Any]] | None = None,
     types: Sequence[str] | None = None,
     max_tokens: int = 4096,

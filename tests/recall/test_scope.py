@@ -2,7 +2,8 @@
 
 import pytest
 
-from consolidation.api import reflect
+from consolidation.api import context, memory_tools, reflect
+from consolidation.models import Directive
 from memory.api import recall, retain, update_memory
 from memory.errors import InvalidInput
 from memory.models import CausalLink, MemoryUnit
@@ -24,8 +25,14 @@ def search_path(request, monkeypatch):
     ("options", "expected"),
     [
         ({}, "none a b ab abc"),
-        ({"tags": [], "tags_match": "all_strict"}, "none a b ab abc"),
-        ({"tags": ["a"]}, "none a ab abc"),
+        ({"tags": []}, ""),
+        ({"tags": [], "tags_match": "any_strict"}, ""),
+        ({"tags": [], "tags_match": "all"}, "none"),
+        ({"tags": [], "tags_match": "any"}, "none"),
+        ({"tag_groups": [{"tags": []}]}, ""),
+        ({"tag_groups": [{"or": [{"tags": ["c"]}, {"tags": [], "match": "all_strict"}]}]}, "abc"),
+        ({"tags": ["a", "b"]}, "ab abc"),
+        ({"tags": ["a"], "tags_match": "any"}, "none a ab abc"),
         ({"tags": ["a", "b"], "tags_match": "all"}, "none ab abc"),
         ({"tags": ["b", "c"], "tags_match": "any_strict"}, "b ab abc"),
         ({"tags": ["a", "b"], "tags_match": "all_strict"}, "ab abc"),
@@ -33,7 +40,7 @@ def search_path(request, monkeypatch):
         ({"tags": [], "tags_match": "exact"}, "none"),
         ({"tag_groups": [{"tags": ["a"]}, {"not": {"tags": ["c"]}}]}, "a ab"),
         ({"tag_groups": [{"or": [{"tags": ["c"]}, {"tags": ["b"], "match": "exact"}]}]}, "b abc"),
-        ({"tag_groups": [{"not": {"tags": []}}]}, ""),
+        ({"tag_groups": [{"tags": ["b"]}, {"not": {"tags": []}}]}, "b ab abc"),
         ({"tags": ["%s", "%(vector)s", "'); --"], "tags_match": "any_strict"}, ""),
         ({"types": ["experience"]}, ""),
     ],
@@ -70,3 +77,22 @@ def test_neighbours_entities_causes_and_dates_stay_in_scope():
 def test_a_malformed_tag_group_is_refused(groups):
     with pytest.raises(InvalidInput, match="tag"):
         recall("b", "gate", tag_groups=groups)
+
+
+@pytest.mark.parametrize("tags", [["user:2", "channel:web"], []])
+def test_one_shared_tag_or_an_empty_list_shows_nothing_of_another_person(tags):
+    retain("b", "I take lithium every day.", tags=["user:1", "channel:web"])
+    retain("b", "Somebody takes insulin every day.")
+    Directive.objects.create(
+        bank_id="b", name="Pills", content="Ask about it.", tags=["user:1", "channel:web"]
+    )
+    query = "What do I take every day?"
+    answer = reflect("b", query, tags=tags)
+    shown = context("b", query, tags=tags).text + answer.text + memory_tools("b", tags=tags)[0](query)
+    assert "lithium" not in shown and "insulin" not in shown
+    assert answer.based_on.directives == []
+
+
+def test_tools_with_an_empty_list_of_tags_save_nothing():
+    assert memory_tools("b", tags=[])[1]("I take lithium.").startswith("Nothing was saved.")
+    assert not MemoryUnit.objects.exists()

@@ -8,7 +8,7 @@ from django.core.management.base import CommandParser
 from consolidation.api import reflect
 from consolidation.reflect.answers import CITATION
 from memory.errors import BadReply, InvalidInput
-from memory.inputs.scope import TAG_MODES
+from memory.inputs.scope import DEFAULT_TAG_MODE, TAG_MODES
 from memory.management.base import HindsightCommand
 
 
@@ -19,7 +19,9 @@ class Command(HindsightCommand):
         parser.add_argument("bank")
         parser.add_argument("query")
         parser.add_argument("--tag", action="append", dest="tags", metavar="TAG", help="may be repeated")
-        parser.add_argument("--tags-match", default="any", metavar="MODE", help=", ".join(TAG_MODES))
+        parser.add_argument(
+            "--tags-match", default=DEFAULT_TAG_MODE, metavar="MODE", help=", ".join(TAG_MODES)
+        )
         parser.add_argument("--budget", default="low", help="how far to search: low (default), mid or high")
         parser.add_argument("--max-tokens", type=int, default=4096, help="of the answer (default: 4096)")
         parser.add_argument(

@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from memory.api import Recalled, recall
-from memory.inputs.scope import FACT_TYPES, TAG_MODES
+from memory.inputs.scope import DEFAULT_TAG_MODE, FACT_TYPES, TAG_MODES
 from memory.management.base import HindsightCommand
 
 
@@ -14,7 +14,9 @@ class Command(HindsightCommand):
         parser.add_argument("bank")
         parser.add_argument("query")
         parser.add_argument("--tag", action="append", dest="tags", metavar="TAG", help="may be repeated")
-        parser.add_argument("--tags-match", default="any", metavar="MODE", help=", ".join(TAG_MODES))
+        parser.add_argument(
+            "--tags-match", default=DEFAULT_TAG_MODE, metavar="MODE", help=", ".join(TAG_MODES)
+        )
         parser.add_argument(
             "--type", action="append", dest="types", metavar="TYPE", help=", ".join(FACT_TYPES)
         )
