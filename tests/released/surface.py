@@ -1,6 +1,6 @@
 """The public surface of the code on the path, as plain data.
 
-In a checkout of a release, `python -m tests.released.surface` prints its JSON file.
+In a checkout of a release, `python -m tests.released.surface` prints its JSON file, which holds what its docs show.
 """
 
 import dataclasses
@@ -9,6 +9,7 @@ import inspect
 import json
 import os
 import re
+from pathlib import Path
 
 import django
 from django.apps import apps
@@ -91,7 +92,31 @@ def surface():
     return {"names": sorted(set(names)), "signatures": signatures}
 
 
+def shown_in_docs(surface, root):
+    """Every route, and the names that the user docs write as code. A model's field needs its model shown too."""
+    pages = [root / "README.md", *(page for page in root.glob("docs/*.md") if page.stem != "architecture")]
+    text = "\n".join(page.read_text(encoding="utf-8") for page in pages)
+    words = set(re.findall(r"-*\w[\w-]*", " ".join(re.findall(r"```.*?```|`.*?`", text, re.DOTALL))))
+
+    def is_shown(name):
+        match name.split():
+            case ["route", _]:
+                return True
+            case ["setting", setting]:
+                return setting in words or setting.removeprefix("HINDSIGHT_") in words
+            case ["command", command, argument]:
+                return command in words and (argument in words or not argument.startswith("-"))
+            case ["field", path]:
+                return words.issuperset(path.split(".")[1:])
+        return name.rpartition(".")[2] in words
+
+    return {
+        "names": [name for name in surface["names"] if is_shown(name)],
+        "signatures": {path: each for path, each in surface["signatures"].items() if is_shown(path)},
+    }
+
+
 if __name__ == "__main__":
     os.environ["DJANGO_SETTINGS_MODULE"] = "hindsight.settings"
     django.setup()
-    print(json.dumps(surface(), indent=1, sort_keys=True))
+    print(json.dumps(shown_in_docs(surface(), Path.cwd()), indent=1, sort_keys=True))
