@@ -2,8 +2,6 @@ PYTHON ?= python3
 BIN := .venv/bin
 # A file's tests stay in one process, so that they share its fixtures.
 PARALLEL ?= --numprocesses auto --maxprocesses 4 --dist loadfile
-# The tests start many processes, each of which would compile the project again.
-unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test quick serve lint pins
 
