@@ -8,6 +8,7 @@ import numpy as np
 from memory.errors import ProviderError, ProviderUnavailable
 from memory.providers.embeddings import Embedder
 from memory.providers.llm import transport
+from memory.text.credentials import masked
 
 # No tokenizer makes more tokens than bytes. OpenAI takes 8,192, and the smallest models 128.
 MAX_BYTES = 8000
@@ -25,7 +26,7 @@ class RemoteEmbedder(Embedder):
 
     def encode(self, texts: list[str]) -> np.ndarray:
         try:
-            return np.array(self._embed([_cut(text, MAX_BYTES) for text in texts]), dtype=np.float32)
+            return np.array(self._embed([_cut(masked(text), MAX_BYTES) for text in texts]), dtype=np.float32)
         except (LookupError, TypeError, ValueError, AttributeError):
             raise ProviderError("The model service's answer is not a list of embeddings.") from None
 

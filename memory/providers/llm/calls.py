@@ -31,6 +31,7 @@ from memory.providers.llm.compatible import CompatibleProvider
 from memory.providers.llm.contract import Declined, NotJSON, Provider, Reply, Request, TooLong, Unanswered
 from memory.providers.llm.replies import read_json, without_thoughts
 from memory.providers.llm.transport import Budget, logger, redact
+from memory.text.credentials import masked
 
 T = TypeVar("T")
 Outcome = LLMCall.Outcome
@@ -64,12 +65,20 @@ def _provider(path: str, settings: str) -> Provider:
 
 def system_message(instructions: str, form: str = "", correction: str = "") -> str:
     shape = form and f"Reply with JSON alone, on one line, in this form:\n{form}"
-    return f"{instructions}\n\n{DATA_RULE}\n{correction}{shape}".strip()
+    return f"{masked(instructions)}\n\n{DATA_RULE}\n{correction}{shape}".strip()
 
 
 def as_data(data: Any) -> str:
     """Stored text cannot close a JSON string, and without `<` it cannot spell a chat template's markers."""
-    return json.dumps(data, ensure_ascii=False, cls=DjangoJSONEncoder).replace("<", "\\u003c")
+    return json.dumps(all_masked(data), ensure_ascii=False, cls=DjangoJSONEncoder).replace("<", "\\u003c")
+
+
+def all_masked(data: Any) -> Any:
+    if isinstance(data, dict):
+        return {name: all_masked(value) for name, value in data.items()}
+    if isinstance(data, list | tuple):
+        return [all_masked(value) for value in data]
+    return masked(data) if isinstance(data, str) else data
 
 
 @dataclass
