@@ -80,6 +80,7 @@ class Person:
             "passage": Q(pk__in=self.passages),
             "unit": Q(pk__in=self.units),
             "supersession": Q(old__in=self.facts, new__in=self.facts),
+            "possible_change": Q(old__in=self.facts, new__in=self.facts),
             "observation_source": Q(observation__in=self.observations, fact__in=self.facts),
             "observation_history": Q(observation__in=self.observations),
             "entity": Q(pk__in=mentions.values("entity")),

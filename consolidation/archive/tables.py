@@ -16,7 +16,7 @@ from memory.models.banks import BankAlias
 from memory.models.operations import CANCELLED_WITH_TEXT
 
 FORMAT = "django-hindsight-bank"
-VERSION = 2
+VERSION = 3
 
 
 @dataclass
@@ -54,7 +54,7 @@ TABLES = [
         "name mission retain_mission observations_mission extraction_mode enable_observations "
         "skepticism literalism empathy daily_token_cap created_at updated_at retain_custom_instructions "
         "retain_chunk_size retain_strategies retain_default_strategy entity_labels entities_allow_free_form "
-        "consolidation_strategies http_options retention_days log_reads",
+        "consolidation_strategies http_options retention_days log_reads label_prefixes",
     ),
     Table("alias", BankAlias, "bank", "alias primary"),
     Table("document", memory.Document, "bank", "external_id tags replaced_at created_at updated_at"),
@@ -73,16 +73,17 @@ TABLES = [
         "id document passage position fact_type text speaker context tags metadata mentioned_at "
         "key occurred_start occurred_end observation_scopes proof_count consolidated_at consolidation_failed_at "
         "consolidation_error invalidated_at invalidation_reason indexed edited_at created_at updated_at "
-        "role label_tags",
+        "role label_tags judged",
     ),
     # Before the observations' sources, which a change to a link would withdraw. Keys make their links again.
     Table(
         "supersession",
         memory.Supersession,
         "old__bank",
-        "old new decided_by created_at undone_at",
+        "old new decided_by created_at undone_at confidence takes_back start end",
         only=~Q(decided_by="key", undone_at=None),
     ),
+    Table("possible_change", memory.PossibleChange, "old__bank", "old new confidence"),
     Table("observation_source", memory.ObservationSource, "observation__bank", "observation fact"),
     Table(
         "observation_history",

@@ -42,6 +42,7 @@ class BankAdmin(Playground, Graphs, ForgettingTags, Retention):
     empty_text = "No banks yet. Add one here, or retain to a new name from your code."
     fieldsets = [
         ("Settings", {"fields": ["id", "name", "mission", "enable_observations", "daily_token_cap"]}),
+        ("Facts that change", {"fields": ["label_prefixes"]}),
         ("Retention and audit", {"fields": ["retention_days", "log_reads"]}),
         (
             "What an LLM keeps",

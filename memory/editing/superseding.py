@@ -1,8 +1,10 @@
 """Saying that one fact replaces another, and taking that back."""
 
+import json
 import uuid
 from collections.abc import Iterable
 from datetime import datetime
+from typing import NamedTuple
 
 from django.db import connection
 from django.db.models import Q
@@ -19,23 +21,25 @@ from memory.models import MemoryUnit, Supersession
 # Each old fact, and the earlier copies of it that nothing has replaced, gets its successor. A person who undid
 # a link has spoken for the copies of both facts too, and for all else that was stored by then.
 LINK = """
-    INSERT INTO hindsight_supersession (old_id, new_id, decided_by)
-    SELECT DISTINCT ON (old.id) old.id, new.id, %(decider)s
-    FROM unnest(%(olds)s::uuid[], %(news)s::uuid[]) AS pair (old_id, new_id),
+    INSERT INTO hindsight_supersession (old_id, new_id, decided_by, confidence, takes_back, start, "end")
+    SELECT DISTINCT ON (old.id, start) old.id, new.id, %(decider)s, confidence, takes_back, start, "end"
+    FROM json_populate_recordset(NULL::hindsight_supersession, %(links)s) pair,
         LATERAL (SELECT * FROM hindsight_unit WHERE id = pair.new_id OFFSET 0) new,
         LATERAL (SELECT ARRAY({old_copies}) AS olds, ARRAY({new_copies}) AS news OFFSET 0) copies,
         LATERAL (SELECT * FROM hindsight_unit WHERE id = ANY(copies.olds) OFFSET 0) old
-    WHERE old.bank_id = new.bank_id AND old.tags @> new.tags AND old.tags <@ new.tags
+    WHERE old.bank_id = new.bank_id AND hindsight_owner(old) = hindsight_owner(new)
         AND 'observation' NOT IN (old.fact_type, new.fact_type)
         AND (old.id = pair.old_id OR old.key = '')
+        AND (start IS NULL OR old.text = (SELECT text FROM hindsight_unit WHERE id = pair.old_id))
         AND old.invalidated_at IS NULL AND new.invalidated_at IS NULL
         AND (old.mentioned_at, old.created_at) < (new.mentioned_at, new.created_at)
         AND NOT EXISTS (SELECT FROM hindsight_supersession WHERE old_id = old.id AND undone_at IS NULL
+            AND (start IS NULL OR start = pair.start)
             AND (old.id <> pair.old_id OR decided_by IN ('key', 'person')) OFFSET 0)
         AND NOT EXISTS (SELECT FROM hindsight_supersession
             WHERE old_id = ANY(copies.olds) AND undone_at IS NOT NULL AND %(decider)s <> 'person'
                 AND (new_id = ANY(copies.news) OR undone_at > new.created_at) OFFSET 0)
-    ORDER BY old.id, new.mentioned_at, new.created_at
+    ORDER BY old.id, start, new.mentioned_at, new.created_at
     ON CONFLICT DO NOTHING
     RETURNING (SELECT bank_id FROM hindsight_unit WHERE id = old_id), old_id, new_id
 """
@@ -45,19 +49,29 @@ COPIES = """
 """
 
 
+class Link(NamedTuple):
+    """The fields of a `Supersession` that its maker gives."""
+
+    old_id: uuid.UUID
+    new_id: uuid.UUID
+    confidence: float | None = None
+    takes_back: bool = False
+    start: int | None = None
+    end: int | None = None
+
+
 def said_order(fact: MemoryUnit) -> tuple[datetime, datetime]:
     """Links run forward in this order, so they never form a circle."""
     return fact.mentioned_at, fact.created_at
 
 
-def link(pairs: Iterable[tuple[uuid.UUID, uuid.UUID]], decider: str) -> int:
+def link(pairs: Iterable[Link | tuple[uuid.UUID, uuid.UUID]], decider: str) -> int:
     """Store those (old, new) pairs that the rules allow, and return how many. The caller holds the bank's lock."""
-    if not (pairs := list(pairs)):
+    if not (links := [Link(*pair)._asdict() for pair in pairs]):
         return 0
-    olds, news = map(list, zip(*pairs, strict=True))
     sql = LINK.format(old_copies=COPIES.format(id="pair.old_id"), new_copies=COPIES.format(id="pair.new_id"))
     with connection.cursor() as cursor:
-        cursor.execute(sql, {"olds": olds, "news": news, "decider": str(decider)})
+        cursor.execute(sql, {"links": json.dumps(links, default=str), "decider": str(decider)})
         made = cursor.fetchall()
     if made:
         record_links(made[0][0], [(old, new) for _, old, new in made], decider)
@@ -81,8 +95,8 @@ def supersede(bank_id: str, memory_id: uuid.UUID | str, *, by: uuid.UUID | str) 
 
     def change() -> None:
         old, new = get_fact(bank.pk, memory_id), get_fact(bank.pk, by)
-        if set(old.tags) != set(new.tags):
-            raise InvalidInput("A fact can be replaced only by one with the same tags.")
+        if old.owner_tags(bank) != new.owner_tags(bank):
+            raise InvalidInput("A fact can be replaced only by one with the same tags, labels aside.")
         if said_order(old) >= said_order(new):
             raise InvalidInput("A fact can be replaced only by a later one. Correct their dates first.")
         old.successor_links.filter(Q(undone_at=None) | Q(new=new)).delete()

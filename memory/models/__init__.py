@@ -7,7 +7,7 @@ from memory.models.graph import CausalLink, Entity, Mention
 from memory.models.ledger import LLMCall
 from memory.models.operations import AsyncOperation, WorkerPulse
 from memory.models.search import Embedding, EmbeddingSpace, TermCount, UnitTerms
-from memory.models.supersession import Supersession
+from memory.models.supersession import PossibleChange, Supersession
 from memory.models.units import MemoryUnit, ObservationHistory, ObservationSource
 
 __all__ = [
@@ -32,6 +32,7 @@ __all__ = [
     "ObservationSource",
     "Overview",
     "Passage",
+    "PossibleChange",
     "ScopeRevision",
     "Supersession",
     "TermCount",

@@ -80,6 +80,11 @@ class Bank(models.Model):
         help_text="Settings that only HTTP and MCP clients set and see.",
     )
     enable_observations = models.BooleanField(default=True, help_text="Consolidate facts into observations.")
+    label_prefixes = tags_field(
+        db_default=[],
+        help_text='Tags that start with one of these, such as "chat:", do not say whose a fact is. '
+        "A fact may replace one that differs only in them.",
+    )
     skepticism = models.PositiveSmallIntegerField(
         default=3, validators=TRAIT, help_text="1 trusts, 5 doubts."
     )

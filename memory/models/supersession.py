@@ -14,9 +14,13 @@ class SupersessionQuerySet(models.QuerySet["Supersession"]):
     def in_force(self) -> Self:
         return self.filter(undone_at=None)
 
+    def whole(self) -> Self:
+        """In force, and for all that the old fact says."""
+        return self.in_force().filter(start=None)
+
     def changing(self) -> Self:
-        """In force, and not from a key that was given the same value again."""
-        return self.in_force().exclude(old__text=F("new__text"))
+        """Whole, and not from a key that was given the same value again."""
+        return self.whole().exclude(old__text=F("new__text"))
 
     def by_authority(self) -> Self:
         """Of several links from one fact, the first counts."""
@@ -25,7 +29,7 @@ class SupersessionQuerySet(models.QuerySet["Supersession"]):
 
 
 class Supersession(models.Model):
-    """`new` was said later than `old`, has the same tags, and replaces it.
+    """`new` was said later than `old`, has the same tags but for labels, and replaces it or a part of it.
 
     Triggers make the links of keys, and remove a link when either fact is edited. A link that a person
     has undone is kept, so that nothing makes it again.
@@ -40,6 +44,13 @@ class Supersession(models.Model):
     old = models.ForeignKey(MemoryUnit, related_name="successor_links", db_index=False, **INTERNAL)
     new = models.ForeignKey(MemoryUnit, related_name="predecessor_links", **INTERNAL)
     decided_by = models.CharField(max_length=8, choices=Decider)
+    confidence = models.FloatField(null=True, blank=True, help_text="A judge's, from 0 to 1.")
+    takes_back = models.BooleanField(
+        default=False, db_default=False, help_text="No new value takes its place."
+    )
+    # The characters of the old fact's text that are replaced. Without them, all of it is.
+    start = models.PositiveIntegerField(null=True, blank=True)
+    end = models.PositiveIntegerField(null=True, blank=True)
     created_at = models.DateTimeField(db_default=Now())
     undone_at = models.DateTimeField(null=True, blank=True)
 
@@ -52,3 +63,16 @@ class Supersession(models.Model):
             models.UniqueConstraint(fields=["old", "new"], name="hindsight_supersession_once"),
             models.CheckConstraint(condition=~Q(old=F("new")), name="hindsight_supersession_of_another"),
         ]
+
+
+class PossibleChange(models.Model):
+    """`new` may replace `old`, but the judge is not sure enough for a link. It only weighs in recall's order."""
+
+    old = models.ForeignKey(MemoryUnit, related_name="+", db_index=False, **INTERNAL)
+    new = models.ForeignKey(MemoryUnit, related_name="+", **INTERNAL)
+    confidence = models.FloatField()
+
+    class Meta:
+        db_table = "hindsight_possible_change"
+        default_permissions = ()
+        constraints = [models.UniqueConstraint(fields=["old", "new"], name="hindsight_possible_change_once")]

@@ -26,6 +26,7 @@ logger = logging.getLogger(__name__)
 UNCONSOLIDATED = Q(consolidated_at=None, invalidated_at=None, fact_type__in=["world", "experience"])
 BACKLOG = UNCONSOLIDATED & Q(consolidation_failed_at=None)
 SET_ASIDE = UNCONSOLIDATED & Q(consolidation_failed_at__isnull=False)
+UNJUDGED = Q(judged=False, consolidated_at__isnull=False, invalidated_at=None)
 EVENT_TIME = Coalesce("occurred_start", "mentioned_at")
 
 
@@ -92,6 +93,9 @@ class MemoryUnit(models.Model):
     )
     proof_count = models.PositiveIntegerField(default=1, editable=False)
     consolidated_at = models.DateTimeField(null=True, blank=True, editable=False)
+    judged = models.BooleanField(
+        default=False, db_default=False, editable=False, help_text="It was compared with the facts near it."
+    )
     consolidation_failed_at = models.DateTimeField(null=True, blank=True, editable=False)
     consolidation_error = models.TextField(blank=True, editable=False)
     invalidated_at = models.DateTimeField(null=True, blank=True)
@@ -128,6 +132,7 @@ class MemoryUnit(models.Model):
             GinIndex(fields=["tags"], name="hindsight_unit_tags", fastupdate=False),
             models.Index(fields=["bank", "created_at"], condition=BACKLOG, name="hindsight_unit_backlog"),
             models.Index(fields=["bank"], condition=SET_ASIDE, name="hindsight_unit_set_aside"),
+            models.Index(fields=["bank", "created_at"], condition=UNJUDGED, name="hindsight_unit_unjudged"),
             models.Index(
                 fields=["bank"], condition=Q(invalidated_at__isnull=False), name="hindsight_unit_invalidated"
             ),
@@ -141,6 +146,11 @@ class MemoryUnit(models.Model):
 
     def __str__(self) -> str:
         return Truncator(self.text).chars(80)
+
+    def owner_tags(self, bank: Bank) -> frozenset[str]:
+        """The tags that say whose it is: all but its labels. In SQL this is `hindsight_owner(unit)`."""
+        own = set(self.tags) - set(self.label_tags)
+        return frozenset(tag for tag in own if not tag.startswith(tuple(bank.label_prefixes)))
 
     @property
     def by_assistant(self) -> bool:

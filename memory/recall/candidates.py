@@ -7,6 +7,7 @@ from typing import NamedTuple
 from memory.recall.corpus import Corpus, literal, rows
 from memory.recall.keywords import term_scores
 from memory.recall.query import Query
+from memory.recall.results import Outdated
 
 REACH = 2  # Passages on either side.
 MAX_NEIGHBOURS = 20
@@ -54,9 +55,10 @@ COLUMNS = {
     "context": "u.context",
     "document_id": "(SELECT external_id FROM hindsight_document WHERE id = u.document_id)",
     "passage_id": "u.passage_id",
-    "ever_replaced": "(SELECT true FROM hindsight_supersession WHERE old_id = u.id LIMIT 1) IS NOT NULL",
-    "successor": "NULL",
-    "superseded": "NULL",
+    "ever_replaced": """(
+        SELECT true FROM hindsight_supersession WHERE old_id = u.id
+        UNION ALL SELECT true FROM hindsight_possible_change WHERE old_id = u.id LIMIT 1
+    ) IS NOT NULL""",
 }
 
 
@@ -87,8 +89,12 @@ class Candidate(NamedTuple):
     passage_id: uuid.UUID | None
     ever_replaced: bool
     # `with_successors` fills these in.
-    successor: str | None
-    superseded: float | None
+    successor: str | None = None
+    superseded: float | None = None
+    taken_back: bool = False
+    outdated: tuple[Outdated, ...] = ()
+    leads_to: tuple[str, ...] = ()  # Later facts of its chains.
+    maybe_replaced_by: tuple[tuple[str, float], ...] = ()  # With the judge's confidence.
 
     @property
     def is_observation(self) -> bool:
@@ -101,7 +107,7 @@ def describe(
     """The visible ones of `found`, and the neighbours of `centres`."""
     if not found:
         return []
-    columns = ", ".join(COLUMNS[name] for name in Candidate._fields)
+    columns = ", ".join(COLUMNS[name] for name in Candidate._fields if name in COLUMNS)
     sql = CANDIDATES.format(
         columns=columns.format(
             term_scores=", ".join(term_scores(query)), entities=ENTITY_COUNT if query.entities else 0
@@ -116,4 +122,4 @@ def describe(
         "centres": literal(centres),
         "entities": literal(query.entities),
     }
-    return list(map(Candidate._make, rows(sql, params, binary=True)))
+    return [Candidate(*row) for row in rows(sql, params, binary=True)]

@@ -1,5 +1,7 @@
 """Putting what holds now ahead of what it replaced, unless the question is about the past."""
 
+from collections import defaultdict
+
 import numpy as np
 
 from memory.recall.candidates import Candidate
@@ -11,18 +13,18 @@ JUST_AHEAD = 0.002
 
 def successions(units: list[Candidate]) -> list[tuple[int, int]]:
     """(old, new) by their places in `units`. What repeats a successor, as its observation does, is one too."""
-    by_id = {unit.id: unit for unit in units}
+    places = {unit.id: place for place, unit in enumerate(units)}
+    observations = defaultdict(list)
+    for place, unit in enumerate(units):
+        if unit.is_observation:
+            observations[unit.fingerprint].append(place)
     return [
         (old, new)
         for old, unit in enumerate(units)
-        if (successor := by_id.get(unit.successor or ""))
-        for new, other in enumerate(units)
-        if other is successor or (other.is_observation and repeats(other, successor) and new != old)
+        for later in (places[pk] for pk in unit.leads_to if pk in places)
+        for new in (later, *observations[units[later].fingerprint])
+        if new != old and units[new].mentioned >= units[later].mentioned
     ]
-
-
-def repeats(unit: Candidate, fact: Candidate) -> bool:
-    return unit.fingerprint == fact.fingerprint and unit.mentioned >= fact.mentioned
 
 
 def currency(
@@ -36,7 +38,7 @@ def currency(
     for old, new in held:
         lifted[new] = max(lifted[new], lifted[old] + JUST_AHEAD)
     # Not yet replaced at the time asked about.
-    for old, new in reversed([pair for pair in pairs if pair not in held]):
+    for old, new in reversed(pairs[len(held) :]):
         if not happened_by(units[new], until):
             lifted[old] = max(lifted[old], lifted[new] + JUST_AHEAD)
     if query.asks_past and not query.window:

@@ -11,6 +11,17 @@ from memory.host.rows import M, rows_of
 
 
 @dataclass(frozen=True)
+class Outdated:
+    """A statement that a later fact has replaced, within a text of which the rest still holds."""
+
+    start: int  # Characters of the text.
+    end: int
+    superseded_at: datetime
+    superseded_by: uuid.UUID
+    taken_back: bool
+
+
+@dataclass(frozen=True)
 class Recalled:
     id: uuid.UUID
     text: str
@@ -32,6 +43,8 @@ class Recalled:
     weak: bool = False  # Its relevance is so low that it may be there by chance.
     superseded_at: datetime | None = None  # When the fact that replaced it was said.
     superseded_by: uuid.UUID | None = None
+    taken_back: bool = False  # The later fact ends it, and gives no new value.
+    outdated: list[Outdated] = field(default_factory=list)  # If only parts of it are replaced.
     # Of an observation: the facts that prove it, latest first, and their documents.
     source_fact_ids: list[uuid.UUID] = field(default_factory=list)
     source_document_ids: list[str] = field(default_factory=list)

@@ -26,7 +26,7 @@ from memory.api import (
 )
 from memory.banks.aliases import add_alias
 from memory.errors import Conflict, InvalidInput
-from memory.models import AsyncOperation, Bank, Embedding, MemoryUnit, TermCount, UnitTerms
+from memory.models import AsyncOperation, Bank, Embedding, MemoryUnit, PossibleChange, TermCount, UnitTerms
 from tests.data.helpers import (
     MARKER,
     SECRET,
@@ -71,6 +71,7 @@ def bank(monkeypatch):
     retain("acme", ["Ann has the van.", "Bo has the van."], tags=["yard"])
     ann, bo = MemoryUnit.objects.filter(text__endswith="the van.").order_by("text")
     supersede("acme", ann.pk, by=bo.pk)
+    PossibleChange.objects.create(old=ann, new=bo, confidence=0.4)
     testing.drain()
     retain("acme", "The gate is green.", document_id="gate", background=True)
 
