@@ -26,7 +26,8 @@ FIRST_PERSON = re.compile(
 REPLY = re.compile(r"(?i)\b(?:hi|hey|hello|thanks|yeah|ok|okay)\b|^(?:yes|sure)\b.|[?？]")
 # A leaflet or a policy is written so too.
 ADDRESSING = re.compile(r"(?i)\b(?:we|you|your)\b|[!！你]")
-SENTENCE = re.compile(r"\w\W+\w.*[.。…][\"'”’)]?$|\S+(?: \S+){5}")
+TWO_WORDS, SIX_WORDS = re.compile(r"\w\W+\w"), re.compile(r"\S(?: \S+){5}")
+FULL_STOP = re.compile(r"[.。…][\"'”’)]?$")
 # An account, pronouns or a time: "(telegram:5501)", "(she/her)", "(10:32)".
 SPEAKER_ASIDE = re.compile(r"\w:\w|^(?:she|he|they)/")
 MAX_UNSPACED_NAME = 6
@@ -55,6 +56,11 @@ class Label:
     @property
     def spoken(self) -> bool:
         return self.conversational or bool(ADDRESSING.search(self.words))
+
+    @property
+    def is_sentence(self) -> bool:
+        words = self.words
+        return bool(SIX_WORDS.search(words) or (FULL_STOP.search(words) and TWO_WORDS.search(words)))
 
 
 def label_of(line: str, start: int = 0) -> Label | None:
@@ -135,18 +141,18 @@ def is_chat(chat: list[Label], opens: bool, other_lines: int) -> bool:
     """Whether "User:" and "Assistant:" are speakers. In "Host: db1, User: admin" they are not."""
     if len({role_of_speaker(label.name) for label in chat}) > 1:
         return True
-    speech = any(label.spoken or not label.words or SENTENCE.search(label.words) for label in chat)
+    speech = any(label.spoken or not label.words or label.is_sentence for label in chat)
     return bool(chat) and ((opens and (speech or not other_lines)) or any(label.personal for label in chat))
 
 
 def is_value(label: Label) -> bool:
-    return label.words[:1].isdigit() and not SENTENCE.search(label.words)
+    return label.words[:1].isdigit() and not label.is_sentence
 
 
 def is_dialogue(labels: list[Label], known: Collection[str], opens: bool, other_lines: int) -> bool:
     sure = sure_speakers(labels, known)
     names = [label.name for label in labels]
-    speech = sum(label.name in sure or bool(SENTENCE.search(label.words)) for label in labels)
+    speech = sum(label.name in sure or label.is_sentence for label in labels)
     if 2 * speech < len(labels) and not (opens and labels[0].personal):
         return False
     if opens and not other_lines:  # Each line names its own speaker, so nothing is credited on a guess.

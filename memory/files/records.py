@@ -2,7 +2,6 @@
 
 import json
 import re
-import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,6 +10,7 @@ from memory.conversations.messages import CALLS, turns_of
 from memory.conversations.turns import Turn, speaker_name
 from memory.errors import InvalidInput
 from memory.text.roles import role_named
+from memory.text.words import normalized
 
 Record = dict[str, Any]
 
@@ -147,7 +147,7 @@ def no_content(record: Record, renamed: Mapping[str, str]) -> str:
 
 def spoken(turn: Turn) -> Record:
     """The fields of an item that say what was said, and by whom."""
-    text, speaker = unicodedata.normalize("NFC", turn.text.strip()), speaker_name(turn.speaker)
+    text, speaker = normalized("NFC", turn.text.strip()), speaker_name(turn.speaker)
     if not speaker:
         return {"content": text}
     return {"content": f"{speaker}: {text}", "speaker": speaker, "role": turn.role}

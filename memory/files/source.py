@@ -2,7 +2,6 @@
 
 import io
 import re
-import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field
@@ -15,6 +14,7 @@ import chardet
 from chardet import EncodingEra
 
 from memory.errors import InvalidInput
+from memory.text.words import normalized
 
 MAX_CHARACTERS = 10_000_000  # of a text file or of one line
 MAX_WHOLE_BYTES = 50_000_000  # of a file that has to be parsed in one piece
@@ -126,7 +126,7 @@ class Source:
                     line.encode()  # fails on the bytes that were escaped, now that their line is known
                 except UnicodeError:
                     raise self.undecodable(f"line {number}") from None
-                yield unicodedata.normalize("NFC", line.removeprefix("\ufeff"))
+                yield normalized("NFC", line.removeprefix("\ufeff"))
 
     def undecodable(self, place: str = "") -> InvalidInput:
         return self.error(f"The text is not valid {self.encoding}. Name its encoding with --encoding.", place)

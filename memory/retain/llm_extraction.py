@@ -22,10 +22,10 @@ from memory.retain import prompt
 from memory.retain.facts import Fact, Outcomes, verbatim
 from memory.retain.grouping import groups
 from memory.retain.recipes import Recipe
-from memory.text.chunking import SENTENCE_END
 from memory.text.dates import Window, find_window
 from memory.text.grounding import grounded, numbers, vocabulary, words
 from memory.text.names import MAX_NAMES, find_names
+from memory.text.sentences import sentence_spans
 
 LABEL_KIND = "label"
 MAX_SPLITS = 2
@@ -130,7 +130,7 @@ class Reader:
             return self.ask([passage])[0]
         except TooLong:
             text = passage.said
-            cuts = [match.end() for match in SENTENCE_END.finditer(text) if match.end() < len(text)]
+            cuts = [start for start, _ in sentence_spans(text)[1:]]
             if not splits or not cuts:
                 raise
         cut = cuts[len(cuts) // 2]

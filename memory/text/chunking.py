@@ -17,11 +17,13 @@ HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
 FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\r?\n(?=[\w -]{1,40}[:=])((?:.*\n){1,200}?)\1[ \t]*(?:\r?\n|$)")
 UNDERLINE = re.compile(r"={3,}|-{3,}")
 RULE = re.compile(r"[-=*_ ]{3,}")
-TABLE_HEADER = re.compile(r"^.*\|.*\n[ \t]*\|?[ \t]*:?-+:?[ \t]*\|[-:| \t]*\r?\n", re.MULTILINE)
-SENTENCE_END = re.compile(
+TABLE_HEADER = re.compile(r"^[^|\n]*\|.*\n[ \t]*+\|?[ \t]*:?-+:?[ \t]*\|[-:| \t]*\r?\n", re.MULTILINE)
+# Part of the stored format, so it does not follow `sentences`: cut elsewhere, a document sent again would
+# lose its passages, and the corrections made to them.
+BETWEEN_SENTENCES = re.compile(
     r"(?<!\b[A-Z])(?<!\b(?:Mr|Ms|Dr|St|No|vs))(?<!\b(?:Mrs|e\.g|i\.e))[.!?][\"'”’)]{0,3}\s+(?![a-z])|[。！？]+\s*|\n\s*"
 )
-FINER_CUTS = (SENTENCE_END, re.compile(r"\s+"), re.compile(r".{1,20}", re.DOTALL))
+FINER_CUTS = (BETWEEN_SENTENCES, re.compile(r"\s+"), re.compile(r".{1,20}", re.DOTALL))
 
 
 @dataclass(frozen=True)

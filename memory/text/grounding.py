@@ -8,7 +8,7 @@ from memory.text.dates import MONTHS, WEEKDAYS
 from memory.text.languages import without_grouping_commas
 from memory.text.names import find_names
 from memory.text.sameness import SAME_AS
-from memory.text.words import fold, keywords
+from memory.text.words import fold, keywords, letter_runs
 
 # What a writer may add to name a speaker or a day.
 FREE = frozenset(keywords(" ".join(["user assistant agent speaker author", *MONTHS, *WEEKDAYS])))
@@ -41,7 +41,7 @@ def vocabulary(texts: Iterable[str], days: Iterable[date | None] = ()) -> set[st
     """Every word and number that a text resting on these may use."""
     texts = map(without_grouping_commas, texts)  # Each in its own language.
     text = " ".join([*texts, *(f"{day.year} {day.month} {day.day}" for day in days if day)])
-    spelled = {NUMBER_WORDS[word] for word in re.findall(r"[a-z]+", fold(text)) if word in NUMBER_WORDS}
+    spelled = {NUMBER_WORDS[word] for word in letter_runs(fold(text)) if word in NUMBER_WORDS}
     return words(text) | numbers(text) | spelled
 
 

@@ -8,10 +8,9 @@ from functools import cache
 
 from stop_words import get_stop_words
 
-from memory.text.words import HAN, STOP_WORDS, UNSPACED
+from memory.text.words import HAN, STOP_WORDS, UNSPACED, letter_runs
 
 LATIN_LANGUAGES = ("de", "es", "fr", "it", "pt", "nl")
-WORD = re.compile(r"[^\W\d_]+")
 CYRILLIC = re.compile("[а-яё]{3}")
 NOT_LATIN = re.compile(r"[^\W\d_a-zA-Z\u00aa-\u024f\u1e00-\u1eff]")
 # Enough to tell, however long the text.
@@ -20,7 +19,7 @@ SAMPLE_CHARACTERS = 2000
 CERTAIN = 100
 CLEAR_LEAD = 2
 # No language has two decimal commas in a number, and dollars and pounds are written the English way.
-GROUPED = re.compile(r"\d+(?:,\d{3})+\.\d+|\d+(?:,\d{3}){2,}\b|[$£]\d+,\d{3}\b")
+GROUPED = re.compile(r"(?<!\d)\d+(?:(?:,\d{3})+\.\d+|(?:,\d{3}){2,}\b)|[$£]\d+,\d{3}\b")
 GROUPING_COMMA = re.compile(r"(?<=\d),(?=\d{3}\b)")
 IS_UNSPACED = re.compile(f"[{UNSPACED}]").search
 
@@ -33,10 +32,10 @@ def function_words(language: str) -> frozenset[str]:
 def leads(text: str) -> dict[str, int]:
     """For each language, by how many words `text` looks more like it than like English."""
     text = text[:SAMPLE_CHARACTERS]
-    words = set(WORD.findall(text.casefold()))
+    words = set(letter_runs(text.casefold()))
     english, others = words & STOP_WORDS, words - STOP_WORDS
     # A capital may be a name's, as in "Zürich".
-    accented = 0 if text.isascii() else sum(w.islower() and not w.isascii() for w in set(WORD.findall(text)))
+    accented = 0 if text.isascii() else sum(w.islower() and not w.isascii() for w in set(letter_runs(text)))
     found = {
         language: len(others & known) + accented - len(english - known)
         for language in LATIN_LANGUAGES
@@ -49,7 +48,7 @@ def leads(text: str) -> dict[str, int]:
 
 def is_foreign(text: str) -> bool:
     """Whether `text` is clearly in another language than English. One foreign word does not make it so."""
-    letters = "".join(WORD.findall(text[:SAMPLE_CHARACTERS]))
+    letters = "".join(letter_runs(text[:SAMPLE_CHARACTERS]))
     if len(NOT_LATIN.findall(letters)) > len(letters) / 3:
         return True
     found = leads(text)
@@ -61,7 +60,7 @@ def without_grouping_commas(text: str) -> str:
     if not GROUPING_COMMA.search(text):
         return text
     found = leads(text)
-    looks_english = not STOP_WORDS.isdisjoint(WORD.findall(text.lower())) and max(found.values()) <= 0
+    looks_english = not STOP_WORDS.isdisjoint(letter_runs(text.lower())) and max(found.values()) <= 0
     # Of words that both have, such as "in" and "was", none shows that a text is English.
     if (looks_english and found["de"] < 0) or IS_UNSPACED(text):
         return GROUPING_COMMA.sub("", text)

@@ -6,7 +6,7 @@ from memory.text.dates import MONTHS, WEEKDAYS
 from memory.text.words import STOP_WORDS, fold
 
 TOKEN = re.compile(r"\w+(?:[-_./@&]\w+)*|['’]\w+|\S|\n")
-IDENTIFIER = re.compile(r"[A-Za-z]+[-_]?\d[\w.-]*|\S+@\S+\.\w+")
+IDENTIFIER = re.compile(r"[A-Za-z]+[-_]?\d[\w.-]*|[^@]+@\S+\.\w+")
 NOT_NAMES = STOP_WORDS | {
     *MONTHS,
     *WEEKDAYS,

@@ -6,10 +6,9 @@ synonyms and the order of trailing phrases are set aside. A missed merge costs l
 """
 
 import re
-import unicodedata
 
 from memory.text.languages import without_grouping_commas
-from memory.text.words import UNSPACED
+from memory.text.words import UNSPACED, normalized
 
 TOKEN = re.compile(
     rf"[{UNSPACED}]|[-+]?\.?\d+(?:[.,:/-]\d+)*|[^\W\d]+(?:'[a-z]+)?|[^\s\w.!;:\"“”'()。！–—-]|!(?==)|\B!(?=[a-z])"
@@ -51,14 +50,14 @@ CONTRACTIONS = {
 def gist(text: str) -> str:
     """A normal form that texts share when they say the same."""
     text = re.sub(r"(?<=\d)(?=[⁰¹²³⁴-⁹])", "^", text)  # Or the next line would make 102 of 10².
-    text = unicodedata.normalize("NFKC", text).replace("’", "'").strip()
+    text = normalized("NFKC", text).replace("’", "'").strip()
     text = without_grouping_commas(text)
     if not text.istitle() and not text.isupper():
         # "Gate A" and "Ann Store" are names. The mark keeps them from the articles and synonyms.
         text = re.sub(
             r"(?<=\w )[A-Z][a-z]*\b", lambda word: word[0] + "_" * (word[0].lower() in REWRITTEN), text
         )
-    text = re.sub(r"(?<=\w)-(?!\S*\w)|(?<=\b[aA])(?=\W*$)", "_", text)  # So do "B-" and a final "a".
+    text = re.sub(r"(?<=\w)-(?![^\s\w]*\w)|(?<=\b[aA])(?=\W*$)", "_", text)  # So do "B-" and a final "a".
     # And the marks that give a number its unit or sign: 5 mW, 5', 5" and (500).
     text = re.sub(r"(?<=\d)( ?[a-z])(?=[A-Z])", r"\1_", text)
     text = re.sub(r"""(?<=\d)['"](?!\w)|\((?=[\d.,]+\))""", lambda mark: f" mark{ord(mark[0])} ", text)

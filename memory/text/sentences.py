@@ -4,8 +4,9 @@ import re
 
 # Not after an initial or a common abbreviation, and not after the number of a list's item.
 SENTENCE_END = re.compile(
-    r"(?<!\b[A-Z])(?<!\b(?:Mr|Ms|Dr|St|vs))(?<!\b(?:Mrs|e\.g|i\.e))(?<!^\d)(?<!^\d\d)(?<!\.\.)"
-    r"\.[\"'”’)*]{0,3}(?=\s)|[!?][\"'”’)*]{0,3}(?=\s)|[。！？]+|\n",
+    r"(?=[.!?。！？\n])(?:(?<!\b[A-Z])(?!(?<=\b[a-z])\. [a-z])(?<!\b(?i:mr|dr|st|vs))(?<!(?<!\d )\b[Mm]s)"
+    r"(?<!\b(?i:mrs|e\.g|i\.e))(?<!^\d)(?<!^\d\d)(?<!\.\.)"
+    r"\.[\"'”’)*]{0,3}(?=\s)|[!?][\"'”’)*]{0,3}(?=\s)|[。！？]+|\n)",
     re.MULTILINE,
 )
 

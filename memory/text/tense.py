@@ -5,11 +5,13 @@
 
 import re
 
+from memory.text.sentences import sentence_spans
+
 PAST, FUTURE = "past", "future"
 
 # A date belongs to the verb nearest to it, so no more of a long sentence is looked at.
 _REACH = 200
-_SENTENCE_END = re.compile(r"(?<!\b[a-z])(?<!\b(?:mr|ms|dr|st))(?<!\bmrs)[.!?](?: |$)|[;:] ")
+_PAUSE = re.compile("[;:] ")
 _AUXILIARIES = "did do does was were is are am had have has will would can could shall should"
 _NOT_A_QUESTION = "".join(rf"(?<!\b{verb} )" for verb in _AUXILIARIES.split())
 _CLAUSE_START = re.compile(
@@ -47,8 +49,13 @@ _PAST_VERB = re.compile(r"\b(?:was|were|did|had)\b")
 
 def tense_at(text: str, start: int, end: int) -> str:
     """`PAST`, `FUTURE` or empty, for the date at `start:end` of lower-case `text`."""
-    before = _SENTENCE_END.split(text[max(0, start - _REACH) : start].replace("’", "'"))[-1]
-    after = _SENTENCE_END.split(text[end : end + _REACH].replace("’", "'"))[0]
+    offset = max(0, start - _REACH)
+    near, start, end = text[offset : end + _REACH].replace("’", "'"), start - offset, end - offset
+    spans = sentence_spans(near)
+    opens = max((first for first, _ in spans if first <= start), default=0)
+    closes = min((last for _, last in spans if last >= end), default=end)
+    before = _PAUSE.split(near[opens:start])[-1]
+    after = _PAUSE.split(near[end:closes].rstrip(".!?"))[0]
     if _LOOKS_BACK.search(before):
         return PAST
     own, *earlier = reversed(_CLAUSE_START.split(before))

@@ -5,6 +5,7 @@ import re
 import threading
 import unicodedata
 from functools import lru_cache
+from typing import Literal
 
 import Stemmer
 
@@ -22,6 +23,9 @@ HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z\d])(?=[A-Z][a-z]{2})")
 ASCII_NAME = re.compile(r"\b[A-Za-z0-9_]{3,80}\b")
 CLITIC = re.compile(r"(?:'(?:s|re|ve|ll|d|m)|n't)$")
 ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05bd\u064b-\u065f]")
+LETTER_RUN = re.compile(r"[^\W\d_]+")
+# It ends before a character that combines with none before it, unless a run of those that do is too long.
+NORMALIZED_AT_ONCE = re.compile(r".{1,200}[\W\u1160-\u11ff\uff9e\uff9f]{0,200}", re.DOTALL)
 PLAIN = str.maketrans({"’": "'", "‐": "-", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 
 STOP_WORDS = frozenset(
@@ -35,12 +39,24 @@ STOP_WORDS = frozenset(
 _local = threading.local()
 
 
+def normalized(form: Literal["NFC", "NFKC", "NFKD"], text: str) -> str:
+    """In slices, since Python sorts a run of accents in quadratic time."""
+    if text.isascii():
+        return text
+    return "".join(unicodedata.normalize(form, part) for part in NORMALIZED_AT_ONCE.findall(text))
+
+
+def letter_runs(text: str) -> list[str]:
+    """Words as they are written, parted at every digit and mark."""
+    return LETTER_RUN.findall(text)
+
+
 def fold(text: str) -> str:
     """Without case, accents or differences of width."""
     if text.isascii():
         return text.lower()
-    bare = ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
-    return unicodedata.normalize("NFC", bare).translate(PLAIN)
+    bare = ACCENTS.sub("", normalized("NFKD", text).casefold())
+    return normalized("NFC", bare).translate(PLAIN)
 
 
 @lru_cache(maxsize=20_000)

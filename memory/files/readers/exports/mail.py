@@ -32,7 +32,7 @@ SIGNATURE = re.compile(r"^(?:-- ?|Sent from my \w+(?: \w+)?|Get Outlook for \w+.
 OUTLOOK_SIGNATURE = b"\xd0\xcf\x11\xe0"
 # Mail programs name the first, and write the second.
 SUPERSETS = {"iso-8859-1": "cp1252", "gb2312": "gb18030", "ks_c_5601-1987": "cp949", "shift_jis": "cp932"}
-WROTE = re.compile(r"\d.*:$|@.*:$|wrote:$|：$")
+WROTE = re.compile(r"^[^\d@]*[\d@].*:$|wrote:$|：$")
 
 
 def is_message(source: Source) -> bool:
