@@ -65,6 +65,9 @@ class UnitTerms(models.Model):
     bank = models.ForeignKey(Bank, related_name="+", db_index=False, **INTERNAL)
     terms = ArrayField(models.BigIntegerField())
     fingerprint = models.BigIntegerField(null=True, help_text="Equal for units of a bank that say the same.")
+    sentences = models.BinaryField(
+        null=True, help_text="Their places and kinds. Empty until a worker has read it."
+    )
 
     class Meta:
         db_table = "hindsight_unit_terms"
@@ -73,6 +76,7 @@ class UnitTerms(models.Model):
             GinIndex(fields=["terms"], name="hindsight_terms", fastupdate=False),
             models.Index(fields=["fingerprint"], name="hindsight_fingerprint"),
             models.Index(fields=["bank"], name="hindsight_terms_bank"),
+            models.Index(fields=["bank"], condition=models.Q(sentences=None), name="hindsight_terms_unread"),
         ]
 
 

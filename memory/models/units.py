@@ -12,6 +12,7 @@ from django.db.models import Q
 from django.db.models.functions import Coalesce, Now
 from django.utils import timezone
 from django.utils.text import Truncator
+from pgvector.django import BitField
 from psycopg.errors import ForeignKeyViolation
 
 from memory.inputs.scope import Scope
@@ -27,6 +28,7 @@ UNCONSOLIDATED = Q(consolidated_at=None, invalidated_at=None, fact_type__in=["wo
 BACKLOG = UNCONSOLIDATED & Q(consolidation_failed_at=None)
 SET_ASIDE = UNCONSOLIDATED & Q(consolidation_failed_at__isnull=False)
 UNJUDGED = Q(judged=False, consolidated_at__isnull=False, invalidated_at=None)
+SKETCH_BITS = 384
 EVENT_TIME = Coalesce("occurred_start", "mentioned_at")
 
 
@@ -55,6 +57,15 @@ class MemoryUnit(models.Model):
         WORLD = "world"
         EXPERIENCE = "experience"
         OBSERVATION = "observation"
+
+    class Personal(models.IntegerChoices):
+        """The most lasting thing that a person says of themselves in it."""
+
+        NO = 0
+        EVENT = 1
+        FACT = 2
+        CONSTRAINT = 3
+        INSTRUCTION = 4
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     bank = models.ForeignKey(Bank, related_name="units", db_index=False, **OWNED)
@@ -103,6 +114,13 @@ class MemoryUnit(models.Model):
     indexed = models.BooleanField(
         default=False, editable=False, help_text="Its vector and terms are current."
     )
+    personal = models.SmallIntegerField(choices=Personal, default=0, db_default=0, editable=False)
+    sketch = BitField(
+        length=SKETCH_BITS,
+        null=True,
+        editable=False,
+        help_text="The signs of its vector in the default model.",
+    )
     edited_at = models.DateTimeField(null=True, blank=True, editable=False)
     created_at = models.DateTimeField(default=timezone.now, editable=False)
     updated_at = models.DateTimeField(default=timezone.now, editable=False)
@@ -128,6 +146,11 @@ class MemoryUnit(models.Model):
             ),
             models.Index(
                 fields=["bank", "key", "mentioned_at"], condition=~Q(key=""), name="hindsight_unit_key"
+            ),
+            models.Index(
+                fields=["bank", "personal", "mentioned_at"],
+                condition=Q(personal__gt=0),
+                name="hindsight_unit_personal",
             ),
             GinIndex(fields=["tags"], name="hindsight_unit_tags", fastupdate=False),
             models.Index(fields=["bank", "created_at"], condition=BACKLOG, name="hindsight_unit_backlog"),
