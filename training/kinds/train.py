@@ -1,0 +1,87 @@
+"""Rebuilds memory/kinds/tokenizer.json and memory/kinds/weights.safetensors."""
+
+import argparse
+import pickle
+import random
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+import torch
+from safetensors.numpy import save
+
+from memory.kinds.network import TOKENIZER, WEIGHTS
+from training.kinds.examples import Example, joined, vary, written
+from training.kinds.fitting import fit, loss, predict
+from training.kinds.student import Student
+from training.kinds.teacher import label, train_teacher
+from training.kinds.unlabelled import unreadable
+from training.kinds.vocabulary import build_tokenizer, first_vectors
+
+EPOCHS = 12
+TAUGHT_SHARE = 0.5  # Of the teacher's examples, in each epoch.
+T = TypeVar("T")
+
+
+def cached(path: Path, make: Callable[[], T]) -> T:
+    if not path.exists():
+        path.write_bytes(pickle.dumps(make()))
+    return pickle.loads(path.read_bytes())
+
+
+def train_student(
+    student: Student, examples: list[Example], taught: list[Example], rng: random.Random
+) -> None:
+    foreign, epochs = unreadable(4000, rng), []
+    for _ in range(EPOCHS):
+        epoch = (
+            examples + joined(examples, len(examples) // 8, rng) + rng.sample(foreign, len(examples) // 12)
+        )
+        epoch += rng.sample(taught, int(TAUGHT_SHARE * len(taught)))
+        epochs.append([vary(example, rng) for example in epoch])
+    fit(student, torch.optim.AdamW(student.parameters(), lr=3e-3, weight_decay=0.1, fused=True), epochs, 64)
+
+
+@torch.no_grad()
+def calibrate(student: Student, examples: list[Example]) -> None:
+    """Scales each head by the factor that fits these examples best."""
+    kinds, intents = predict(student, [example.text for example in examples])
+    factors = torch.linspace(0.5, 1.5, 21).tolist()
+    best = {
+        student.kinds: min(factors, key=lambda factor: loss(kinds * factor, intents, examples)),
+        student.intents: min(factors, key=lambda factor: loss(kinds, intents * factor, examples)),
+    }
+    for head, factor in best.items():
+        head.weight *= factor
+        head.bias *= factor
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "cache", type=Path, help="a folder for the slow steps' results; empty it to redo them"
+    )
+    parser.add_argument(
+        "--suite", type=Path, help="the folder of public sets; without it there is no teacher"
+    )
+    options = parser.parse_args()
+    options.cache.mkdir(parents=True, exist_ok=True)
+    torch.manual_seed(0)
+    torch.set_num_threads(1)
+
+    build_tokenizer().save(str(TOKENIZER), pretty=False)
+    examples, taught = written(), []
+    vectors = cached(options.cache / "vectors", first_vectors)
+    if options.suite:
+        teacher = cached(options.cache / "teacher", lambda: train_teacher(examples, random.Random(1)))
+        taught = cached(
+            options.cache / "taught", lambda: label(teacher, examples, options.suite, random.Random(2))
+        )
+    student = Student(vectors, [example.text for example in examples + taught])
+    train_student(student, examples, taught, random.Random(3))
+    calibrate(student, written("calibration*"))
+    WEIGHTS.write_bytes(save(student.arrays()))
+
+
+if __name__ == "__main__":
+    main()
