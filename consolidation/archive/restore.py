@@ -193,7 +193,7 @@ class Importer:
             links,
             update_conflicts=True,
             unique_fields=["old", "new"],
-            update_fields=["decided_by", "created_at", "undone_at"],
+            update_fields=["decided_by", "created_at", "undone_at", "suspended"],
         )
 
     def resume_work(self) -> None:

@@ -64,7 +64,7 @@ TABLES = [
         "bank",
         "id document position text starts_item speaker context timestamp utc_offset tags metadata key "
         "strategy corrected role words heading fact_type cut_version "
-        "observation_scopes entities extracted extraction_error created_at",
+        "observation_scopes entities extracted extraction_error created_at original",
     ),
     Table(
         "unit",
@@ -80,7 +80,7 @@ TABLES = [
         "supersession",
         memory.Supersession,
         "old__bank",
-        "old new decided_by created_at undone_at confidence takes_back start end",
+        "old new decided_by created_at undone_at suspended confidence takes_back start end",
         only=~Q(decided_by="key", undone_at=None),
     ),
     Table("possible_change", memory.PossibleChange, "old__bank", "old new confidence"),
@@ -100,13 +100,14 @@ TABLES = [
         "bank",
         "id slug name source_query tags tags_match tag_groups fact_types max_tokens mode "
         "refresh_after_consolidation refresh_cron min_refresh_interval_seconds content evidence note extractive "
-        "seen_revision answered last_refreshed_at stale_since refresh_failures last_refresh_failed_at created_at",
+        "seen_revision answered last_refreshed_at stale_since refresh_failures last_refresh_failed_at created_at "
+        "sources origins first_said_at",
     ),
     Table(
         "mental_model_history",
         MentalModelHistory,
         "mental_model__bank",
-        "mental_model content evidence changed_at",
+        "mental_model content evidence changed_at sources origins first_said_at",
     ),
     Table("knowledge_node", KnowledgeNode, "bank", "id parent name mental_model created_at"),
     Table("directive", Directive, "bank", "id name content priority is_active tags created_at updated_at"),
@@ -125,5 +126,6 @@ TABLES = [
         "tags fact_type digest units revision added_revision edited_revision removed_revision changed_at",
     ),
     Table("deleted_document", memory.DeletedDocument, "bank", "digest"),
+    Table("erased_passages", memory.ErasedPassages, "bank", "digest salt passages"),
     Table("counter", memory.BankCounter, "bank", "revision"),
 ]

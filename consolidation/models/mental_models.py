@@ -81,7 +81,26 @@ class MentalModelQuerySet(models.QuerySet["MentalModel"]):
         )
 
 
-class MentalModel(models.Model):
+class Written(models.Model):
+    """What a version of a model was written from, as `memory.erasing.origins` needs it to find erased text."""
+
+    sources = ArrayField(
+        models.UUIDField(), null=True, editable=False, help_text="The facts behind its evidence, if known."
+    )
+    origins = ArrayField(
+        models.CharField(max_length=32),
+        default=list,
+        db_default=[],
+        editable=False,
+        help_text="Digests of their document ids and tags.",
+    )
+    first_said_at = models.DateTimeField(null=True, editable=False)
+
+    class Meta:
+        abstract = True
+
+
+class MentalModel(Written):
     class Mode(models.TextChoices):
         FULL = "full", "Rewrite it in full"
         DELTA = "delta", "Edit only what changed (needs an LLM)"
@@ -171,7 +190,7 @@ class MentalModel(models.Model):
         return bool(self.stale_reasons)
 
 
-class MentalModelHistory(models.Model):
+class MentalModelHistory(Written):
     """A model's content as it stood until `changed_at`."""
 
     mental_model = models.ForeignKey(MentalModel, related_name="history", **INTERNAL)

@@ -55,7 +55,7 @@ def succession(fact: MemoryUnit) -> list[dict[str, Any]]:
         earlier = list(links.in_force().filter(new__in=successors).order_by("-old__mentioned_at")[:SHOWN])
         successors = [link.old for link in earlier if link.old not in chain]
         chain = {link.old: link for link in earlier} | chain
-    undone = list(links.filter(old=fact).exclude(undone_at=None)[:SHOWN])
+    undone = list(links.filter(old=fact, suspended=False).exclude(undone_at=None)[:SHOWN])
     return [
         {"fact": each, "link": chain[each], "undone": undone if each == fact else []}
         for each in (sorted(chain, key=said_order, reverse=True) if len(chain) > 1 or undone else ())

@@ -37,7 +37,7 @@ LINK = """
             AND (start IS NULL OR start = pair.start)
             AND (old.id <> pair.old_id OR decided_by IN ('key', 'person')) OFFSET 0)
         AND NOT EXISTS (SELECT FROM hindsight_supersession
-            WHERE old_id = ANY(copies.olds) AND undone_at IS NOT NULL AND %(decider)s <> 'person'
+            WHERE old_id = ANY(copies.olds) AND undone_at IS NOT NULL AND NOT suspended AND %(decider)s <> 'person'
                 AND (new_id = ANY(copies.news) OR undone_at > new.created_at) OFFSET 0)
     ORDER BY old.id, start, new.mentioned_at, new.created_at
     ON CONFLICT DO NOTHING
@@ -99,7 +99,7 @@ def supersede(bank_id: str, memory_id: uuid.UUID | str, *, by: uuid.UUID | str) 
             raise InvalidInput("A fact can be replaced only by one with the same tags, labels aside.")
         if said_order(old) >= said_order(new):
             raise InvalidInput("A fact can be replaced only by a later one. Correct their dates first.")
-        old.successor_links.filter(Q(undone_at=None) | Q(new=new)).delete()
+        old.successor_links.filter(Q(undone_at=None) | Q(suspended=True) | Q(new=new)).delete()
         link([(old.pk, new.pk)], Supersession.Decider.PERSON)
         # So that an observation of the old fact moves on.
         MemoryUnit.objects.filter(pk=new.pk).update(consolidated_at=None)
@@ -118,6 +118,7 @@ def undo_supersession(bank_id: str, memory_id: uuid.UUID | str) -> int:
         successors = list(links.filter(old=fact).values_list("new", flat=True))
         fingerprint = MemoryUnit.objects.filter(pk=fact.pk).values("keywords__fingerprint")
         copies = Q(old=fact) | Q(old__keywords__fingerprint__in=fingerprint)
+        fact.successor_links.filter(suspended=True).update(suspended=False)
         count = links.filter(copies, new__in=successors).update(undone_at=Now())
         if count:
             record(bank.pk, "supersede", change="undone", count=count, ids=[str(fact.pk)])

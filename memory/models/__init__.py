@@ -1,6 +1,6 @@
 from memory.models.banks import Bank, BankAlias, BankCounter, ScopeRevision
 from memory.models.console import FormSubmission, InFlightOperation, Overview
-from memory.models.documents import DeletedDocument, Document, Passage
+from memory.models.documents import DeletedDocument, Document, ErasedPassages, Passage
 from memory.models.events import Event
 from memory.models.following import FollowedRow
 from memory.models.graph import CausalLink, Entity, Mention
@@ -21,6 +21,7 @@ __all__ = [
     "Embedding",
     "EmbeddingSpace",
     "Entity",
+    "ErasedPassages",
     "Event",
     "FollowedRow",
     "FormSubmission",

@@ -1,11 +1,14 @@
 """What was handed in: documents, kept whole as a run of passages."""
 
 import hashlib
+import hmac
+import secrets
 import uuid
 from collections.abc import Iterable
 from datetime import datetime, timedelta, timezone
-from typing import Self
+from typing import Any, Self
 
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models.functions import Coalesce, Now
 
@@ -78,6 +81,9 @@ class Passage(models.Model):
     corrected = models.BooleanField(
         default=False, db_default=False, editable=False, help_text="A person changed or deleted a fact of it."
     )
+    original = models.BigIntegerField(
+        null=True, editable=False, help_text="If a part was erased, the digest of what it said before."
+    )
     context = models.TextField(blank=True)
     timestamp = models.DateTimeField(null=True, blank=True)
     utc_offset = models.IntegerField(default=0, help_text="Seconds east of UTC, as the timestamp was given.")
@@ -127,10 +133,13 @@ class Passage(models.Model):
         return (self.timestamp or self.created_at).astimezone(timezone(timedelta(seconds=self.utc_offset)))
 
 
-class DeletedDocumentQuerySet(models.QuerySet["DeletedDocument"]):
+def document_digest(document_id: str) -> uuid.UUID:
+    return uuid.UUID(bytes=hashlib.sha256(document_id.encode()).digest()[:16])
+
+
+class ByDigest(models.QuerySet[Any]):
     def named(self, bank_id: str, document_ids: Iterable[str]) -> Self:
-        digests = [uuid.UUID(bytes=hashlib.sha256(name.encode()).digest()[:16]) for name in document_ids]
-        return self.filter(bank_id=bank_id, digest__in=digests)
+        return self.filter(bank_id=bank_id, digest__in=[document_digest(name) for name in document_ids])
 
 
 class DeletedDocument(models.Model):
@@ -139,9 +148,30 @@ class DeletedDocument(models.Model):
     bank = models.ForeignKey(Bank, related_name="+", db_index=False, **INTERNAL)
     digest = models.UUIDField(help_text="Of the document id.")
 
-    objects = DeletedDocumentQuerySet.as_manager()
+    objects = ByDigest.as_manager()
 
     class Meta:
         db_table = "hindsight_deleted_document"
         default_permissions = ()
         constraints = [models.UniqueConstraint(fields=["bank", "digest"], name="hindsight_deleted_once")]
+
+
+class ErasedPassages(models.Model):
+    """What was erased from one document, so that it stays out when the document is sent again."""
+
+    bank = models.ForeignKey(Bank, related_name="+", db_index=False, **INTERNAL)
+    digest = models.UUIDField(help_text="Of the document id.")
+    salt = models.CharField(max_length=64, default=secrets.token_hex)
+    passages = ArrayField(models.BigIntegerField(), default=list, help_text="A digest of each.")
+
+    objects = ByDigest.as_manager()
+
+    class Meta:
+        db_table = "hindsight_erased_passages"
+        default_permissions = ()
+        constraints = [models.UniqueConstraint(fields=["bank", "digest"], name="hindsight_erased_once")]
+
+    def digest_of(self, passage: Passage) -> int:
+        """Of its speaker and words alone. Equal words in another document have another digest."""
+        words = " ".join([passage.speaker, *passage.said.split()])
+        return int.from_bytes(hmac.digest(self.salt.encode(), words.encode(), "sha256")[:8], signed=True)

@@ -26,7 +26,7 @@ class FollowedRowQuerySet(models.QuerySet["FollowedRow"]):
 
 
 class FollowedRow(models.Model):
-    """Triggers on the host's tables write these. They hold ids and a hash, and none of the row's text."""
+    """Triggers on the host's tables write these. They hold ids and hashes, and none of the row's text."""
 
     model = models.TextField(help_text="The label of the followed model, in lower case.")
     path = models.TextField(db_default="", help_text="If set, this stands for a parent that changed.")
@@ -35,8 +35,11 @@ class FollowedRow(models.Model):
     # No foreign key: a row outlives its bank, so that saving it does not create the bank again.
     bank_id = models.TextField(db_default="", help_text="Where its document is. Empty if it has none.")
     digest = models.TextField(db_default="", help_text="A hash of what was last queued for it.")
+    text_digest = models.TextField(db_default="", help_text="The same, of its text alone.")
     queued_at = models.DateTimeField(null=True)
-    forgotten = models.BooleanField(db_default=False, help_text="It stays out of memory until it changes.")
+    forgotten = models.BooleanField(
+        db_default=False, help_text="It stays out of memory until its text changes."
+    )
     expired_before = models.DateTimeField(null=True, help_text="What it said before this stays out for good.")
     error = models.TextField(db_default="")
 

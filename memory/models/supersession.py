@@ -31,8 +31,8 @@ class SupersessionQuerySet(models.QuerySet["Supersession"]):
 class Supersession(models.Model):
     """`new` was said later than `old`, has the same tags but for labels, and replaces it or a part of it.
 
-    Triggers make the links of keys, and remove a link when either fact is edited. A link that a person
-    has undone is kept, so that nothing makes it again.
+    Triggers make the links of keys, remove a judge's link when either fact is edited, and join the neighbours of
+    a fact that goes. A link that a person has undone is kept, so that nothing makes it again.
     """
 
     class Decider(models.TextChoices):
@@ -53,6 +53,9 @@ class Supersession(models.Model):
     end = models.PositiveIntegerField(null=True, blank=True)
     created_at = models.DateTimeField(db_default=Now())
     undone_at = models.DateTimeField(null=True, blank=True)
+    suspended = models.BooleanField(
+        default=False, db_default=False, help_text="It is undone only until both facts allow it again."
+    )
 
     objects = SupersessionQuerySet.as_manager()
 

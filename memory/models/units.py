@@ -111,6 +111,9 @@ class MemoryUnit(models.Model):
     consolidation_error = models.TextField(blank=True, editable=False)
     invalidated_at = models.DateTimeField(null=True, blank=True)
     invalidation_reason = models.TextField(blank=True)
+    erasing = models.BooleanField(
+        default=False, db_default=False, editable=False, help_text="It is hidden, and an operation erases it."
+    )
     indexed = models.BooleanField(
         default=False, editable=False, help_text="Its vector and terms are current."
     )
@@ -159,6 +162,7 @@ class MemoryUnit(models.Model):
             models.Index(
                 fields=["bank"], condition=Q(invalidated_at__isnull=False), name="hindsight_unit_invalidated"
             ),
+            models.Index(fields=["bank"], condition=Q(erasing=True), name="hindsight_unit_erasing"),
             models.Index(fields=["bank"], condition=Q(indexed=False), name="hindsight_unit_unindexed"),
             models.Index(
                 fields=["bank", "created_at"],

@@ -26,7 +26,17 @@ from memory.api import (
 )
 from memory.banks.aliases import add_alias
 from memory.errors import Conflict, InvalidInput
-from memory.models import AsyncOperation, Bank, Embedding, MemoryUnit, PossibleChange, TermCount, UnitTerms
+from memory.models import (
+    AsyncOperation,
+    Bank,
+    Embedding,
+    ErasedPassages,
+    MemoryUnit,
+    PossibleChange,
+    TermCount,
+    UnitTerms,
+)
+from memory.models.documents import document_digest
 from tests.data.helpers import (
     MARKER,
     SECRET,
@@ -49,6 +59,7 @@ def bank(monkeypatch):
     """Rows in every table, a fresh and a stale model, and a retain that is still queued."""
     retain("acme", "Soon deleted.", document_id="deleted")
     delete_document("acme", "deleted")
+    ErasedPassages.objects.create(bank_id="acme", digest=document_digest("bins"), passages=[7])
     fill_bank()
     configure_bank("acme", name="Acme", mission="Run the depot.", skepticism=5)
     Directive.objects.create(bank_id="acme", name="Tone", content="Be brief.")
