@@ -4,7 +4,6 @@ import django.contrib.postgres.fields
 import django.db.models.deletion
 from django.db import migrations, models
 
-
 CASCADES = [
     f"ALTER TABLE hindsight_possible_change ADD CONSTRAINT hindsight_possible_change_{column}_cascade "
     f"FOREIGN KEY ({column}) REFERENCES hindsight_unit (id) ON DELETE CASCADE"
@@ -67,7 +66,8 @@ class Migration(migrations.Migration):
                 blank=True,
                 db_default=[],
                 default=list,
-                help_text='Tags that start with one of these, such as "chat:", do not say whose a fact is. A fact may replace one that differs only in them.',
+                help_text='Tags that start with one of these, such as "chat:", do not say whose a fact is. '
+                "A fact may replace one that differs only in them.",
                 size=None,
             ),
         ),
