@@ -10,6 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from pydantic import Field, PlainSerializer, WithJsonSchema
 
 from hindsight.api.monitoring import RECALL_SECONDS
+from hindsight.api.turns import turn_to_search
 from hindsight.api.wire import (
     BankRouter,
     Budget,
@@ -146,7 +147,7 @@ def recall(request: HttpRequest, bank_id: str, body: RecallRequest) -> HttpRespo
     options = body.given("trace", "include", "min_scores", "temporal_window")
     if window := body.temporal_window:
         options["window"] = (window.start, window.end)
-    with RECALL_SECONDS.time():
+    with RECALL_SECONDS.time(), turn_to_search(bank_id, body.query):
         found = api.recall(bank_id, **with_stand_ins(with_hindsight_tags(options)))
     floors = body.min_scores.given().items()
     memories = [memory for memory in found.results if all(scores(memory)[name] >= n for name, n in floors)]

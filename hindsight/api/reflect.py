@@ -1,6 +1,7 @@
 """Reflect."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import Any
 from uuid import UUID
 
@@ -11,6 +12,7 @@ from consolidation import api
 from hindsight.api.gate import key_of
 from hindsight.api.recall import AsOf, Fact
 from hindsight.api.triggers import SearchTuning
+from hindsight.api.turns import turn_to_search
 from hindsight.api.wire import (
     BankRouter,
     Budget,
@@ -23,6 +25,7 @@ from hindsight.api.wire import (
     with_hindsight_tags,
 )
 from memory.banks.configuration import bank_or_draft, ensure_saved
+from memory.conf import conf
 from memory.errors import NotFound
 from memory.inputs.stand_ins import facts_stand_in
 
@@ -109,7 +112,9 @@ def reflect(request: HttpRequest, bank_id: str, body: ReflectRequest) -> Any:
 def ask(request: HttpRequest, bank_id: str, *, types: Sequence[str] | None, **options: Any) -> api.Answer:
     options = with_hindsight_tags(options) | {"types": [] if facts_stand_in(types) else types}
     try:
-        return api.reflect(bank_id, **options)
+        # With an LLM it mostly waits, and would keep the bank's recalls waiting too.
+        with nullcontext() if conf.uses_llm else turn_to_search(bank_id, options.get("query")):
+            return api.reflect(bank_id, **options)
     except NotFound:  # Raised once the question has passed its checks, so a bad one creates nothing.
         if key_of(request).read_only:
             raise

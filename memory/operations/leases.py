@@ -2,34 +2,38 @@
 
 import logging
 import os
+import random
 import socket
 import threading
 import time
 import uuid
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from typing import TypeVar
 
-from django.db import Error, IntegrityError, connection
+from django.db import Error, IntegrityError, connection, transaction
 from django.db.models import F
 from django.db.models.functions import Least, Now
 
 from memory import signals
-from memory.banks.locking import lock_bank, short_transaction, under_lock
+from memory.banks.locking import short_transaction, under_lock, wait_for_bank
 from memory.conf import conf
-from memory.errors import NotFound
+from memory.errors import BankBusy, NotFound
 from memory.events.actors import WORKER, Actor, acting, current_operation
 from memory.models import AsyncOperation
 from memory.models.operations import LARGE_RETAINS
 from memory.operations import queue
-from memory.operations.kinds import KINDS
+from memory.operations.kinds import KINDS, kinds_in_threads
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
 
 BANK_BUSY = "Another transaction holds the bank."
 SHORTEST_PATIENCE_SECONDS, UNPAID_PATIENCE_SECONDS, PAID_PATIENCE_SECONDS = 1, 2, 15
+# Over all workers, so that one bank's slow receivers leave threads to the others.
+MAX_THREADS_OF_BANK = 4
+BRIEF_WAIT_SECONDS = 0.2
 
 UNBLOCKED = """status = 'pending' AND available_at <= statement_timestamp() AND NOT EXISTS (
     SELECT FROM hindsight_operation
@@ -51,7 +55,7 @@ WITH RECURSIVE live AS NOT MATERIALIZED (
         WHERE (bank_id, operation_type) > (lanes.bank_id, lanes.operation_type) ORDER BY 1, 2 LIMIT 1
     ) following
 )
-SELECT id FROM lanes, LATERAL (
+SELECT head.id, head.bank_id FROM lanes, LATERAL (
     (SELECT * FROM live head
     WHERE bank_id = lanes.bank_id AND operation_type = lanes.operation_type AND lock_key <> '{LARGE_RETAINS}'
         AND (operation_type = 'retain' OR {UNBLOCKED})
@@ -60,13 +64,19 @@ SELECT id FROM lanes, LATERAL (
     (SELECT * FROM live
     WHERE bank_id = lanes.bank_id AND lanes.operation_type = 'retain' AND lock_key = '{LARGE_RETAINS}'
     ORDER BY created_at LIMIT 1)
-) head
-WHERE lanes.operation_type = ANY(%s) AND {UNBLOCKED}
+) head JOIN hindsight_bank bank ON bank.id = head.bank_id
+WHERE lanes.operation_type = ANY(%(kinds)s) AND head.id <> ALL(%(tried)s::uuid[]) AND {UNBLOCKED}
+    AND (%(large)s OR head.lock_key <> '{LARGE_RETAINS}')
+    AND (lanes.operation_type <> ALL(%(in_threads)s) OR {MAX_THREADS_OF_BANK} > (
+        SELECT count(*) FROM hindsight_operation
+        WHERE status = 'processing' AND lock_key <> '' AND bank_id = head.bank_id
+            AND operation_type = head.operation_type
+    ))
 ORDER BY (
     SELECT max(started_at) FROM hindsight_operation
     WHERE bank_id = head.bank_id AND operation_type = head.operation_type
 ) NULLS FIRST, available_at
-LIMIT %s
+LIMIT %(limit)s
 """
 
 
@@ -74,42 +84,64 @@ class LeaseLost(Exception):
     """The operation was cancelled, deleted or given to another worker."""
 
 
-def due(limit: int = 1, kinds: Iterable[str] = KINDS) -> list[uuid.UUID]:
-    """The operations that a worker could claim now, fairest first."""
+def due(
+    kinds: Iterable[str] = KINDS,
+    *,
+    limit: int | None = 1,
+    large: bool = True,
+    tried: Sequence[uuid.UUID] = (),
+    locking: bool = False,
+) -> list[tuple[uuid.UUID, str]]:
+    """The operations whose turn it is, fairest first, with their banks. `locking` passes over held banks."""
+    values = {"kinds": list(kinds), "limit": limit, "large": large, "tried": list(tried)}
+    lock = "FOR NO KEY UPDATE OF bank SKIP LOCKED" if locking else ""
     with connection.cursor() as cursor:
-        cursor.execute(DUE, [list(kinds), limit])
-        return [row[0] for row in cursor.fetchall()]
+        cursor.execute(DUE + lock, {**values, "in_threads": kinds_in_threads()})
+        return cursor.fetchall()
 
 
-def claim(kinds: Iterable[str] = KINDS) -> "Lease | None":
+def claim(
+    kinds: Iterable[str] = KINDS, *, large: bool = True, patience: float = BRIEF_WAIT_SECONDS
+) -> "Lease | None":
+    """The fairest operation of a free bank. If only held banks have any, it waits for one of them."""
     signals.claiming.send(None)
-    for operation_id in due(32, kinds):
-        row = AsyncOperation.objects.pending().filter(pk=operation_id, available_at__lte=Now())
-        try:
-            with short_transaction():
-                operation = row.select_for_update(skip_locked=True).first()
-                if operation and not still_busy(operation.bank_id):
-                    queue.update(
-                        operation,
-                        status=AsyncOperation.Status.PROCESSING,
-                        token=uuid.uuid4(),
-                        worker=f"{socket.gethostname()}:{os.getpid()}",
-                        attempts=operation.attempts + 1,
-                        waiting_reason="",
-                        started_at=Now(),
-                        lease_expires_at=Now() + timedelta(seconds=conf.LEASE_SECONDS),
-                        deadline_at=Now() + timedelta(seconds=KINDS[operation.operation_type].deadline),
-                    )
-                    return Lease(operation)
-        except IntegrityError:
-            continue  # Another worker has just taken its lock key.
+    tried: list[uuid.UUID] = []
+    while True:
+        with short_transaction():
+            if not (found := due(kinds, large=large, tried=tried, locking=True)):
+                break
+            tried.append(found[0][0])
+            if lease := take(tried[-1]):
+                return lease
+    # Without its place among the waiters, a bank that is written all the time would never be seen free.
+    if held := due(kinds, large=large, tried=tried, limit=None):
+        operation_id, bank_id = random.choice(held)
+        with suppress(BankBusy), short_transaction():
+            wait_for_bank(bank_id, patience)
+            return take(operation_id)
     return None
 
 
-def still_busy(bank_id: str) -> bool:
-    """Once a worker has given up waiting for a bank, none takes up its work until the bank is free."""
-    gave_up = AsyncOperation.objects.in_flight().filter(bank_id=bank_id, waiting_reason=BANK_BUSY)
-    return not lock_bank(bank_id, skip_locked=True) and gave_up.exists()
+def take(operation_id: uuid.UUID) -> "Lease | None":
+    row = AsyncOperation.objects.pending().filter(pk=operation_id, available_at__lte=Now())
+    if not (operation := row.select_for_update(skip_locked=True).first()):
+        return None
+    try:
+        with transaction.atomic():
+            queue.update(
+                operation,
+                status=AsyncOperation.Status.PROCESSING,
+                token=uuid.uuid4(),
+                worker=f"{socket.gethostname()}:{os.getpid()}",
+                attempts=operation.attempts + 1,
+                waiting_reason="",
+                started_at=Now(),
+                lease_expires_at=Now() + timedelta(seconds=conf.LEASE_SECONDS),
+                deadline_at=Now() + timedelta(seconds=KINDS[operation.operation_type].deadline),
+            )
+    except IntegrityError:  # Another worker has just taken its lock key.
+        return None
+    return Lease(operation)
 
 
 class Lease:
@@ -148,7 +180,7 @@ class Lease:
             # If the bank's holder has this row too, it is ending our lease itself, or the lease will lapse.
             if not (operation := self.held.select_for_update(skip_locked=True).first()):
                 return
-            if operation.dedupe_key:  # Merging with a twin needs the bank. The tick does it.
+            if operation.dedupe_key:  # Merging with a twin needs the bank. `recover` does it.
                 queue.update(operation, waiting_reason=BANK_BUSY, **queue.RELEASED)
             else:
                 queue.requeue(operation, reason=BANK_BUSY)

@@ -1,19 +1,23 @@
 """The django-q2 task: claim what is due, run it, and turn each kind of error into its next state."""
 
+import faulthandler
 import logging
 import math
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
-from django.db import InterfaceError, OperationalError, connection
+from django.db import InterfaceError, OperationalError, connection, connections
 from django_q.exceptions import TimeoutException
 
+from memory.conf import conf
 from memory.errors import BankBusy, Conflict, HindsightError, ProviderUnavailable, SpendingCapReached
 from memory.models import AsyncOperation
 from memory.operations import queue, waiting
 from memory.operations.kinds import KINDS
-from memory.operations.leases import Lease, LeaseLost, claim, due
+from memory.operations.leases import SHORTEST_PATIENCE_SECONDS, Lease, LeaseLost, claim, due
+from memory.operations.recovery import recover_abandoned
 
 logger = logging.getLogger(__name__)
 
@@ -21,7 +25,9 @@ logger = logging.getLogger(__name__)
 SHIFT_SECONDS = 1
 # With this many tasks waiting, another wake-up would only hold up the host's own.
 CROWDED_QUEUE = 50
-POLL_SECONDS = 0.2
+POLL_SECONDS = 0.1
+SHORTEST_HANG_SECONDS = 15
+STDERR = 2
 
 
 def work() -> None:
@@ -32,7 +38,8 @@ def work() -> None:
     elif lease and anything_due() and not queue.waiting_tasks():
         queue.wake()  # For an idle worker.
     while lease:
-        dispatch(lease)
+        with watchdog(), meanwhile(run_live_work):
+            dispatch(lease)
         lease = claim(waiting.claimable()) if time.monotonic() < shift_ends else None
     wake_if_due()
 
@@ -47,7 +54,8 @@ def run_due(seconds: float | None = None) -> int:
     threads: list[threading.Thread] = []
     while True:
         threads = [thread for thread in threads if thread.is_alive()]
-        if lease := claim(waiting.claimable()):
+        recover_abandoned()
+        if lease := claim(waiting.claimable(), patience=SHORTEST_PATIENCE_SECONDS):
             threads += dispatch(lease)
             count += 1
         elif threads:  # The caller may be about to exit. Other work is still taken up meanwhile.
@@ -57,6 +65,55 @@ def run_due(seconds: float | None = None) -> int:
         if time.monotonic() > stop_at:
             wake_if_due()
             return count
+
+
+@contextmanager
+def meanwhile(step: Callable[[], object]) -> Iterator[None]:
+    """Repeat `step` in another thread while the block runs. A quick block ends before the first."""
+    done = threading.Event()
+
+    def repeat() -> None:
+        try:
+            while not done.wait(POLL_SECONDS):
+                step()
+        except Exception:
+            logger.exception("The work beside a long job failed.")
+        finally:
+            connections.close_all()
+
+    thread = threading.Thread(target=repeat, name="hindsight-meanwhile", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()
+
+
+def run_live_work() -> None:
+    """What someone may be waiting for does not queue behind the long jobs that fill the workers."""
+    kinds = [name for name in waiting.claimable() if name == "retain" or KINDS[name].in_thread]
+    if due(kinds, large=False) and (lease := claim(kinds, large=False)):
+        dispatch(lease)
+
+
+@contextmanager
+def watchdog() -> Iterator[None]:
+    """End the process, with a traceback, if a job keeps all its threads from running.
+
+    That happens before its lease lapses, so the job can be failed before it hangs another worker.
+    """
+
+    def postpone() -> None:
+        seconds = max(conf.LEASE_SECONDS / 2, SHORTEST_HANG_SECONDS)
+        faulthandler.dump_traceback_later(seconds, exit=True, file=STDERR)
+
+    postpone()
+    try:
+        with meanwhile(postpone):
+            yield
+    finally:
+        faulthandler.cancel_dump_traceback_later()
 
 
 def anything_due() -> bool:

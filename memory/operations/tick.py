@@ -3,10 +3,7 @@
 It loads no model, waits for no bank's lock, and is safe in any number of processes.
 """
 
-from collections.abc import Callable, Iterable
-from contextlib import suppress
 from datetime import timedelta
-from functools import partial
 from typing import Any
 
 from django.apps import apps as installed
@@ -16,15 +13,15 @@ from django.db.models.functions import Now
 from django_q.models import Schedule
 
 from memory import signals
-from memory.banks.locking import short_transaction, under_lock
+from memory.banks.locking import short_transaction
 from memory.conf import conf
-from memory.errors import NotFound
 from memory.events.recording import prune_events
 from memory.host import following
 from memory.models import AsyncOperation, Bank, FormSubmission, MemoryUnit, WorkerPulse
 from memory.models.operations import CANCELLED_WITH_TEXT
 from memory.operations import pulse, queue
-from memory.operations.leases import BANK_BUSY, due
+from memory.operations.leases import due
+from memory.operations.recovery import for_each_bank, recover_abandoned
 from memory.operations.runner import wake_if_due
 
 # Schedule rows store this path, so it stays whatever this module is called.
@@ -50,12 +47,6 @@ def is_idle() -> bool:
     return not AsyncOperation.objects.processing().exists() and not due() and not following.has_changes()
 
 
-def for_each_bank(bank_ids: Iterable[str], change: Callable[[str], Any]) -> None:
-    for bank_id in set(bank_ids):
-        with suppress(NotFound):  # Busy or gone. The next tick looks again.
-            under_lock(bank_id, partial(change, bank_id), wait=False)
-
-
 def cooling_off(*conditions: Q, **alike: Any) -> Exists:
     """For a subquery: whether the last such operation to end failed or was cancelled, a short while ago."""
     ended = AsyncOperation.objects.filter(finished_at__gt=Now() - COOL_OFF)
@@ -79,22 +70,6 @@ def unattended(units: QuerySet[Any], operation_type: str, *cools_off_if: Q) -> l
         ~cooling_off(*cools_off_if, **alike),
     )
     return list(banks.values_list("pk", flat=True))
-
-
-def recover_abandoned() -> None:
-    for_each_bank(AsyncOperation.objects.abandoned().values_list("bank_id", flat=True), recover)
-
-
-def recover(bank_id: str) -> None:
-    for operation in AsyncOperation.objects.abandoned().filter(bank_id=bank_id).select_for_update():
-        if operation.waiting_reason == BANK_BUSY:
-            queue.requeue(operation)
-            continue
-        if operation.deadline_at and operation.lease_expires_at == operation.deadline_at:
-            reason = "It ran past its deadline."
-        else:
-            reason = f"Its worker ({operation.worker}) died or stopped answering."
-        queue.retry_or_fail(operation, reason, delay=0)
 
 
 def submit_reindex(bank_id: str) -> None:

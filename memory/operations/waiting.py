@@ -8,7 +8,7 @@ from django.db import connections
 from memory.operations.kinds import KINDS
 from memory.operations.leases import Lease, claim
 
-MAX_THREADS = 8
+MAX_THREADS = 16
 NAME = "hindsight-waiting"
 
 

@@ -14,15 +14,19 @@ import time
 import uuid
 from typing import Any
 
+from django.db import connection
 from django_q.cluster import Sentinel
 from django_q.conf import Conf
 
+from memory.operations.recovery import blame_work_of
 from memory.supervisor.group import Group
 
 logger = logging.getLogger(__name__)
 
 WATCH_SECONDS = 0.1
 STOP_GRACE_SECONDS = 3
+# Exit codes that a job can cause: the watchdog's, and those of a fault in native code.
+CRASHES = {1, -signal.SIGSEGV, -signal.SIGABRT, -signal.SIGBUS, -signal.SIGFPE, -signal.SIGILL}
 NO_TIMEOUT = 365 * 24 * 3600
 
 
@@ -43,6 +47,13 @@ class Flag:
         while not self.is_set() and (left := deadline - time.monotonic()) > 0:
             time.sleep(min(left, WATCH_SECONDS))
         return self.is_set()
+
+
+def blame(pid: int) -> None:
+    try:
+        blame_work_of(pid)
+    finally:
+        connection.close()
 
 
 class Cluster(Group):
@@ -75,6 +86,8 @@ class WatchedSentinel(Sentinel):
                         "Process %s died (exit code %s). Replacing its cluster.", process.pid, code
                     )
                     self.stop_event.set()
+                if code in CRASHES:
+                    threading.Thread(target=blame, args=[process.pid]).start()
         last_busy = time.monotonic()
         while time.monotonic() - last_busy < STOP_GRACE_SECONDS:
             time.sleep(WATCH_SECONDS)

@@ -93,9 +93,11 @@ def test_a_worker_moves_on_from_a_held_bank_and_comes_back(impatient):
 def test_a_retain_that_gave_way_waits_in_the_queue(impatient):
     configure_bank("acme", enable_observations=False)
     retain("acme", "Queued.", background=True)
+    lease = leases.claim()
     with transaction.atomic():
         configure_bank("acme", name="Held")
-        assert elsewhere(drain) == 1
+        elsewhere(lambda: run(lease))
+        assert elsewhere(drain) == 0
         waiting = AsyncOperation.objects.get()
         assert (waiting.status, waiting.waiting_reason) == ("pending", leases.BANK_BUSY)
     drain()

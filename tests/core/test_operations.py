@@ -6,6 +6,7 @@ from datetime import timedelta
 
 import pytest
 from django.db import InternalError, OperationalError, connection, transaction
+from django.db.models.functions import Now
 from django.utils import timezone
 from django_q.exceptions import TimeoutException
 from django_q.models import OrmQ
@@ -85,8 +86,11 @@ def test_eight_workers_claim_one_operation_once(job):
 
 
 def test_a_stale_look_at_the_queue_cannot_start_two_operations_with_one_lock_key(job, monkeypatch):
+    def stale(kinds, tried, **options):
+        return [(row.pk, row.bank_id) for row in (first, second) if row.pk not in tried]
+
     first, second = job().get(), job().get()
-    monkeypatch.setattr(leases, "due", lambda *arguments: [first.pk, second.pk])
+    monkeypatch.setattr(leases, "due", stale)
     assert leases.claim().operation == first
     assert leases.claim() is None
 
@@ -137,6 +141,7 @@ def test_an_operation_that_keeps_killing_its_worker_fails_with_the_reason(job):
     while leases.claim():
         expire_leases()
         tick()
+        row.update(available_at=Now())
     assert (row.get().status, row.get().attempts) == ("failed", 5)
     assert "died or stopped answering" in row.get().error_message
 
@@ -148,6 +153,7 @@ def test_steady_submits_do_not_keep_a_deadly_operation_alive():
         retain("b", f"Crate {n} left.")  # The twin that it merges into.
         expire_leases()
         tick()
+        operations("consolidation").update(available_at=Now())
     assert "5 failed attempts" in operations("consolidation").failed().get().error_message
 
 

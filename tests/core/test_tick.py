@@ -330,7 +330,7 @@ def test_a_chain_stops_waiting_for_an_import_that_does_not_move(stop):
     run_next(), run_next()
     held = operations("consolidation").pending().get()
     tick()
-    assert leases.due(5) == [second.operation_id]
+    assert [pk for pk, _ in leases.due(limit=5)] == [second.operation_id]
     if stop == "cancelled":
         cancel_operation(second.operation_id)
     elif stop == "backing off":

@@ -1,8 +1,15 @@
 """django-q2 tasks that a test can watch and hold up through files."""
 
 import os
+import re
+import resource
 import time
 from pathlib import Path
+
+from django.conf import settings
+
+from memory.operations import runner
+from memory.operations.kinds import KINDS, Kind
 
 
 def mark(path):
@@ -15,3 +22,18 @@ def hold(folder):
     while not (folder / "release").exists():
         time.sleep(0.02)
     mark(folder / "finished")
+
+
+def crash(lease):
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    os.abort()
+
+
+def hang(lease):
+    re.fullmatch("(a+)+b", "a" * 100)
+
+
+def make_retains_deadly(job):
+    """In this worker alone. Its lease outlasts the watchdog, as the default one does."""
+    KINDS["retain"] = Kind(job)
+    settings.HINDSIGHT_LEASE_SECONDS, runner.SHORTEST_HANG_SECONDS = 6, 0

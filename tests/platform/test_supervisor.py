@@ -11,7 +11,9 @@ from django.db.models import F
 from django_q.models import OrmQ
 from django_q.tasks import async_task
 
-from memory.models import WorkerPulse
+from memory.api import retain, retry_operation
+from memory.models import AsyncOperation, WorkerPulse
+from tests.platform import tasks
 from tests.platform.processes import is_alive, wait_for
 
 pytestmark = pytest.mark.slow
@@ -49,6 +51,21 @@ def test_work_goes_on_after_any_member_is_killed(start, tmp_path, victim):
     wait_for(lambda: not any(map(is_alive, members)))
     assert run_task(tmp_path / "after").parent().parent().pid == worker.process.pid
     assert "died" in worker.output
+
+
+@pytest.mark.parametrize("job", [tasks.crash, tasks.hang])
+def test_a_job_that_ends_its_worker_is_given_to_no_other(start, tmp_path, job):
+    worker = start("hindsight_worker", "--workers=1")
+    async_task(tasks.make_retains_deadly, job)
+    run_task(tmp_path / "deadly")
+
+    retain("acme", "Kept.", background=True)
+
+    failed = wait_for(AsyncOperation.objects.failed().first)
+    assert failed.attempts == 1 and "crashed or hung" in failed.error_message
+    assert job is tasks.crash or "in hang" in worker.output
+    retry_operation(failed.pk)
+    wait_for(AsyncOperation.objects.filter(pk=failed.pk, status="completed").exists)
 
 
 def test_running_task_finishes_while_its_wedged_cluster_is_replaced(start, tmp_path):

@@ -9,6 +9,7 @@ from hindsight.api import monitoring
 from hindsight.api.config import default_scopes
 from hindsight.api.reflect import ask
 from hindsight.api.tools.registry import Tags, given, tool
+from hindsight.api.turns import turn_to_search
 from hindsight.api.wire import Budget, FactType, TagGroups, TagsMatch, with_hindsight_tags
 from memory import api
 from memory.inputs.stand_ins import with_stand_ins
@@ -70,7 +71,7 @@ def recall(
 ) -> Any:
     """Search long-term memory by meaning, keywords, names and time. The best matches come first."""
     options = with_stand_ins(with_hindsight_tags(given(locals())))
-    with monitoring.RECALL_SECONDS.time():
+    with monitoring.RECALL_SECONDS.time(), turn_to_search(bank_id, query):
         return {"results": [brief(memory) for memory in api.recall(bank_id, **options).results]}
 
 

@@ -21,9 +21,11 @@ def keys_in(head: str) -> set[str]:
     """The dotted paths of the keys in the start of a JSON text, such as `messages.author.name`."""
     keys = set()
     with suppress(ijson.JSONError, UnicodeError):  # It is cut off.
-        for path, event, key in ijson.parse(
-            head.encode(errors="replace"), multiple_values=True, buf_size=256
-        ):
+        # Without `use_float`, an integer of thousands of digits crashes ijson's C parser, and the process.
+        events = ijson.parse(
+            head.encode(errors="replace"), use_float=True, multiple_values=True, buf_size=256
+        )
+        for path, event, key in events:
             if len(path) > MAX_KEY_PATH:
                 break
             if event == "map_key":
