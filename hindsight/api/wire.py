@@ -182,8 +182,11 @@ class Paging(BaseModel):
     limit: int = Field(default=100, ge=0, le=MAX_PAGE)
     offset: Count = 0
 
-    def of(self, rows: QuerySet[Any, Any] | Sequence[Any], key: str = "items") -> dict[str, Any]:
-        total = rows.count() if isinstance(rows, QuerySet) else len(rows)
+    def of(
+        self, rows: QuerySet[Any, Any] | Sequence[Any], key: str = "items", total: int | None = None
+    ) -> dict[str, Any]:
+        if total is None:
+            total = rows.count() if isinstance(rows, QuerySet) else len(rows)
         page = list(rows[self.offset : self.offset + self.limit])
         return {key: page, "total": total, "limit": self.limit, "offset": self.offset}
 

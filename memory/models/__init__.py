@@ -1,7 +1,7 @@
 from memory.models.banks import Bank, BankAlias, BankCounter, ScopeRevision
 from memory.models.console import FormSubmission, InFlightOperation, Overview
 from memory.models.documents import DeletedDocument, Document, ErasedPassages, Passage
-from memory.models.events import Event
+from memory.models.events import Event, EventCount
 from memory.models.following import FollowedRow
 from memory.models.graph import CausalLink, Entity, Mention
 from memory.models.ledger import LLMCall
@@ -23,6 +23,7 @@ __all__ = [
     "Entity",
     "ErasedPassages",
     "Event",
+    "EventCount",
     "FollowedRow",
     "FormSubmission",
     "InFlightOperation",

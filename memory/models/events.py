@@ -72,3 +72,17 @@ class Event(models.Model):
 
     def __str__(self) -> str:
         return f"{self.get_action_display()} {str(self.id)[:8]}"
+
+
+class EventCount(models.Model):
+    """A trigger keeps these. Their sum is the number of events, which a long record is slow to count."""
+
+    bank_id = models.TextField()
+    action = models.CharField(max_length=16)
+    transport = models.CharField(max_length=16)
+    events = models.BigIntegerField()
+
+    class Meta:
+        db_table = "hindsight_event_count"
+        default_permissions = ()
+        indexes = [models.Index(fields=["bank_id", "action"], name="hindsight_event_count_bank")]

@@ -17,10 +17,11 @@ from hindsight.webhooks.messages import DELIVERY
 from memory.api import configure_bank, retain, run_due, tick
 from memory.banks.locking import lock_bank
 from memory.errors import TryLater
-from memory.models import AsyncOperation, MemoryUnit
+from memory.models import AsyncOperation, Event, EventCount, MemoryUnit
 from memory.operations import leases, runner
 from memory.operations.kinds import KINDS
 from memory.testing import drain
+from tests.http.conftest import caller
 from tests.platform.processes import wait_for
 from tests.threads import elsewhere
 
@@ -121,3 +122,23 @@ def test_a_banks_long_searches_go_one_at_a_time_and_hold_up_no_other_bank():
         with turns.turn_to_search("other", "short"), turns.turn_to_search("other", "short"):
             assert order == []
     assert order == list(range(room)) and not turns._lines
+
+
+def test_the_audit_lists_total_is_exact_and_its_writers_do_not_wait_for_each_other(transactional_db):
+    def add(count, action):
+        Event.objects.bulk_create(
+            Event(bank_id="acme", action=action, transport="http") for _ in range(count)
+        )
+
+    def total(query=""):
+        return client.ok("GET", f"audit-logs?{query}")["total"]
+
+    client = caller()
+    add(3, "recall")
+    with transaction.atomic():
+        add(2, "recall")
+        elsewhere(lambda: (add(4, "recall"), add(5, "edit")))
+    assert (total(), total("action=recall"), total("transport=mcp")) == (14, 9, 0)
+    assert total("start_date=2020-01-01") == 14
+    Event.objects.filter(action="recall").delete()
+    assert total() == EventCount.objects.get(bank_id="acme").events == 5

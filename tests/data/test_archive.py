@@ -261,7 +261,7 @@ LEFT_OUT = {
     "AsyncOperation": "operation_type dedupe_key lock_key available_at waiting_reason attempts failures token "
     "worker lease_expires_at deadline_at started_at updated_at actor transport",
 }
-NOT_OF_A_BANK = {"Event", "FollowedRow", "FormSubmission", "WorkerPulse", "LLMCall"}
+NOT_OF_A_BANK = {"Event", "EventCount", "FollowedRow", "FormSubmission", "WorkerPulse", "LLMCall"}
 
 
 def test_every_model_and_field_is_carried_or_left_out_on_purpose():
