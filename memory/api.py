@@ -12,13 +12,14 @@ from memory.operations.control import cancel_operation, delete_operation, retry_
 from memory.operations.queue import Submission
 from memory.operations.runner import run_due
 from memory.operations.tick import tick
-from memory.recall.results import Recalled, RecallResult
+from memory.recall.results import Outdated, Recalled, RecallResult
 from memory.recall.search import recall
 from memory.retain.reprocess import reprocess_document
 from memory.retain.submit import RetainResult, retain
 
 __all__ = [
     "ForgetResult",
+    "Outdated",
     "RecallResult",
     "Recalled",
     "RetainResult",
