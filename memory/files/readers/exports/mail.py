@@ -33,6 +33,14 @@ OUTLOOK_SIGNATURE = b"\xd0\xcf\x11\xe0"
 # Mail programs name the first, and write the second.
 SUPERSETS = {"iso-8859-1": "cp1252", "gb2312": "gb18030", "ks_c_5601-1987": "cp949", "shift_jis": "cp932"}
 WROTE = re.compile(r"^[^\d@]*[\d@].*:$|wrote:$|：$")
+MAX_HEADER = 4000
+
+
+class ShortHeaders(email.policy.EmailPolicy):
+    """Reads only the start of a header, since Python parses one in quadratic time."""
+
+    def header_fetch_parse(self, name: str, value: str) -> Any:
+        return super().header_fetch_parse(name, value[:MAX_HEADER])
 
 
 def is_message(source: Source) -> bool:
@@ -68,7 +76,7 @@ def read_mailbox(source: Source) -> Iterator[Row]:
 def turns(data: bytes, source: Source) -> Iterator[Said]:
     if data.startswith(OUTLOOK_SIGNATURE):
         raise InvalidInput("This is Outlook's own MSG format. Save it as EML.")
-    message: Any = email.message_from_bytes(data.removeprefix(codecs.BOM_UTF8), policy=email.policy.default)
+    message: Any = email.message_from_bytes(data.removeprefix(codecs.BOM_UTF8), policy=ShortHeaders())
     if not message["from"]:
         raise InvalidInput("The message has no From header.")
     parts = list(message.walk())
@@ -162,7 +170,9 @@ def unquoted(text: str) -> str:
             while kept and not kept[-1]:
                 kept.pop()
             wrapped = (
-                len(kept) > 1 and re.search(r"\d{4}.*\d:\d\d", kept[-2]) and not re.search(r"\d{4}", kept[-1])
+                len(kept) > 1
+                and re.search(r"\d{4}.{0,200}\d:\d\d", kept[-2])
+                and not re.search(r"\d{4}", kept[-1])
             )
             if kept and WROTE.search(kept[-1]):
                 del kept[-2 if wrapped else -1 :]

@@ -38,7 +38,10 @@ def read(source: Source) -> Iterator[Row]:
     speaker, text = "", ""
     for voice, words in spoken_lines(lines_of(source)):
         if text and (
-            voice not in (None, speaker) or voice == "" or SENTENCE_ENDS.search(text) or len(text) > MAX_TURN
+            voice not in (None, speaker)
+            or voice == ""
+            or SENTENCE_ENDS.search(text[-12:])
+            or len(text) > MAX_TURN
         ):
             yield "", Said(Turn(text, speaker))
             text = ""
