@@ -64,7 +64,8 @@ class Embedder:
         # Texts of like length share a batch, which saves padding. The longest go first, so threads end together.
         order = sorted(range(len(texts)), key=lambda n: -len(texts[n]))
         batches = self._batches([texts[n] for n in order])
-        encoded = (self._threads.map if self.concurrency > 1 else map)(self._analyse_batch, batches)
+        threads = self._threads_for_few if len(texts) <= self.batch_size else self._threads
+        encoded = (threads.map if self.concurrency > 1 else map)(self._analyse_batch, batches)
 
         def wait() -> list[Encoded]:
             found = dict(zip(order, (each for batch in encoded for each in batch), strict=True))
@@ -81,6 +82,11 @@ class Embedder:
 
     @cached_property
     def _threads(self) -> ThreadPoolExecutor:
+        return ThreadPoolExecutor(self.concurrency, "hindsight-embed")
+
+    @cached_property
+    def _threads_for_few(self) -> ThreadPoolExecutor:
+        """So that a live message does not queue behind an import's batches."""
         return ThreadPoolExecutor(self.concurrency, "hindsight-embed")
 
     def _analyse_batch(self, texts: list[str]) -> list[Encoded]:

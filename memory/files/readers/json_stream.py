@@ -12,7 +12,7 @@ from memory.files.records import Row, Said
 from memory.files.source import Source
 
 BLOCK = 1 << 16
-MAX_KEY_PATH = 200
+MAX_KEY_PATH, MAX_PATH = 200, 5000
 
 Turns = Callable[[Any], Iterator[Said]]
 
@@ -42,12 +42,23 @@ def values_at(source: Source, path: str) -> Iterator[Any]:
     with source.open() as text:
         blocks = (block.encode() for block in iter(lambda: text.read(BLOCK), ""))
         try:
-            yield from ijson.items(ijson.from_iter(blocks), path, use_float=True, multiple_values=True)
+            events = ijson.basic_parse(ijson.from_iter(blocks), use_float=True, multiple_values=True)
+            yield from ijson.items(with_short_paths(ijson.parse(events), source), path)
         except ijson.JSONError as error:
             cause = str(error).strip().partition("\n")[0]
             raise source.error(
                 f"This is not valid JSON ({cause}). Was it copied or downloaded whole?"
             ) from None
+
+
+def with_short_paths(events: Iterable[Any], source: Source) -> Iterator[Any]:
+    """ijson spells out the path of every value, which takes quadratic time and memory as it deepens."""
+    for event in events:
+        if len(event[0]) > MAX_PATH:
+            raise source.error(
+                f"The JSON is nested too deeply: a path of keys has over {MAX_PATH:,} characters."
+            )
+        yield event
 
 
 def each(values: Iterable[Any], noun: str, turns: Turns) -> Iterator[Row]:

@@ -33,14 +33,18 @@ OUTLOOK_SIGNATURE = b"\xd0\xcf\x11\xe0"
 # Mail programs name the first, and write the second.
 SUPERSETS = {"iso-8859-1": "cp1252", "gb2312": "gb18030", "ks_c_5601-1987": "cp949", "shift_jis": "cp932"}
 WROTE = re.compile(r"^[^\d@]*[\d@].*:$|wrote:$|：$")
-MAX_HEADER = 4000
+MAX_HEADER, MAX_HEADERS = 1000, {"to": 4000, "subject": 4000}
 
 
 class ShortHeaders(email.policy.EmailPolicy):
     """Reads only the start of a header, since Python parses one in quadratic time."""
 
     def header_fetch_parse(self, name: str, value: str) -> Any:
-        return super().header_fetch_parse(name, value[:MAX_HEADER])
+        start = value[: MAX_HEADERS.get(name.lower(), MAX_HEADER)]
+        # In an address, Python would leave raw UTF-8 as undecoded bytes.
+        return super().header_fetch_parse(
+            name, start.encode(errors="surrogateescape").decode(errors="replace")
+        )
 
 
 def is_message(source: Source) -> bool:

@@ -27,7 +27,9 @@ def read(source: Source) -> Iterator[Row]:
     channel = source.path.parent.name if names and source.path else ""
     messages = [message for value in top_level_values(source) for message in unwrapped(value)]
     if any(isinstance(message, dict) and "user_profile" in message for message in messages):
-        names = {m.get("user"): name_of(m) for m in messages if isinstance(m, dict) and name_of(m)} | names
+        names = {
+            str(m.get("user")): name_of(m) for m in messages if isinstance(m, dict) and name_of(m)
+        } | names
 
     def turns(message: dict[str, Any]) -> Iterator[Said]:
         if message.get("subtype") not in SPOKEN_SUBTYPES:
