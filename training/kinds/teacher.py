@@ -10,15 +10,15 @@ from torch import nn
 from memory.kinds import Intent, Kind
 from training.kinds.examples import Example, joined, spliced, vary
 from training.kinds.fitting import fit, predict
-from training.kinds.unlabelled import SETS, conversations
+from training.kinds.outside import SETS, conversations, public
 from training.kinds.vocabulary import minilm
 
-EPOCHS = 2
+EPOCHS = 4
 FROZEN_LAYERS = 1
 # How many texts of each set are labelled. The rest of each stay unseen, for reading the mistakes.
-SAMPLE = {"user": 4200, "assistant": 1500, "none": 200, "question": 250}
+SAMPLE = {"user": 4200, "assistant": 1800, "none": 200, "question": 250}
 USERS_QUERIES = 2000
-SPLICED = 7000
+SPLICED = 8000
 # Who spoke is a weak label: these kinds are unlikely from this role.
 UNLIKELY = {
     "assistant": [Kind.CONSTRAINT, Kind.FACT, Kind.INSTRUCTION, Kind.EVENT],
@@ -59,11 +59,13 @@ def train_teacher(examples: list[Example], rng: random.Random) -> Teacher:
 
 
 def label(teacher: Teacher, examples: list[Example], suite: Path, rng: random.Random) -> list[Example]:
+    known = {example.text for example in examples + public(suite, "*")}
     said = [
         (role, text)
         for name in SETS
         for role, texts in conversations(suite, name).items()
         for text in texts[: SAMPLE[role]]
+        if text not in known
     ]
     # Public chats hold few constraints, instructions or queries, so more are made from the examples.
     rare = [

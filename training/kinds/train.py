@@ -13,12 +13,12 @@ from safetensors.numpy import save
 from memory.kinds.network import TOKENIZER, WEIGHTS
 from training.kinds.examples import Example, joined, vary, written
 from training.kinds.fitting import fit, loss, predict
+from training.kinds.outside import public, unreadable
 from training.kinds.student import Student
 from training.kinds.teacher import label, train_teacher
-from training.kinds.unlabelled import unreadable
 from training.kinds.vocabulary import build_tokenizer, first_vectors
 
-EPOCHS = 12
+EPOCHS = 10
 TAUGHT_SHARE = 0.5  # Of the teacher's examples, in each epoch.
 T = TypeVar("T")
 
@@ -58,11 +58,9 @@ def calibrate(student: Student, examples: list[Example]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("suite", type=Path, help="the folder of the public sets")
     parser.add_argument(
         "cache", type=Path, help="a folder for the slow steps' results; empty it to redo them"
-    )
-    parser.add_argument(
-        "--suite", type=Path, help="the folder of public sets; without it there is no teacher"
     )
     options = parser.parse_args()
     options.cache.mkdir(parents=True, exist_ok=True)
@@ -70,13 +68,12 @@ def main() -> None:
     torch.set_num_threads(1)
 
     build_tokenizer().save(str(TOKENIZER), pretty=False)
-    examples, taught = written(), []
+    examples = written() + public(options.suite)
     vectors = cached(options.cache / "vectors", first_vectors)
-    if options.suite:
-        teacher = cached(options.cache / "teacher", lambda: train_teacher(examples, random.Random(1)))
-        taught = cached(
-            options.cache / "taught", lambda: label(teacher, examples, options.suite, random.Random(2))
-        )
+    teacher = cached(options.cache / "teacher", lambda: train_teacher(examples, random.Random(1)))
+    taught = cached(
+        options.cache / "taught", lambda: label(teacher, written(), options.suite, random.Random(2))
+    )
     student = Student(vectors, [example.text for example in examples + taught])
     train_student(student, examples, taught, random.Random(3))
     calibrate(student, written("calibration*"))

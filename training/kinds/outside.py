@@ -1,21 +1,24 @@
-"""Text that nobody has labelled: public conversations, and text that the network is not meant to read."""
+"""Text from elsewhere: public conversations, and text that the network is not meant to read."""
 
 import base64
 import gettext
 import gzip
+import hashlib
 import json
 import random
+from functools import cache
 from pathlib import Path
 
 import django
 
 from memory.text.sentences import sentences
-from training.kinds.examples import Example, flags, shares
+from training.kinds.examples import HERE, Example, flags, labelled, shares
 
 SETS = ("longmemeval", "realmem", "memora", "factconsolidation")  # Their licences allow fitting.
 MAX_LENGTH = 260
 
 
+@cache
 def conversations(folder: Path, name: str) -> dict[str, list[str]]:
     """A set's distinct texts, shuffled, under "user", "assistant", "none" (no role) and "question"."""
     found: dict[str, set[str]] = {"user": set(), "assistant": set(), "none": set(), "question": set()}
@@ -26,6 +29,23 @@ def conversations(folder: Path, name: str) -> dict[str, list[str]]:
                 said = (sentence.strip() for sentence in sentences(turn["text"]))
                 found[turn["role"] or "none"].update(text for text in said if 0 < len(text) <= MAX_LENGTH)
     return {role: random.Random(0).sample(sorted(texts), len(texts)) for role, texts in found.items()}
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:10]
+
+
+def public(folder: Path, pattern: str = "[0-9]*") -> list[Example]:
+    """Model-labelled sentences of the public sets. The files in public/ name them by digest, and hold no text."""
+    texts = {
+        digest(text): text for name in SETS for said in conversations(folder, name).values() for text in said
+    }
+    return [
+        Example(texts[key], kinds=shares(names))
+        for path in sorted((HERE / "public").glob(pattern))
+        for line, names in labelled(path)
+        for key in line.split()
+    ]
 
 
 def unreadable(count: int, rng: random.Random) -> list[Example]:
