@@ -5,7 +5,7 @@ from typing import Any
 from django.dispatch import receiver
 
 from consolidation.archive.transfer import run_clone
-from consolidation.mental_models.forgetting import forget_derived
+from consolidation.mental_models import forgetting
 from consolidation.mental_models.refresh import note_failure, run_refresh
 from consolidation.mental_models.schedule import refresh_resolved, sweep_models
 from consolidation.observations.chain import submit_if_needed, sweep_backlogs
@@ -34,7 +34,10 @@ KINDS["export_bank"] = Kind(lambda lease: lease.write(queue.complete), label="Ex
 KINDS["import_bank"] = Kind(lambda lease: lease.write(queue.complete), label="Import")
 
 signals.facts_changed.connect(submit_if_needed)
-signals.forgetting.connect(forget_derived)
+signals.erasing.connect(forgetting.erase_versions)
+signals.forgetting.connect(forgetting.forget_tags)
+signals.correcting.connect(forgetting.withdraw_corrected)
+signals.renamed.connect(forgetting.drop_origins)
 
 
 @receiver(signals.ticked)

@@ -1,10 +1,12 @@
 """The public functions of the memory app."""
 
 from memory.banks.configuration import configure_bank, delete_bank
-from memory.editing.edits import delete_document, delete_memories, update_document, update_memory
-from memory.editing.forget import ForgetResult, forget
+from memory.editing.edits import update_document, update_memory
 from memory.editing.merging import merge_entities
 from memory.editing.superseding import supersede, undo_supersession
+from memory.erasing.delete import delete_document, delete_memories
+from memory.erasing.erasure import ForgetResult
+from memory.erasing.forget import forget
 from memory.events.actors import acting_as
 from memory.host.threads import asynchronous
 from memory.host.warming import warm_up

@@ -16,7 +16,12 @@ forgotten = Signal()  # also result
 
 # These let the other apps take part without being imported here. They are not public.
 facts_changed = Signal()  # bank_id; inside the transaction, under the bank's lock
-forgetting = Signal()  # bank_id, tags, counts, only_citing; likewise, once the units are gone
+erasing = (
+    Signal()
+)  # bank_id, versions (a condition on what was written), counts; likewise, before the units go
+forgetting = Signal()  # bank_id, tags; likewise, once they are gone
+correcting = Signal()  # bank_id, facts; likewise, before they lose their wording, their validity or a tag
+renamed = Signal()  # bank_id; likewise, when documents have got other ids
 recorded = Signal()  # events, of one bank and action; inside their transaction
 ticked = Signal()
 claiming = Signal()  # a worker is about to look for an operation

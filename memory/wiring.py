@@ -3,8 +3,8 @@
 from django.db.models.signals import post_save
 
 from memory import signals
-from memory.editing import erasures
-from memory.editing.hiding import DELETE, FORGET
+from memory.erasing import background
+from memory.erasing.erasure import DELETE, FORGET
 from memory.host import following
 from memory.host.erasing import ERASE, run_erase
 from memory.index.reindex import run_reindex
@@ -17,10 +17,11 @@ KINDS["retain"] = Kind(run_retain, label="Retain", on_retry=clear_extraction_err
 KINDS[REPROCESS] = Kind(run_reprocess, label="Reprocess", on_retry=try_failed_again)
 KINDS["reindex"] = Kind(run_reindex, label="Reindex", deadline=600, resolved=redone)
 KINDS[ERASE] = Kind(run_erase, label="Erase rows")
-KINDS[FORGET] = Kind(erasures.run_forget, label="Forget")
-KINDS[DELETE] = Kind(erasures.run_delete, label="Delete")
-KINDS[erasures.EXPIRE] = Kind(erasures.run_expiry, label="Expire")
+KINDS[FORGET] = Kind(background.run_hidden, label="Forget")
+KINDS[DELETE] = Kind(background.run_hidden, label="Delete")
+KINDS[background.EXPIRE] = Kind(background.run_expiry, label="Expire")
 
 post_save.connect(following.row_saved)
 signals.claiming.connect(following.queue_until_work_is_due)
-signals.ticked.connect(erasures.sweep_expired)
+signals.ticked.connect(background.sweep_expired)
+signals.ticked.connect(background.sweep_hidden)

@@ -18,7 +18,7 @@ from consolidation.pages.tree import read_tree
 from consolidation.reflect.answers import CITATION
 from memory.admin import banks, documents, operations, overview, units
 from memory.admin.base import SHOWN, may
-from memory.admin.deleting import Counts, DeletingAdmin, resting_on
+from memory.admin.deleting import resting_on
 from memory.admin.playground import QuestionForm
 from memory.admin.sites import console_page
 from memory.admin.tenants import visible
@@ -59,21 +59,15 @@ def with_linked_citations(answer: api.Answer) -> str:
     return answer.text if answer.extractive else CITATION.sub(linked, answer.text)
 
 
-class CountsModels(DeletingAdmin):
-    def unit_effects(self, units: QuerySet[MemoryUnit], banks: set[str]) -> Counts:
-        models = MentalModel.objects.filter(citing(units, banks))
-        return [*super().unit_effects(units, banks), ("Mental models that lose evidence", models.count())]
-
-
 @console_page(MemoryUnit)
-class MemoryUnitAdmin(CountsModels, units.MemoryUnitAdmin):
+class MemoryUnitAdmin(units.MemoryUnitAdmin):
     def panels(self, request: HttpRequest, row: MemoryUnit) -> dict[str, Any]:
         which = citing(MemoryUnit.objects.filter(pk=row.pk), {row.bank_id})
         return {**super().panels(request, row), "models": summaries(request, which)}
 
 
 @console_page(Document)
-class DocumentAdmin(CountsModels, documents.DocumentAdmin):
+class DocumentAdmin(documents.DocumentAdmin):
     def panels(self, request: HttpRequest, row: Document) -> dict[str, Any]:
         which = citing(row.units.all(), {row.bank_id})
         return {**super().panels(request, row), "models": summaries(request, which)}
@@ -126,7 +120,8 @@ class BankAdmin(banks.BankAdmin, People):
         }
 
     def contents(self, rows: list[Any]) -> list[QuerySet]:
-        ours = [MentalModel.objects.filter(bank__in=rows), Directive.objects.filter(bank__in=rows)]
+        parts: list[Any] = [MentalModel, KnowledgeNode, Directive]
+        ours = [model.objects.filter(bank__in=rows) for model in parts]
         return [*super().contents(rows), *ours]
 
 

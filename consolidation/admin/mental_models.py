@@ -18,7 +18,7 @@ from consolidation.admin.forms import MentalModelForm, count_matches, cron_hint,
 from consolidation.admin.refreshing import queue_refreshes
 from consolidation.mental_models.definitions import KEPT_VERSIONS
 from consolidation.mental_models.schedule import lock_key, refreshes_in_flight
-from consolidation.models import MentalModel, MentalModelHistory, StaleMentalModel
+from consolidation.models import KnowledgeNode, MentalModel, MentalModelHistory, StaleMentalModel
 from consolidation.models.mental_models import is_stale
 from memory.admin.base import ConsoleAdmin, ReadOnlyAdmin, changes, may
 from memory.admin.deleting import DeletingAdmin
@@ -218,7 +218,7 @@ class MentalModelAdmin(MentalModelPages, DeletingAdmin):
         api.delete_mental_model(row)
 
     def contents(self, rows: list[Any]) -> list[QuerySet]:
-        return [MentalModelHistory.objects.filter(mental_model__in=rows)]
+        return [model.objects.filter(mental_model__in=rows) for model in (MentalModelHistory, KnowledgeNode)]
 
 
 @console_page(MentalModelHistory)

@@ -10,34 +10,39 @@ from django.db.models import QuerySet
 from django.http import FileResponse, HttpRequest, HttpResponseBase
 
 from consolidation import api
-from consolidation.archive.person import Person
 from consolidation.models import MentalModel
 from memory.admin.base import SHOWN, may
 from memory.admin.fields import TagsField
-from memory.admin.forgetting import Choice, Forgetting
+from memory.admin.forgetting import Choice, Forgetting, totals
 from memory.admin.reads import record_shown
 from memory.admin.units import listed
-from memory.editing.selection import MAX_NAME, select
+from memory.erasing.forget import select
+from memory.erasing.names import MAX_NAME
 from memory.errors import InvalidInput
 from memory.models import Bank, Document, MemoryUnit
 
 FILE_NAMES = {"archive": "person.jsonl.gz", "readable": "person.txt"}
+TICKED = ("include_ids", "exclude_ids")
+# Facts that can be ticked, in each list. Django refuses a form with over 1,000 fields.
+OFFERED = 450
 
 
 class PersonForm(forms.Form):
-    tags = TagsField(label="Their tag", help_text="Finds what carries it, such as customer:7.")
+    tags = TagsField(
+        label="Their tag", help_text="Finds what carries it, such as customer:7, or all of several."
+    )
     entity = forms.CharField(
-        label="Or their name",
+        label="Their name",
         required=False,
         max_length=MAX_NAME,
-        help_text="Finds what mentions it, under anyone's tags. To erase someone, do both in turn.",
+        help_text="Finds what mentions it, under the tag if one is given. To erase someone, do each in turn.",
     )
 
     def clean(self) -> dict[str, Any]:
         given = {name: value for name, value in self.cleaned_data.items() if value}
-        if len(given) != 1 and not self.errors:
-            raise ValidationError("Give either a tag or a name.")
-        return given
+        if not given and not self.errors:
+            raise ValidationError("Give either a tag or a name, or both.")
+        return given | {"tags_match": "all"}
 
 
 class People(Forgetting):
@@ -56,13 +61,16 @@ class People(Forgetting):
         if form.is_valid():
             if step not in steps:
                 raise PermissionDenied
+            person = form.cleaned_data
+            ticked = {name: request.POST.getlist(name) for name in TICKED if step != "find"}
             try:
-                if step == "erase":
-                    choice = Choice(bank.pk, form.cleaned_data, [bank])
-                    return self.run_forget(request, [choice], title="Forget all of this?")
                 if step in FILE_NAMES:
-                    return download(bank, step, form.cleaned_data)
-                found = findings(request, Person(select(bank, **form.cleaned_data)))
+                    return download(bank, step, person | ticked)
+                choice = Choice(select(bank, **person, **ticked), [bank])
+                found = {"who": described(person), **offered(request, bank, person), **ticked}
+                if step == "erase":
+                    return self.run_forget(request, [choice], title=f"Forget {found['who']}?", **found)
+                found |= findings(request, choice)
             except InvalidInput as error:
                 form.add_error(None, str(error))
         return self.page(
@@ -77,15 +85,31 @@ def download(bank: Bank, kind: str, choice: dict[str, Any]) -> FileResponse:
     return FileResponse(file, as_attachment=True, filename=FILE_NAMES[kind])
 
 
-def findings(request: HttpRequest, person: Person) -> dict[str, Any]:
-    units = list(listed(person.units)[:SHOWN])
+def described(person: dict[str, Any]) -> str:
+    name, tags = person.get("entity"), " and ".join(person.get("tags", ()))
+    parts = [name and f"mentions {name}", tags and f"is tagged {tags}"]
+    return f"all that {' and '.join(filter(None, parts))}"
+
+
+def offered(request: HttpRequest, bank: Bank, person: dict[str, Any]) -> dict[str, Any]:
+    """For a name: the facts that can be left out, and the doubtful ones that can be added."""
+    if "entity" not in person:
+        return {}
+    selection = select(bank, **person)
+    lists = {"named": selection.match().facts, "doubtful": selection.doubtful()}
+    shown = {name: list(facts.order_by("created_at", "pk")[:OFFERED]) for name, facts in lists.items()}
+    record_shown(request, [*shown["named"], *shown["doubtful"]], "person")
+    return shown | {"unlisted": sum(facts.count() - len(shown[name]) for name, facts in lists.items())}
+
+
+def findings(request: HttpRequest, choice: Choice) -> dict[str, Any]:
+    """The counts are those of Erase, from the same dry run."""
+    result, matches = choice.erase(dry_run=True), choice.selection.match()
+    counts = totals([result]) or ([("Ids and tags in the records", 1)] if result.fingerprint else [])
+    units = (
+        []
+        if choice.selection.kind == "entity"
+        else list(listed(matches.facts | matches.observations)[:SHOWN])
+    )
     record_shown(request, units, "person")
-    counts = {
-        "Passages": person.passages.count(),
-        "Facts": person.facts.count(),
-        "Observations": person.observations.count(),
-        "Mental models": person.models().count(),
-        "Mental models that are about others too": person.shared_models().count(),
-        "Queued items": sum(len(document["items"]) for _, queued in person.queued() for document in queued),
-    }
-    return {"units": units, "counts": [(label, count) for label, count in counts.items() if count]}
+    return {"units": units, "counts": counts}

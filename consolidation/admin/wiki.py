@@ -119,6 +119,9 @@ class KnowledgeNodeAdmin(DeletingAdmin):
         if KnowledgeNode.objects.filter(pk=row.pk).exists():  # It may have gone with a selected folder.
             api.delete_node(row)
 
-    def effects(self, rows: list[Any]) -> Counts:
+    def contents(self, rows: list[Any]) -> list[QuerySet]:
+        return [MentalModel.objects.filter(page__in=[pk for row in rows for pk in within(row)])]
+
+    def effects(self, rows: list[Any]) -> tuple[Counts, Any]:
         inside = {pk for row in rows for pk in within(row)} - {row.pk for row in rows}
-        return [("Pages and folders inside them deleted", len(inside))]
+        return [("Pages and folders inside them deleted", len(inside))], None

@@ -16,7 +16,9 @@ from consolidation.archive.person import Person
 from consolidation.archive.readable import write_readable
 from consolidation.archive.tables import FORMAT, TABLES, VERSION, ArchiveResult, Table
 from memory.banks.configuration import get_bank
-from memory.editing.selection import NOTHING, select
+from memory.erasing.background import erase_hidden
+from memory.erasing.forget import Ids, select
+from memory.erasing.selection import NOTHING
 from memory.errors import InvalidInput
 from memory.events.recording import listed, record
 from memory.models import Bank, Embedding, EmbeddingSpace, Event
@@ -28,17 +30,20 @@ def export_bank(
     stream: IO[bytes],
     *,
     tags: Sequence[str] | None = None,
-    tags_match: str = "any",
+    tags_match: str = "all",
     entity: str | None = None,
+    include_ids: Ids = None,
+    exclude_ids: Ids = None,
     readable: bool = False,
 ) -> ArchiveResult:
     """Write the bank as it stands at one moment. Writers carry on meanwhile.
 
-    With `tags` or `entity`, write only what is held about that person: as an archive, or as `readable` text.
+    With `tags`, an `entity` or both, write only what is held about that person: as an archive, or as `readable` text.
     """
     bank, selection = get_bank(bank_id), None
     if tags is not None or entity is not None:
-        selection = select(bank, tags=tags, tags_match=tags_match, entity=entity)
+        adjusted = {"include_ids": include_ids, "exclude_ids": exclude_ids}
+        selection = select(bank, tags=tags, tags_match=tags_match, entity=entity, **adjusted)
     elif readable:
         raise InvalidInput("A readable export is of one person. Give tags or an entity.")
     # First, since an export that breaks off has still given something away.
@@ -53,15 +58,20 @@ def export_bank(
 
 @contextmanager
 def snapshot(bank: Bank) -> Iterator[None]:
+    """Of a moment at which no fact waits to be erased."""
     nested = connection.in_atomic_block
-    with transaction.atomic():
-        if nested:  # It is too late to ask for a snapshot, so writers are held off instead.
-            Bank.objects.select_for_update(no_key=True).filter(pk=bank.pk).first()
-        else:
-            with connection.cursor() as cursor:
-                cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
-        get_bank(bank.pk)  # It may have gone just before.
-        yield
+    while True:
+        erase_hidden(bank)
+        with transaction.atomic():
+            if nested:  # It is too late to ask for a snapshot, so writers are held off instead.
+                Bank.objects.select_for_update(no_key=True).filter(pk=bank.pk).first()
+            else:
+                with connection.cursor() as cursor:
+                    cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+            get_bank(bank.pk)  # It may have gone just before.
+            if not bank.units.filter(erasing=True).exists():
+                yield
+                return
 
 
 def write_archive(bank: Bank, stream: IO[bytes], person: Person | None) -> dict[str, int]:

@@ -10,17 +10,12 @@ from typing import IO, Any
 
 from consolidation.archive.restore import BAD_VALUE, UNCHANGED, Row, read_header, read_lines
 from consolidation.archive.tables import TABLES
+from consolidation.mental_models.definitions import UNWRITTEN
 from memory.errors import InvalidInput
 
 CONFIGURATION = {"alias", "directive", "knowledge_node", "mental_model", "mental_model_history"}
 KEPT_WITHOUT_CONFIGURATION = ("table", "daily_token_cap", "created_at", "updated_at")
-UNWRITTEN_MODEL: dict[str, Any] = {
-    "content": "",
-    "evidence": [],
-    "note": "",
-    "seen_revision": None,
-    "last_refreshed_at": None,
-}
+UNWRITTEN_MODEL = UNWRITTEN | {"last_refreshed_at": None}
 UNCONSOLIDATED = {"consolidated_at": None, "consolidation_failed_at": None, "consolidation_error": ""}
 PARENTS = {table.name: [name for name, f in table.fields.items() if f.is_relation] for table in TABLES}
 

@@ -7,9 +7,10 @@ from django.contrib.postgres.expressions import ArraySubquery
 from django.db.models import Exists, Func, OuterRef, Q, QuerySet, Subquery, Value
 from django.db.models.fields import BigIntegerField
 
-from consolidation.mental_models.forgetting import LostEvidence
 from consolidation.models import Directive, MentalModel, MentalModelHistory
-from memory.editing.selection import NOTHING, Selection
+from memory.erasing.origins import AnyMissing
+from memory.erasing.queued import divide
+from memory.erasing.selection import NOTHING, ByTags, Selection
 from memory.models import AsyncOperation, MemoryUnit, Mention, ObservationSource, Passage
 
 
@@ -27,18 +28,14 @@ class Person:
         self.observations = units.observations().filter(Q(pk__in=matches.observations) | only_theirs)
         self.units = units.filter(Q(pk__in=self.facts) | Q(pk__in=self.observations))
         # A passage that also gave a fact about someone else is left out. Its facts about them are not.
-        own = MemoryUnit.objects.filter(passage=OuterRef("pk"))
-        self.passages = self.bank.passages.filter(
-            Q(pk__in=matches.passages) | Q(pk__in=self.facts.values("passage")),
-            ~Exists(own.exclude(pk__in=self.facts)),
-        )
-        self.tagged = selection.units() if selection.tags else NOTHING
+        self.passages = matches.whole_passages(self.bank)
+        self.tagged = selection.units() if isinstance(selection, ByTags) else NOTHING
         self.cites_them = Q(evidence__overlap=ArraySubquery(self.units.values("pk")))
         others = units.exclude(pk__in=self.units).exclude(tags=[])
         self.cites_others = Q(evidence__overlap=ArraySubquery(others.values("pk")))
 
     def written_about_them(self, tagged: Q) -> Q:
-        return (tagged | self.cites_them & ~Q(LostEvidence("evidence"))) & ~self.cites_others
+        return (tagged | self.cites_them & ~Q(AnyMissing("evidence"))) & ~self.cites_others
 
     def models(self) -> QuerySet[MentalModel]:
         return MentalModel.objects.filter(self.written_about_them(self.tagged), bank=self.bank)
@@ -63,9 +60,8 @@ class Person:
         for operation in waiting.order_by("created_at").iterator(1):
             documents = []
             for document in operation.task_payload["documents"][operation.progress_done :]:
-                name, at = document["document_id"], operation.created_at
-                parts = [(item, self.selection.matching_text(name, item, at)) for item in document["items"]]
-                if items := [item | {"content": text} for item, text in parts if text]:
+                parts = divide(self.selection, document, operation.created_at)
+                if items := [item for part in parts for item in part.going]:
                     documents.append(document | {"items": items, "append": True})
             if documents:
                 yield operation, documents

@@ -10,7 +10,9 @@ from django.db.models.functions import Coalesce
 
 from consolidation.observations.chain import waiting
 from memory.banks.configuration import get_bank
-from memory.models import AsyncOperation, Bank, Embedding, MemoryUnit, ObservationSource, Passage
+from memory.host.followers import FOLLOWERS
+from memory.host.vanished import vanished
+from memory.models import AsyncOperation, Bank, Embedding, FollowedRow, MemoryUnit, ObservationSource, Passage
 
 EXAMPLES = 5
 
@@ -38,8 +40,8 @@ def audit(bank_id: str | None = None) -> list[Finding]:
     findings = []
     for name, rows, remedy in breaches(bank_id):
         if bank_id is not None:
-            rows = rows.filter(**{"pk" if rows.model is Bank else "bank": bank_id})
-        ids = list(rows.values_list("pk", flat=True))
+            rows = rows.filter(**{"pk" if rows.model is Bank else "bank_id": bank_id})
+        ids = list(rows.values_list("key" if rows.model is FollowedRow else "pk", flat=True))
         findings.append(Finding(name, len(ids), [str(pk) for pk in ids[:EXAMPLES]], remedy if ids else ""))
     return findings
 
@@ -92,3 +94,5 @@ def breaches(bank_id: str | None) -> Iterator[tuple[str, QuerySet[Any], str]]:
         Bank.objects.filter(pk__in=RawSQL(MISCOUNTED, [bank_id, bank_id])),
         "Rows were written with triggers off. Export the bank and import it again.",
     )
+    for label in FOLLOWERS:
+        yield f"rows of {label} that are gone and still remembered", vanished(label), "Run `hindsight_sync`."

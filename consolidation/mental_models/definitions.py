@@ -8,6 +8,7 @@ from consolidation.models import MentalModel, MentalModelHistory
 from consolidation.models.mental_models import QUESTION_FIELDS
 from memory.banks.configuration import bank_or_draft, ensure_saved
 from memory.banks.locking import under_lock
+from memory.erasing.origins import UNKNOWN
 from memory.errors import Conflict, NotFound
 from memory.events.recording import record_setting
 from memory.inputs.values import assign
@@ -23,6 +24,7 @@ EDITABLE = (
     "min_refresh_interval_seconds",
 )
 KEPT_VERSIONS = 50
+UNWRITTEN = {"content": "", "evidence": [], "note": "", "seen_revision": None, **UNKNOWN}
 
 
 def create_mental_model(bank_id: str, *, name: str, source_query: str, **options: Any) -> MentalModel:
@@ -72,8 +74,8 @@ def clear_mental_model(model: MentalModel) -> MentalModel:
     def change() -> MentalModel:
         current = locked(model)
         archive(current)
-        current.content, current.evidence, current.note, current.seen_revision = "", [], "", None
-        current.save(update_fields=["content", "evidence", "note", "seen_revision"])
+        MentalModel.objects.filter(pk=current.pk).update(**UNWRITTEN)
+        current.refresh_from_db()
         record_setting(current, "cleared")
         for operation in refreshes(current).processing().select_for_update():
             queue.requeue(operation)  # It may be editing the old content.
@@ -105,7 +107,7 @@ def locked(model: MentalModel) -> MentalModel:
 
 def archive(model: MentalModel) -> None:
     if model.content:
-        model.history.create(content=model.content, evidence=model.evidence)
+        model.history.create(**{name: getattr(model, name) for name in ("content", "evidence", *UNKNOWN)})
         MentalModelHistory.objects.filter(
             pk__in=model.history.order_by("-pk").values("pk")[KEPT_VERSIONS:]
         ).delete()

@@ -1,56 +1,65 @@
-"""This app's share of `forget`. It runs in that transaction, once the units are gone."""
+"""This app's share of an erasure or a correction. It runs in that transaction, under the bank's lock."""
 
-import uuid
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import BooleanField, Exists, Func, Q
+from django.db.models import Exists, Q, QuerySet
 
 from consolidation.mental_models import schedule
+from consolidation.mental_models.definitions import UNWRITTEN, archive
 from consolidation.models import MentalModel, MentalModelHistory
 from consolidation.models.mental_models import unseen_changes
 from consolidation.observations.payload import scrub_operations
-from memory.models import AsyncOperation
+from memory.erasing.origins import UNKNOWN, written_from
+from memory.models import AsyncOperation, MemoryUnit
 from memory.operations import queue
 
 
-class LostEvidence(Func):
-    template = (
-        "EXISTS (SELECT FROM unnest(%(expressions)s) AS shown (id)"
-        " WHERE NOT EXISTS (SELECT FROM hindsight_unit u WHERE u.id = shown.id))"
-    )
-    output_field = BooleanField()
-
-
-def forget_derived(
-    bank_id: str,
-    counts: Counter[str],
-    tags: Sequence[str],
-    name_pattern: str,
-    only_citing: Sequence[uuid.UUID] | None,
-    **kwargs: Any,
-) -> None:
-    """Any version that rests on a missing unit goes, not only on those forgotten just now: a document
-    that was replaced last week left its old wording in the same places, under ids that nobody can name.
-    """
-    lost = Q(LostEvidence("evidence"))
-    if only_citing is not None:
-        lost &= Q(evidence__overlap=only_citing) if only_citing else Q(pk__in=[])
-    if name_pattern:
-        lost |= Q(content__regex=name_pattern)
-    history = MentalModelHistory.objects.filter(lost, mental_model__bank=bank_id)
+def erase_versions(bank_id: str, versions: Q, counts: Counter[str], **kwargs: Any) -> None:
+    history = MentalModelHistory.objects.filter(versions, mental_model__bank=bank_id)
     counts["mental_model_history"] += history._raw_delete(history.db) or 0
-    models = MentalModel.objects.filter(bank_id=bank_id)
-    erased = list(models.filter(lost).defer("content", "evidence"))
-    counts["mental_models"] += models.filter(pk__in=[model.pk for model in erased]).update(
-        content="", evidence=[], note="", seen_revision=None, refresh_failures=0
+    counts["mental_models"] += empty(list(written(bank_id).filter(versions).only("pk", "bank")))
+
+
+def withdraw_corrected(bank_id: str, facts: QuerySet[MemoryUnit], **kwargs: Any) -> None:
+    """A correction is no erasure, so the content moves to history. A running refresh may have read the old fact."""
+    refreshes = AsyncOperation.objects.in_flight().filter(
+        bank_id=bank_id, operation_type="refresh_mental_model"
     )
+    for operation in refreshes.select_for_update():
+        if operation.status == AsyncOperation.Status.PROCESSING:
+            queue.requeue(operation)
+            queue.wake()
+    models = list(written(bank_id).filter(written_from(facts)))
+    for model in models:
+        archive(model)
+    empty(models)
+
+
+def forget_tags(bank_id: str, tags: Sequence[str], **kwargs: Any) -> None:
     # The record of an emptied scope is about to go, and with it the only sign that these are stale.
-    models.filter(Exists(unseen_changes().filter(units=0))).update(seen_revision=None)
-    for model in erased:
-        rebuild(model)
+    MentalModel.objects.filter(Exists(unseen_changes().filter(units=0)), bank=bank_id).update(
+        seen_revision=None
+    )
     scrub_operations(bank_id, tags)
+
+
+def drop_origins(bank_id: str, **kwargs: Any) -> None:
+    """They name documents by ids that no longer hold."""
+    MentalModel.objects.filter(bank=bank_id).update(**UNKNOWN)
+    MentalModelHistory.objects.filter(mental_model__bank=bank_id).update(**UNKNOWN)
+
+
+def written(bank_id: str) -> QuerySet[MentalModel]:
+    return MentalModel.objects.filter(bank_id=bank_id).exclude(content="")
+
+
+def empty(models: list[MentalModel]) -> int:
+    MentalModel.objects.filter(pk__in=[model.pk for model in models]).update(refresh_failures=0, **UNWRITTEN)
+    for model in models:
+        rebuild(model)
+    return len(models)
 
 
 def rebuild(model: MentalModel) -> None:

@@ -10,6 +10,7 @@ from consolidation.mental_models.schedule import payload_of
 from consolidation.models import MentalModel
 from consolidation.models.mental_models import QUESTION
 from memory import signals
+from memory.erasing.origins import origins_of
 from memory.events.recording import record
 from memory.index.reindex import reindex_slice
 from memory.models import AsyncOperation, MemoryUnit
@@ -52,6 +53,7 @@ def run_refresh(lease: Lease) -> None:
             stale_since=None,
             refresh_failures=0,
             last_refresh_failed_at=None,
+            **origins_of(written.evidence),
         )
         record(bank_id, "refresh", id=str(model.pk), changed=changed, evidence=len(written.evidence))
         signals.announce(

@@ -99,4 +99,6 @@ def retain(request: HttpRequest, bank_id: str, body: RetainRequest) -> Any:
 @router.delete("/memories", response=Done, tags=["Memories"])
 def clear_memories(request: HttpRequest, bank_id: str, type: FactType | None = None) -> Done:
     """Without `type`, the documents go too."""
-    return Done(deleted_count=api.delete_memories(bank_id, types=[type] if type else None))
+    return Done(
+        deleted_count=api.delete_memories(bank_id, types=[type] if type else None, everything=not type)
+    )

@@ -22,6 +22,16 @@ KEPT = "It is never shown again. Leave it empty to keep what is there."
 WRITE_ONLY = {"new_secret": "secret", "new_headers": "headers"}
 
 
+class TypedSecret(forms.PasswordInput):
+    """A refused form keeps what was just typed, or saving it again would make an unsigned webhook."""
+
+    def __init__(self) -> None:
+        super().__init__({"autocomplete": "new-password"}, render_value=True)
+
+    def format_value(self, value: Any) -> str | None:
+        return None if value == "null" else super().format_value(value)  # An empty JSON field's.
+
+
 class WebhookForm(forms.ModelForm):
     event_types = forms.MultipleChoiceField(
         choices=[(name, name) for name in EVENT_TYPES],
@@ -31,14 +41,14 @@ class WebhookForm(forms.ModelForm):
     new_secret = forms.CharField(
         label="Secret",
         required=False,
-        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+        widget=TypedSecret,
         help_text=f"Signs each delivery. {KEPT}",
     )
     new_headers = forms.JSONField(
         label="Extra headers",
         required=False,
         validators=[validate_headers],
-        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+        widget=TypedSecret,
         help_text=f'Such as {{"Authorization": "Bearer …"}}. {KEPT}',
     )
 

@@ -1,6 +1,5 @@
 """Banks: their counts and settings."""
 
-import uuid
 from typing import Any
 
 from django.contrib import admin
@@ -9,13 +8,16 @@ from django.http import HttpRequest
 
 from memory import api
 from memory.admin.base import SHOWN, changes, may
-from memory.admin.forgetting import ForgettingTags
+from memory.admin.forgetting import LABELS, Choice, ForgettingTags
 from memory.admin.graphs import Graphs
 from memory.admin.lists import CountOf, TotalOf
 from memory.admin.playground import Playground
 from memory.admin.retention import Retention
 from memory.admin.sites import console_page
-from memory.editing.erasures import delete_in_background
+from memory.banks.locking import under_lock
+from memory.erasing.delete import WholeBank
+from memory.erasing.erasure import ForgetResult
+from memory.erasing.selection import Selection
 from memory.index.suggestion import suggestions_by_bank
 from memory.models import AsyncOperation, Bank, Document, Entity, LLMCall, MemoryUnit, Passage, ScopeRevision
 from memory.models.ledger import utc_today
@@ -40,6 +42,7 @@ class BankAdmin(Playground, Graphs, ForgettingTags, Retention):
     ordering = ["id"]
     search_fields = ["id", "name"]
     empty_text = "No banks yet. Add one here, or retain to a new name from your code."
+    counted_as_contents = tuple(LABELS)
     fieldsets = [
         ("Settings", {"fields": ["id", "name", "mission", "enable_observations", "daily_token_cap"]}),
         ("Facts that change", {"fields": ["label_prefixes"]}),
@@ -134,11 +137,23 @@ class BankAdmin(Playground, Graphs, ForgettingTags, Retention):
     def save_model(self, request: HttpRequest, obj: Bank, form: Any, change: bool) -> None:
         api.configure_bank(obj.pk, **{name: value for name, value in changes(form).items() if name != "id"})
 
-    def remove(self, row: Bank) -> None:
-        api.delete_bank(row.pk)
+    def to_delete(self, bank: Bank, rows: list[Any]) -> Selection:
+        return WholeBank(bank)
 
-    def remove_in_background(self, rows: list[Any]) -> list[uuid.UUID]:
-        return [delete_in_background(bank.pk) for bank in rows]
+    def carry_out(self, choice: Choice, fingerprint: str | None) -> ForgetResult:
+        bank_id = choice.selection.bank.pk
+
+        def delete() -> ForgetResult:
+            result = choice.erase(if_unchanged=fingerprint)
+            if not result.operation_id:
+                api.delete_bank(bank_id)
+            return result
+
+        return (
+            choice.erase(if_unchanged=fingerprint)
+            if choice.selection.forgets
+            else under_lock(bank_id, delete)
+        )
 
     def contents(self, rows: list[Any]) -> list[QuerySet]:
         parts = (Document, Passage, MemoryUnit, Entity, AsyncOperation)

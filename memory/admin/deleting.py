@@ -1,26 +1,23 @@
 """Deleting after a confirmation that gives counts. Django's own would load, and list, every row that goes."""
 
 import json
-import uuid
 from typing import Any
 
-from django.contrib import admin, messages
+from django.contrib import admin
 from django.contrib.admin.models import DELETION
 from django.core.exceptions import BadRequest, PermissionDenied, ValidationError
 from django.db.models import CASCADE, Model, QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.response import TemplateResponse
-from django.utils.html import format_html
 
 from memory.admin.base import ConsoleAdmin, may
-from memory.errors import HindsightError
-from memory.models import MemoryUnit, ObservationHistory, ObservationSource
-from memory.templatetags.hindsight_admin import link_to, page_url
+from memory.models import MemoryUnit, ObservationSource
+from memory.templatetags.hindsight_admin import page_url
 
 Counts = list[tuple[str, int]]
 IRREVERSIBLE = "This cannot be undone."
-# With more memories than this, a delete or a forget is left to an operation.
-LARGE = 1000
+# What a confirmation page asks for itself.
+NOT_RESENT = ("csrfmiddlewaretoken", "post", "previewed", "seen", "include_ids", "exclude_ids")
 
 
 def confirmed(request: HttpRequest) -> bool:
@@ -41,9 +38,10 @@ class DeletingAdmin(ConsoleAdmin):
         """Delete one row through the API."""
         raise NotImplementedError
 
-    def remove_in_background(self, rows: list[Any]) -> list[uuid.UUID]:
-        """For rows that can hold many memories: queue their deletion, and return the operations."""
-        raise NotImplementedError
+    def remove_all(self, request: HttpRequest, rows: list[Any]) -> list[Any]:
+        """Returns the rows that have changed since they were shown, and so need confirming again."""
+        self.apply(request, rows, self.remove, "Deleted", flag=DELETION)
+        return []
 
     def delete_warning(self, rows: list[Any]) -> str:
         return f"{self.delete_note} {IRREVERSIBLE}"
@@ -52,20 +50,9 @@ class DeletingAdmin(ConsoleAdmin):
         """What is deleted with the rows, because it is part of them."""
         return []
 
-    def effects(self, rows: list[Any]) -> Counts:
-        """What else changes, because it rested on them."""
-        return []
-
-    def unit_effects(self, units: QuerySet[MemoryUnit], banks: set[str]) -> Counts:
-        withdrawn = resting_on(units)
-        observations = withdrawn.values("pk").union(units.filter(fact_type="observation").values("pk"))
-        survivors = ObservationSource.objects.filter(observation__in=observations).exclude(fact__in=units)
-        history = ObservationHistory.objects.filter(observation__in=observations)
-        return [
-            ("Observations withdrawn", withdrawn.exclude(pk__in=units).count()),
-            ("Observation history entries deleted", history.count()),
-            ("Other facts consolidated again", survivors.values("fact").distinct().count()),
-        ]
+    def effects(self, rows: list[Any]) -> tuple[Counts, Any]:
+        """What else changes, because it rested on them, and what the confirmation is to send back as `seen`."""
+        return [], None
 
     def doomed(self, rows: list[Any]) -> list[QuerySet]:
         """Ours, and the rows of a host's models that cascade from them."""
@@ -103,7 +90,7 @@ class DeletingAdmin(ConsoleAdmin):
             (name, value)
             for name, values in request.POST.lists()
             for value in values
-            if name not in ("csrfmiddlewaretoken", "post", "previewed", "seen")
+            if name not in NOT_RESENT
         ]
         resend += [("previewed", json.dumps([str(row.pk) for row in rows])), ("seen", json.dumps(seen))]
         what = f"this {self.opts.verbose_name}" if one else f"{len(rows):,} {self.opts.verbose_name_plural}"
@@ -116,45 +103,28 @@ class DeletingAdmin(ConsoleAdmin):
     def delete_selected(self, request: HttpRequest, queryset: QuerySet) -> TemplateResponse | None:
         if not (rows := self.selected(request, queryset)):
             return None
-        going = [(doomed.model, count) for doomed in self.doomed(rows) if (count := doomed.count())]
-        lacking = [
-            str(model._meta.verbose_name_plural)
-            for model, _ in going
-            if self.needs_permission(model) and not may(request, "delete", model)
+        if confirmed(request):
+            if self.lacking(request, rows):
+                raise PermissionDenied
+            if not (rows := self.remove_all(request, rows)):
+                return None
+        going = [
+            (f"{part.model._meta.verbose_name_plural} deleted", part.count()) for part in self.doomed(rows)
         ]
-        if not confirmed(request):
-            counts = [(f"{model._meta.verbose_name_plural} deleted", count) for model, count in going]
-            counts += self.effects(rows)
-            return self.confirm(
-                request, rows, "Delete", counts=counts, lacking=lacking, note=self.delete_warning(rows)
-            )
-        if lacking:
-            raise PermissionDenied
-        if dict(going).get(MemoryUnit, 0) > LARGE:
-            self.delete_later(request, rows)
-        else:
-            self.apply(request, rows, self.remove, "Deleted", flag=DELETION)
-        return None
+        effects, seen = self.effects(rows)
+        shown = {
+            "counts": going + effects,
+            "lacking": self.lacking(request, rows),
+            "note": self.delete_warning(rows),
+        }
+        return self.confirm(request, rows, "Delete", seen, **shown)
 
-    def delete_later(self, request: HttpRequest, rows: list[Any]) -> None:
-        try:
-            operations = self.remove_in_background(rows)
-        except HindsightError as error:
-            self.message_user(request, str(error), messages.ERROR)
-            return
-        for row in rows:
-            self.log(request, row, "Deletion queued", DELETION)
-        self.announce_erasures(request, operations)
-
-    def announce_erasures(self, request: HttpRequest, operations: list[uuid.UUID]) -> None:
-        for key in operations:
-            follow = link_to("memory.asyncoperation", key, "Follow its progress")
-            text = format_html(
-                "The memories are out of recall, and an operation is erasing them. {}.", follow
-            )
-            self.message_user(request, text, messages.SUCCESS)
-        if operations:
-            self.warn_if_no_worker(request)
+    def lacking(self, request: HttpRequest, rows: list[Any]) -> list[str]:
+        return [
+            str(part.model._meta.verbose_name_plural)
+            for part in self.doomed(rows)
+            if self.needs_permission(part.model) and not may(request, "delete", part.model) and part.exists()
+        ]
 
     def delete_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
         row = self.viewable(request, object_id)

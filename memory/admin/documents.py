@@ -1,6 +1,5 @@
 """Documents: the text as it was handed in, beside the facts that came from it."""
 
-import uuid
 from typing import Any
 
 from django.contrib import admin
@@ -10,13 +9,14 @@ from django.http import HttpRequest
 
 from memory import api
 from memory.admin.base import SHOWN, Unneeded
-from memory.admin.deleting import Counts, resting_on
+from memory.admin.deleting import resting_on
 from memory.admin.forgetting import Forgetting
 from memory.admin.lists import CountOf, TagFilter, bank_filter
 from memory.admin.sites import console_page
 from memory.admin.units import listed
-from memory.editing.erasures import delete_in_background
-from memory.models import Document, MemoryUnit, Passage
+from memory.erasing.delete import Documents
+from memory.erasing.selection import ByDocuments, Selection
+from memory.models import Bank, Document, MemoryUnit, Passage
 from memory.templatetags.hindsight_admin import count_link, when
 
 PASSAGES_PER_PAGE = 100
@@ -33,7 +33,8 @@ class DocumentAdmin(Forgetting):
     search_fields = ["external_id"]
     search_help_text = "By document id. To search the text, search the memory units."
     empty_text = "No documents yet. Retain some text in a bank's playground."
-    delete_note = "Mental models keep their wording until they are refreshed. To erase that too, use Forget."
+    delete_note = "The record of events keeps its id. To erase that too, use Forget."
+    counted_as_contents = ("documents", "passages", "facts")
     fieldsets = [
         (
             "Retag",
@@ -88,20 +89,11 @@ class DocumentAdmin(Forgetting):
         if form.changed_data:
             api.update_document(obj.bank_id, obj.external_id, tags=obj.tags)
 
-    def remove(self, row: Document) -> None:
-        api.delete_document(row.bank_id, row.external_id)
+    def to_forget(self, bank: Bank, rows: list[Any]) -> Selection:
+        return ByDocuments(bank, [document.external_id for document in rows])
 
-    def remove_in_background(self, rows: list[Any]) -> list[uuid.UUID]:
-        return [
-            delete_in_background(bank_id, [row.external_id for row in rows if row.bank_id == bank_id])
-            for bank_id in sorted({row.bank_id for row in rows})
-        ]
-
-    def selection(self, rows: list[Any]) -> dict[str, Any]:
-        return {"document_ids": [document.external_id for document in rows]}
+    def to_delete(self, bank: Bank, rows: list[Any]) -> Selection:
+        return Documents(bank, [document.external_id for document in rows])
 
     def contents(self, rows: list[Any]) -> list[QuerySet]:
         return [Passage.objects.filter(document__in=rows), MemoryUnit.objects.filter(document__in=rows)]
-
-    def effects(self, rows: list[Any]) -> Counts:
-        return self.unit_effects(MemoryUnit.objects.filter(document__in=rows), {row.bank_id for row in rows})

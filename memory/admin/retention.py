@@ -6,7 +6,8 @@ from django.http import HttpRequest, HttpResponse
 
 from memory.admin.deleting import confirmed
 from memory.admin.forgetting import Choice, Forgetting
-from memory.editing.erasures import expires_before
+from memory.erasing.background import expires_before
+from memory.erasing.selection import Before
 from memory.errors import InvalidInput
 
 
@@ -21,7 +22,7 @@ class Retention(Forgetting):
                 moment = expires_before(days)
                 return self.preview(
                     request,
-                    [Choice(row.pk, {"before": moment}, [row])],
+                    [Choice(Before(row, moment), [row])],
                     title=f"Keep text for {days:,} days, and erase what was said before {moment:%Y-%m-%d}?",
                     verb="Save and erase",
                 )

@@ -14,11 +14,12 @@ from django.utils.timezone import template_localtime  # type: ignore[attr-define
 from memory import api
 from memory.admin import search
 from memory.admin.base import SHOWN, changes
-from memory.admin.deleting import Counts
 from memory.admin.forgetting import Forgetting
 from memory.admin.lists import ConsoleList, FromFilter, TagFilter, UntilFilter, bank_filter, typed
 from memory.admin.replacing import Replacing, succession
 from memory.admin.sites import console_page
+from memory.erasing.delete import Memories
+from memory.erasing.selection import ByIds, Selection
 from memory.errors import HindsightError
 from memory.models import Bank, MemoryUnit
 from memory.models.units import BACKLOG, EVENT_TIME, SET_ASIDE
@@ -121,7 +122,8 @@ class MemoryUnitAdmin(Replacing, Forgetting):
     search_fields = ["text"]
     search_help_text = "By meaning and keyword, best match first. An id finds that memory."
     empty_text = "No memories yet. Retain some text in a bank's playground."
-    delete_note = "The document keeps its text. To erase that too, use Forget."
+    delete_note = "A fact's text leaves its document too."
+    counted_as_contents = ("facts",)
     fieldsets = [
         (
             "Correct this fact",
@@ -197,20 +199,16 @@ class MemoryUnitAdmin(Replacing, Forgetting):
         if form.changed_data:
             api.update_memory(obj.bank_id, obj.pk, **changes(form))
 
-    def remove(self, row: MemoryUnit) -> None:
-        api.delete_memories(row.bank_id, memory_ids=[row.pk])
-
     def delete_warning(self, rows: list[Any]) -> str:
         observations = [row.fact_type == "observation" for row in rows]
         notes = [] if all(observations) else [super().delete_warning(rows)]
         return " ".join([*notes, OBSERVATIONS_RETURN] if any(observations) else notes)
 
-    def effects(self, rows: list[Any]) -> Counts:
-        units = MemoryUnit.objects.filter(pk__in=[row.pk for row in rows])
-        return self.unit_effects(units, {row.bank_id for row in rows})
+    def to_forget(self, bank: Bank, rows: list[Any]) -> Selection:
+        return ByIds(bank, [unit.pk for unit in rows])
 
-    def selection(self, rows: list[Any]) -> dict[str, Any]:
-        return {"memory_ids": [unit.pk for unit in rows]}
+    def to_delete(self, bank: Bank, rows: list[Any]) -> Selection:
+        return Memories(bank, [unit.pk for unit in rows])
 
     def log_name(self, row: MemoryUnit) -> str:
         return f"{'Observation' if row.fact_type == 'observation' else 'Fact'} {str(row.pk)[:8]}"

@@ -1,5 +1,6 @@
 """What else has to change when a fact's text or time is corrected."""
 
+import re
 from datetime import datetime
 from typing import Any
 
@@ -7,6 +8,21 @@ from memory.conversations.dialogue import label_of
 from memory.models import MemoryUnit, Passage
 from memory.text.dates import find_window
 from memory.text.roles import ASSISTANT, role_of_speaker
+
+FIRST_PERSON = re.compile(r"\b(?:I|[Mm][ey]|[Ww]e|[Oo]ur)\b")
+
+
+def with_speaker(fact: MemoryUnit, text: str) -> str:
+    """A corrected turn keeps its label. Only a rewording in the third person may be meant to take a name out."""
+    speaker = fact.speaker
+    if (
+        not speaker
+        or not fact.text.startswith(f"{speaker}:")
+        or text.startswith(f"{speaker}:")
+        or speaker_of(text)
+    ):
+        return text
+    return f"{speaker}: {text}" if role_of_speaker(speaker) or FIRST_PERSON.search(text) else text
 
 
 def implied_changes(fact: MemoryUnit, changes: dict[str, Any]) -> dict[str, Any]:

@@ -1,40 +1,37 @@
-"""Correcting and deleting what is stored. Triggers withdraw whatever rested on it."""
+"""Correcting what is stored. Triggers withdraw whatever rested on it."""
 
 import uuid
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import Count, QuerySet
+from django.db.models import QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
 
 from memory import signals
 from memory.banks.configuration import get_bank
 from memory.banks.locking import under_lock
-from memory.editing.corrections import implied_changes
-from memory.editing.deleting import delete_rows
-from memory.editing.retagging import retag
-from memory.editing.selection import parse_document_ids
+from memory.editing.corrections import implied_changes, with_speaker
+from memory.editing.retagging import retag, retag_queued
 from memory.errors import Conflict, InvalidInput, NotFound
-from memory.events.recording import event, record, record_all
+from memory.events.recording import record
 from memory.index.entities import link_entities
 from memory.index.indexing import Vectors, replace_index
 from memory.index.reindex import relink_entities
-from memory.inputs.scope import Scope, parse_observation_scopes
+from memory.inputs.scope import parse_observation_scopes
 from memory.inputs.values import (
     parse_choice,
-    parse_list,
     parse_tags,
     parse_text,
     parse_timestamp,
     parse_uuid,
     quoted,
 )
-from memory.models import Bank, Document, MemoryUnit, Mention, Passage
+from memory.models import Document, MemoryUnit, Mention, Passage
 from memory.retain.items import MAX_CONTEXT, parse_entities
-from memory.retain.payload import drop_queued
 
 MAX_FACT_LENGTH = 20_000
+LISTS = ("tags", "entities")  # An empty one clears them, and None leaves them.
 PARSERS: dict[str, Any] = {
     "text": lambda value: parse_text(value, "text", limit=MAX_FACT_LENGTH),
     "context": lambda value: parse_text(value, "context", limit=MAX_CONTEXT, required=False),
@@ -59,15 +56,18 @@ def parse_flag(value: Any, name: str) -> bool:
 
 def update_memory(bank_id: str, memory_id: uuid.UUID | str, **changes: Any) -> MemoryUnit:
     """Correct a fact. It is embedded and consolidated again; `invalidated=True` hides it without deleting it."""
+    changes = {name: value for name, value in changes.items() if value is not None or name not in LISTS}
     fields = {
         name: PARSERS[parse_choice(name, "A field to set", PARSERS)](value) for name, value in changes.items()
     }
     bank = get_bank(bank_id)
-    row = MemoryUnit.objects.filter(bank=bank, pk=parse_uuid(memory_id, "The memory id"))
+    row = MemoryUnit.objects.filter(bank=bank, pk=parse_uuid(memory_id, "The memory id"), erasing=False)
     if not (fact := row.first()):
         raise NotFound(f"Bank {quoted(bank_id)} has no memory {memory_id}.")
     if fact.fact_type == "observation":
         raise InvalidInput("An observation cannot be edited: correct its source facts.")
+    if "text" in fields:
+        fields["text"] = with_speaker(fact, fields["text"])
     fields = implied_changes(fact, fields) | fields
     start, end = (fields.get(name, getattr(fact, name)) for name in ("occurred_start", "occurred_end"))
     if start and end and start > end:
@@ -84,6 +84,8 @@ def update_memory(bank_id: str, memory_id: uuid.UUID | str, **changes: Any) -> M
     vectors = Vectors([fields.get("text", fact.text)])
 
     def change() -> MemoryUnit:
+        if withdraws(fact, fields):
+            signals.correcting.send(None, bank_id=bank.pk, facts=row)
         row.update(**fields)
         if changes:
             mark_corrected(row)
@@ -102,6 +104,12 @@ def update_memory(bank_id: str, memory_id: uuid.UUID | str, **changes: Any) -> M
     return under_lock(bank.pk, change)
 
 
+def withdraws(fact: MemoryUnit, fields: dict[str, Any]) -> bool:
+    """Whether what was written from the fact may no longer be given."""
+    untagged = set(fact.tags) - set(fields.get("tags", fact.tags))
+    return bool(untagged or fields.get("invalidated_at") or fields.get("text", fact.text) != fact.text)
+
+
 def report_edit(before: MemoryUnit, after: MemoryUnit, fields: list[str]) -> None:
     change = "fact_edited"
     if bool(before.invalidated_at) != bool(after.invalidated_at):
@@ -114,48 +122,6 @@ def report_edit(before: MemoryUnit, after: MemoryUnit, fields: list[str]) -> Non
 def mark_corrected(units: QuerySet[MemoryUnit]) -> None:
     """So that reprocessing leaves their passages alone."""
     Passage.objects.filter(pk__in=units.values("passage"), corrected=False).update(corrected=True)
-
-
-def delete_memories(
-    bank_id: str, *, memory_ids: Sequence[uuid.UUID | str] | None = None, types: Sequence[str] | None = None
-) -> int:
-    """Delete the given units, or with neither argument all of them. An empty list selects none.
-
-    A deleted observation is derived again.
-    """
-    bank = get_bank(bank_id)
-    units = MemoryUnit.objects.filter(bank=bank)
-    if types is not None:
-        units = units.filter(fact_type__in=Scope.parse(types=types).types)
-    if memory_ids is not None:
-        units = units.filter(
-            pk__in=[parse_uuid(pk, "A memory id") for pk in parse_list(memory_ids, "memory_ids")]
-        )
-
-    def change() -> int:
-        count = units.count()
-        if memory_ids is not None:
-            record_deleted_units(bank.pk, units)
-        elif count or types is None:
-            record(bank.pk, "delete", change="memories_cleared", types=list(types or []), memories=count)
-        if memory_ids is not None:
-            mark_corrected(units)
-        delete_rows(units)
-        if memory_ids is None and types is None:
-            delete_rows(bank.documents.all())  # Or retaining them again would find nothing new to extract.
-            drop_queued(bank.pk)
-        signals.facts_changed.send(None, bank_id=bank.pk)
-        return count
-
-    return under_lock(bank.pk, change)
-
-
-def record_deleted_units(bank_id: str, units: QuerySet[MemoryUnit]) -> None:
-    events = []
-    for pk, fact_type, name in units.values_list("pk", "fact_type", "document__external_id"):
-        change = "observation_deleted" if fact_type == "observation" else "fact_deleted"
-        events.append(event(bank_id, "delete", document_id=name or "", change=change, ids=[str(pk)]))
-    record_all(events)
 
 
 def get_document(bank_id: str, document_id: str) -> Document:
@@ -172,6 +138,7 @@ def update_document(
 
     Where its passages differ in their tags, each gains the tags that are new and loses those that are left out.
     If some are left out, the new ones go only to the passages that lose one, and to those with no tags.
+    Writes to the document that are still queued change with it.
     """
     document = get_document(bank_id, document_id)
     new_tags = document.tags if tags is None else parse_tags(tags)
@@ -181,6 +148,11 @@ def update_document(
         old_tags = get_document(bank_id, document_id).tags
         row = Document.objects.filter(pk=document.pk)
         row.update(tags=old_tags if tags is None else new_tags, updated_at=Now())
+        if lost := set(old_tags) - set(new_tags) if tags is not None else None:
+            losing = document.units.filter(tags__overlap=list(lost))
+            signals.correcting.send(None, bank_id=document.bank_id, facts=losing)
+        if tags is not None:
+            retag_queued(document, old_tags, new_tags)
         for rows in (document.passages.all(), document.units.all()):
             if tags is not None:
                 retag(rows, old_tags, new_tags)
@@ -194,47 +166,3 @@ def update_document(
         )
 
     under_lock(document.bank_id, change)
-
-
-def delete_document(bank_id: str, document_id: str) -> int:
-    """Returns how many facts went with it. Mental models keep their wording until refreshed: see `forget`."""
-    bank, name = get_bank(bank_id), parse_text(document_id, "document_id")
-
-    def change() -> int:
-        if drop_queued(bank.pk, {name}) and not bank.documents.filter(external_id=name).exists():
-            record(bank.pk, "delete", document_id=name, change="document_deleted", facts_removed=0)
-            return 0
-        return delete_stored(bank, {get_document(bank.pk, name).external_id})
-
-    return under_lock(bank.pk, change)
-
-
-def delete_documents(bank_id: str, document_ids: Sequence[str]) -> int:
-    """As `delete_document`, in a fixed number of queries. Ids that name nothing are passed over."""
-    bank, names = get_bank(bank_id), parse_document_ids(document_ids)
-
-    def change() -> int:
-        drop_queued(bank.pk, names)
-        return delete_stored(bank, names)
-
-    return under_lock(bank.pk, change) if names else 0
-
-
-def delete_stored(bank: Bank, names: set[str]) -> int:
-    documents = bank.documents.filter(external_id__in=names)
-    facts = record_deleted_documents(bank.pk, documents)
-    delete_rows(documents)
-    signals.facts_changed.send(None, bank_id=bank.pk)
-    return facts
-
-
-def record_deleted_documents(bank_id: str, documents: QuerySet[Document]) -> int:
-    """Returns the number of their facts."""
-    counts = dict(documents.values_list("external_id").annotate(Count("units")))
-    record_all(
-        [
-            event(bank_id, "delete", document_id=name, change="document_deleted", facts_removed=count)
-            for name, count in counts.items()
-        ]
-    )
-    return sum(counts.values())

@@ -1,11 +1,14 @@
 """Editing a document's tags, which are those of all its passages together."""
 
 from collections import defaultdict
+from datetime import datetime
 from typing import Any
 
 from django.db.models import QuerySet
 
-from memory.models import MemoryUnit
+from memory.models import Document, MemoryUnit
+from memory.retain.items import Submitted
+from memory.retain.payload import edit_waiting
 
 
 def retag(rows: QuerySet[Any], old: list[str], new: list[str]) -> None:
@@ -20,11 +23,22 @@ def retag(rows: QuerySet[Any], old: list[str], new: list[str]) -> None:
         rows.filter(pk__in=keys).update(tags=sorted(tags))
 
 
+def retag_queued(document: Document, old: list[str], new: list[str]) -> None:
+    """Or a write that was submitted earlier would bring the old tags back."""
+
+    def edit(entry: Submitted, submitted_at: datetime) -> None:
+        if entry["document_id"] == document.external_id:
+            entry["items"] = [
+                item | {"tags": sorted(edited(set(item["tags"]), set(old), set(new)))}
+                for item in entry["items"]
+            ]
+
+    edit_waiting(document.bank_id, edit, [document.external_id])
+
+
 def edited(own: set[str], old: set[str], new: set[str]) -> set[str]:
     """A row gains what was added and loses what was removed, so one person's tag never spreads to another's."""
     removed = old - new
     if own and removed and own.isdisjoint(removed):  # The new tags stand in for ones that this row never had.
         return own
-    result = (own - removed) | (new - old)
-    # Stripped of its last tag, it would be seen by every scope that admits untagged memories.
-    return new if own and not result else result
+    return (own - removed) | (new - old)

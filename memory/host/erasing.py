@@ -3,8 +3,8 @@
 from contextlib import suppress
 from typing import TypedDict
 
-from memory.editing.edits import delete_documents
-from memory.editing.forget import forget
+from memory.erasing.delete import delete_documents
+from memory.erasing.forget import forget
 from memory.errors import HindsightError
 from memory.models import AsyncOperation, Bank, FollowedRow
 from memory.operations import queue

@@ -11,7 +11,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import timedelta
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.apps import apps
 from django.db import DEFAULT_DB_ALIAS, DatabaseError, connection, models, transaction
@@ -24,11 +24,13 @@ from memory.events.actors import WORKER, acting
 from memory.host import triggers
 from memory.host.erasing import erase_later, remove_now
 from memory.host.followers import FOLLOWERS, label_of, parents
+from memory.host.vanished import mark_vanished
 from memory.inputs.values import parse_text, parse_timestamp
 from memory.models import FollowedRow
 from memory.models.batches import in_batches
 from memory.operations import queue
 from memory.operations.leases import due
+from memory.retain.items import parse_documents
 from memory.retain.submit import retain
 
 logger = logging.getLogger(__name__)
@@ -36,12 +38,18 @@ logger = logging.getLogger(__name__)
 BATCH = 500
 RETRY_SOON = timedelta(seconds=10)
 RETRY_AFTER = timedelta(minutes=5)
-STATE = ["due_at", "bank_id", "digest", "queued_at", "forgotten", "error"]
+STATE = ["due_at", "bank_id", "digest", "text_digest", "queued_at", "forgotten", "error"]
 MARK_DUE = """
     INSERT INTO hindsight_followed_row (model, key, due_at) SELECT %s, unnest(%s::text[]), statement_timestamp()
     ON CONFLICT (model, path, key) DO UPDATE SET due_at = excluded.due_at
 """
-Queued = tuple[FollowedRow, str, list[dict[str, Any]]]  # A row's state, its new digest and its items.
+
+
+class Queued(NamedTuple):
+    state: FollowedRow
+    digest: str
+    text_digest: str
+    items: list[dict[str, Any]]
 
 
 def due_rows() -> QuerySet[FollowedRow]:
@@ -60,8 +68,12 @@ def sweep() -> None:
         with short_transaction():
             set_local("lock_timeout", ROW_LOCK_TIMEOUT)
             triggers.install()
+        for label in FOLLOWERS:
+            with short_transaction():
+                set_local("lock_timeout", ROW_LOCK_TIMEOUT)
+                mark_vanished(label)
     except DatabaseError as error:
-        logger.warning("A followed table has no triggers yet: %s", str(error).partition("\n")[0])
+        logger.warning("A followed table cannot be checked yet: %s", str(error).partition("\n")[0])
     if has_changes() and not queue.waiting_tasks():
         queue.wake()
 
@@ -155,6 +167,8 @@ class Comparison:
             try:
                 bank_id, items = self.wanted(state)
                 digest = digest_of(items)
+                known = digest == state.digest and state.text_digest
+                text_digest = state.text_digest if known or not items else text_digest_of(state, items)
             except Exception as error:
                 self.report(state, error)
                 continue
@@ -162,12 +176,15 @@ class Comparison:
                 self.left[state.bank_id].append(state.document_id)
                 self.counts["removed"] += not items
                 state.bank_id = ""
+            # An earlier release noted no digest of the text, and a forgotten row must not return for that.
+            same_text = state.text_digest in ("", text_digest)
             if not items:
-                state.digest, state.forgotten = "", False
-            elif digest != state.digest or not (state.bank_id or state.forgotten):
-                changed[bank_id].append((state, digest, items))
-            else:
+                state.digest = ""
+            elif same_text if state.forgotten else digest == state.digest and state.bank_id:
+                state.digest, state.text_digest = digest, text_digest
                 self.counts["unchanged"] += 1
+            else:
+                changed[bank_id].append(Queued(state, digest, text_digest, items))
         for bank_id, document_ids in self.left.items():
             erase_later(bank_id, document_ids)
         for bank_id, rows in changed.items():
@@ -191,17 +208,22 @@ class Comparison:
         """A batch that is refused is halved, until the row that is to blame is alone."""
         try:
             with transaction.atomic():
-                retain(bank_id, [item for _, _, items in rows for item in items], background=True)
+                retain(bank_id, [item for row in rows for item in row.items], background=True)
         except (HindsightError, DatabaseError) as error:
             if isinstance(error, InvalidInput) and (half := len(rows) // 2):
                 self.submit(bank_id, rows[:half])
                 self.submit(bank_id, rows[half:])
             else:
-                for state, _, _ in rows:
-                    self.report(state, error)
+                for row in rows:
+                    self.report(row.state, error)
             return
-        for state, digest, _ in rows:
-            state.bank_id, state.digest, state.forgotten = bank_id, digest, False
+        for state, digest, text_digest, _ in rows:
+            state.bank_id, state.digest, state.text_digest, state.forgotten = (
+                bank_id,
+                digest,
+                text_digest,
+                False,
+            )
             state.queued_at = state.now  # type: ignore[attr-defined]
         self.counts["queued"] += len(rows)
 
@@ -242,7 +264,13 @@ def has_expired(item: Mapping[str, Any], state: FollowedRow) -> bool:
     return said_at is not None and said_at < state.expired_before
 
 
-def digest_of(items: list[dict[str, Any]]) -> str:
+def text_digest_of(state: FollowedRow, items: list[dict[str, Any]]) -> str:
+    """Of the words alone. The key is hashed with them, so that equal rows cannot be told."""
+    [document] = parse_documents(items, {"tags": None})
+    return digest_of([state.key, *(word for item in document["items"] for word in item["content"].split())])
+
+
+def digest_of(items: list[Any]) -> str:
     def plain(value: Any) -> Any:
         return sorted(value) if isinstance(value, set | frozenset) else str(value)
 

@@ -3,14 +3,17 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
+from django.apps import apps
 from django.core import checks
 from django.db import DEFAULT_DB_ALIAS, connection, router, transaction
 from django.db.models.functions import Now
 
 from memory.errors import Misconfigured
 from memory.host.followers import FOLLOWERS, watched_fields
+from memory.host.renaming import relabel
 from memory.models import FollowedRow
 
 ROWS = {
@@ -19,11 +22,23 @@ ROWS = {
     "DELETE": "REFERENCING OLD TABLE AS old_rows",
     "TRUNCATE": "",
 }
-INSTALLED = (
-    "SELECT tgname, tgrelid::regclass::text FROM pg_trigger WHERE tgfoid = to_regproc('hindsight_follow')"
-)
+INSTALLED = """
+SELECT tgname, tgrelid::regclass::text, string_to_array(encode(tgargs, 'escape'), '\\000')
+FROM pg_trigger WHERE tgfoid = to_regproc('hindsight_follow')
+"""
+# A table and its partitions, since a statement fires only the triggers of the one that it names.
 # A view takes no such trigger, and a table may wait for its migration.
-IS_TABLE = "SELECT FROM pg_class WHERE oid = to_regclass(%s) AND relkind IN ('r', 'p')"
+TABLES = """
+SELECT oid::regclass::text, oid <> to_regclass(%(table)s) FROM pg_class WHERE relkind IN ('r', 'p')
+AND oid = ANY(ARRAY(SELECT relid FROM pg_partition_tree(to_regclass(%(table)s)) UNION SELECT to_regclass(%(table)s)))
+"""
+# The function finds our tables by a search path of its own, which a move to another schema leaves behind.
+MISSING_PATH = """
+SELECT path FROM pg_proc, pg_class, format('%s, %s', relnamespace::regnamespace, CASE
+    WHEN pronamespace = relnamespace THEN 'pg_temp' ELSE pronamespace::regnamespace || ', pg_temp' END) path
+WHERE pg_proc.oid = to_regproc('hindsight_follow') AND pg_class.oid = to_regclass('hindsight_followed_row')
+    AND NOT proconfig @> ARRAY['search_path=' || path]
+"""
 
 
 def wanted(label: str) -> Iterator[tuple[str, str, list[str]]]:
@@ -55,26 +70,60 @@ def check_followers(**kwargs: Any) -> list[checks.CheckMessage]:
 def install(*, remove_others: bool = False) -> None:
     """Create the triggers that are missing. A trigger is named by a hash of its definition."""
     with transaction.atomic(), connection.cursor() as cursor:
-        cursor.execute(INSTALLED)
-        installed, kept = dict(cursor.fetchall()), set()
+        installed = {
+            (name, table): arguments for name, table, arguments in cursor.execute(INSTALLED).fetchall()
+        }
+        moved = cursor.execute(MISSING_PATH).fetchone()
+        if moved:
+            cursor.execute(f"ALTER FUNCTION hindsight_follow() SET search_path = {moved[0]}")
+        kept = set()
         for label in FOLLOWERS:
-            created = False
-            for table, event, arguments in wanted(label):
-                table = connection.ops.quote_name(table)
-                definition = connection.ops.compose_sql(  # type: ignore[attr-defined]
-                    f"AFTER {event} ON {table} {ROWS[event]} FOR EACH STATEMENT"
-                    f" EXECUTE FUNCTION hindsight_follow({', '.join(['%s'] * len(arguments))})",
-                    arguments,
-                )
-                name = f"hindsight_follow_{hashlib.sha256(definition.encode()).hexdigest()[:16]}"
-                kept.add(name)
-                if name not in installed and cursor.execute(IS_TABLE, [table]).rowcount:
-                    cursor.execute(f"CREATE OR REPLACE TRIGGER {name} {definition}")
-                    created = True
-            if created:  # Rows may have changed while nothing watched them.
+            for old in earlier_labels(label, installed) if remove_others else ():
+                relabel(old, label)
+            triggers = dict(definitions(label))
+            for name, table in triggers.keys() - installed.keys():
+                cursor.execute(f"CREATE OR REPLACE TRIGGER {name} {triggers[name, table]}")
+            if (
+                moved or triggers.keys() - installed.keys()
+            ):  # Rows may have changed while nothing watched them.
                 FollowedRow.objects.filter(model=label).update(due_at=Now())
-        for name in installed.keys() - kept if remove_others else ():
-            cursor.execute(f"DROP TRIGGER IF EXISTS {name} ON {installed[name]}")
+            kept.update(triggers)
+        for name, table in installed.keys() - kept if remove_others else ():
+            cursor.execute(f"DROP TRIGGER IF EXISTS {name} ON {table}")
+
+
+def tables_of(table: str) -> list[tuple[str, bool]]:
+    """Each with whether it is a partition."""
+    with connection.cursor() as cursor:
+        return cursor.execute(TABLES, {"table": connection.ops.quote_name(table)}).fetchall()
+
+
+def definitions(label: str) -> Iterator[tuple[tuple[str, str], str]]:
+    """Each trigger's name and table, and its definition."""
+    tables = cache(tables_of)
+    for parent, event, arguments in wanted(label):
+        for table, is_partition in tables(parent):
+            if (
+                event == "TRUNCATE" and is_partition
+            ):  # It would take every row's document. The tick finds these.
+                continue
+            on = table if is_partition else connection.ops.quote_name(parent)
+            definition = connection.ops.compose_sql(  # type: ignore[attr-defined]
+                f"AFTER {event} ON {on} {ROWS[event]} FOR EACH STATEMENT"
+                f" EXECUTE FUNCTION hindsight_follow({', '.join(['%s'] * len(arguments))})",
+                arguments,
+            )
+            yield (
+                (f"hindsight_follow_{hashlib.sha256(definition.encode()).hexdigest()[:16]}", table),
+                definition,
+            )
+
+
+def earlier_labels(label: str, installed: dict[tuple[str, str], list[str]]) -> set[str]:
+    """A renamed model's table still has the triggers of a label that no model has any more."""
+    own = {table for table, _ in tables_of(FOLLOWERS[label][0]._meta.db_table)}
+    on_it = {old for (_, table), (old, path, *_) in installed.items() if table in own and not path}
+    return on_it - {model._meta.label_lower for model in apps.get_models()} - FOLLOWERS.keys()
 
 
 def install_after_migrate(using: str = DEFAULT_DB_ALIAS, **kwargs: Any) -> None:

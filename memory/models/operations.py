@@ -15,16 +15,16 @@ from memory.models.fields import OWNED
 from memory.operations.kinds import KINDS, operation_types
 
 IN_FLIGHT = Q(status__in=["pending", "processing"])
-# Its payload may be the only copy of that text.
-CANCELLED_WITH_TEXT = Q(
+HOLDS_TEXT = Q(
     Func(
         "task_payload",
         Value("$.documents[*].items[*]"),
         function="jsonb_path_exists",
         output_field=models.BooleanField(),
-    ),
-    status="cancelled",
+    )
 )
+# Its payload may be the only copy of that text.
+CANCELLED_WITH_TEXT = HOLDS_TEXT & Q(status="cancelled")
 LARGE_RETAINS = "retain:large"  # a lock key
 MINUTELY_PULSE_SECONDS = 150  # Over two of the ticks that a plain `qcluster` runs.
 

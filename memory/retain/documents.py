@@ -15,6 +15,7 @@ from memory.models import Bank, Document, MemoryUnit, Passage
 from memory.models.copying import copy_in
 from memory.retain.cutting import cut
 from memory.retain.earlier_cuts import with_earlier_cuts
+from memory.retain.erased import erased_from, without_erased
 from memory.retain.items import Submitted
 from memory.retain.passages import Extraction, identity
 
@@ -52,6 +53,7 @@ class DocumentWriter:
         self.bank, self.submitted_at, self.extraction = bank, submitted_at, extraction
         self.passages = {document["document_id"]: cut(bank, document, submitted_at) for document in documents}
         self.replaced = {document["document_id"] for document in documents if not document["append"]}
+        self.cut = {document["document_id"]: document.get("cut", []) for document in documents}
         self.prepared = False
 
     def prepare(self) -> None:
@@ -70,6 +72,7 @@ class DocumentWriter:
         for passage in Passage.objects.filter(document__in=replaced).order_by("position") if replaced else ():
             old[passage.document_id].append(passage)
         difference = Difference()
+        erased = erased_from(self.bank.pk, self.replaced)
         for name, new in self.passages.items():
             document = stored.get(name) or Document(bank_id=self.bank.pk, external_id=name)
             if document.replaced_at and document.replaced_at > self.submitted_at:
@@ -77,6 +80,9 @@ class DocumentWriter:
             difference.documents.append(document)
             for passage in new:
                 passage.document = document
+            if name in erased:
+                rest = without_erased(erased[name], old[document.pk], new, self.cut[name])
+                new = rest if rest or document.pk else new  # Erased whole, and sent as it was: a new write.
             if name in self.replaced:
                 self.replace(document, old[document.pk], new, difference)
             else:
@@ -107,6 +113,8 @@ class DocumentWriter:
         for passage in old:
             if passage.pk not in spoken_for:
                 reusable[identity(passage) if passage.extracted else None].append(passage)
+        # A person's correction lasts until the words change, whatever becomes of their context or time.
+        corrected = {passage.spoken_text: passage for passage in old if passage.corrected}
         for position, (passage, earlier) in enumerate(pairs):
             passage.position = position
             if earlier:
@@ -115,6 +123,9 @@ class DocumentWriter:
                 difference.keep(
                     twins.popleft(), {name: getattr(passage, name) for name in (*MUTABLE, "words")}
                 )
+            elif (same := corrected.pop(passage.spoken_text, None)) and same in reusable[identity(same)]:
+                reusable[identity(same)].remove(same)
+                difference.keep(same, {name: getattr(passage, name) for name in (*MUTABLE, "words")})
             else:
                 difference.added.append(passage)
         for position, passage in enumerate(later, len(pairs)):

@@ -54,6 +54,7 @@ class Submitted(TypedDict):
     document_id: str
     append: bool
     items: list[Item]
+    cut: NotRequired[list[int]]  # The digests of the erased passages that were cut out while it waited.
 
 
 def parse_item(raw: Any) -> Item:

@@ -66,6 +66,8 @@ def store_slice(lease: Lease, bank: Bank) -> None:
     writer = DocumentWriter(bank, live, lease.operation.created_at, extraction)
 
     def commit(operation: AsyncOperation) -> None:
+        if payload_of(operation)["documents"][start:stop] != documents[start:stop]:
+            return  # It was erased or retagged meanwhile, so the caller prepares the slice again.
         counts = Counter(operation.result)
         counts.update(writer.commit())
         queue.advance(operation, stop, len(documents), result=counts)

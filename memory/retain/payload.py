@@ -3,6 +3,7 @@
 import json
 import uuid
 from collections.abc import Callable, Collection
+from datetime import datetime
 from typing import NotRequired, TypedDict
 
 from django.db import connection
@@ -10,7 +11,6 @@ from django.db.models import QuerySet
 
 from memory.models import AsyncOperation
 from memory.models.operations import AsyncOperationQuerySet
-from memory.operations import queue
 from memory.retain.items import Submitted
 
 # A payload may hold ten million characters.
@@ -59,23 +59,26 @@ def edit_payloads(operations: QuerySet[AsyncOperation], edit: Callable[[AsyncOpe
     return count
 
 
-def drop_queued(bank_id: str, document_ids: Collection[str] | None = None) -> int:
-    """A deletion overrules the writes submitted before it, which would bring the text back. Needs the bank's lock."""
-    queued = retains(bank_id).filter(task_payload__has_key="documents").exclude(status="completed")
+def edit_waiting(
+    bank_id: str, edit: Callable[[Submitted, datetime], None], document_ids: Collection[str] | None = None
+) -> None:
+    """Let `edit` change each document that waits in a retain, given when that was submitted. Needs the bank's lock.
+
+    A running retain is not stopped: it checks its slice against the payload before it commits.
+    """
+    queued = retains(bank_id).filter(task_payload__has_key="documents")
     if document_ids is not None:
         queued = queued.filter(task_payload__document_ids__has_any_keys=list(document_ids))
-    count = 0
 
-    def drop(operation: AsyncOperation) -> bool:
-        nonlocal count
-        for document in payload_of(operation)["documents"]:
-            if document_ids is None or document["document_id"] in document_ids:
-                count += len(document["items"])
+    def edit_all(operation: AsyncOperation) -> bool:
+        documents = payload_of(operation)["documents"]
+        before = [document["items"] for document in documents]
+        for number, document in enumerate(documents):
+            # `progress_done` counts places in this list, so an entry is emptied and never taken out.
+            if number < operation.progress_done:
                 document["items"] = []
-        if operation.status == "processing":  # Its worker holds a copy.
-            queue.requeue(operation)
-            queue.wake()
-        return True
+            elif document["items"]:
+                edit(document, operation.created_at)
+        return before != [document["items"] for document in documents]
 
-    edit_payloads(queued, drop)
-    return count
+    edit_payloads(queued, edit_all)

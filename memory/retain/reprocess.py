@@ -10,11 +10,11 @@ from django.db.models import Prefetch, Q, QuerySet
 from memory import signals
 from memory.banks.configuration import get_bank
 from memory.banks.locking import under_lock
-from memory.editing.deleting import delete_rows
 from memory.editing.edits import get_document
 from memory.errors import BadReply
 from memory.events.recording import record
 from memory.models import AsyncOperation, Document, MemoryUnit, Mention, Passage, Supersession
+from memory.models.deleting import delete_rows
 from memory.operations import queue
 from memory.operations.leases import Lease
 from memory.operations.runner import settle

@@ -209,18 +209,18 @@ def test_banks_documents_and_directives_are_edited(admin_client, depot):
 def test_delete_confirmation_counts_what_else_goes(admin_client, depot):
     page = text(admin_client.get(url(depot.document, "delete")))
     assert (
-        "Documents deleted 1 Passages deleted 1 Memory units deleted 1 Observations withdrawn 1 "
-        "Observation history entries deleted 1 Other facts consolidated again 1 Mental models that lose evidence 1"
+        "Documents deleted 1 Passages deleted 1 Memory units deleted 1 Observations erased 1 "
+        "Observation history entries erased 1 Mental models emptied and rebuilt 1"
     ) in page
     assert "Memory units deleted 5" in text(admin_client.get(url(depot.bank, "delete")))
-    assert "Observations withdrawn 1" in text(
+    assert "Observations erased 1" in text(
         act(admin_client, "memory.memoryunit", "delete_selected", [depot.fact])
     )
     assert MemoryUnit.objects.count() == 5
 
     act(admin_client, "memory.memoryunit", "delete_selected", [depot.fact], post="yes")
     assert (MemoryUnit.objects.count(), MemoryUnit.objects.backlog().count()) == (3, 1)
-    for row in (depot.document, depot.model, Directive.objects.get(), depot.bank):
+    for row in (Document.objects.first(), depot.model, Directive.objects.get(), depot.bank):
         admin_client.post(url(row, "delete"), {"post": "yes"})
         assert not type(row).objects.filter(pk=row.pk).exists()
     assert LogEntry.objects.filter(action_flag=DELETION).count() == 5

@@ -7,7 +7,7 @@ import pytest
 from consolidation.models import KnowledgeNode
 from hindsight.webhooks.models import Webhook
 from memory import testing
-from memory.admin import deleting, forgetting
+from memory.admin import forgetting
 from memory.api import configure_bank, recall, retain
 from memory.models import AsyncOperation, Bank, Document, Event, MemoryUnit
 from memory.templatetags.hindsight_admin import page_url
@@ -85,8 +85,7 @@ def test_one_page_finds_exports_and_erases_a_person(admin_client, staff):
 )
 @pytest.mark.slow
 def test_a_large_erasure_is_an_operation_and_leaves_recall_at_once(admin_client, monkeypatch, model, action):
-    for module in (deleting, forgetting):
-        monkeypatch.setattr(module, "LARGE", 1)
+    monkeypatch.setattr(forgetting, "LARGE", 1)
     retain("acme", [SHUTS, MEETS], document_id="notes")
 
     done = confirm(

@@ -16,7 +16,7 @@ pytestmark = pytest.mark.django_db
     [
         (["carol", "dave", "vip"], [["carol", "vip"], ["dave", "vip"], ["vip"]]),
         (["carol", "dave"], [["carol"], ["dave"], []]),
-        (["carol"], [["carol"], ["carol"], []]),
+        (["carol"], [["carol"], [], []]),
         (["erin"], [["erin"]] * 3),
         ([], [[]] * 3),
     ],

@@ -72,6 +72,7 @@ class Memory(RuleBasedStateMachine):
         self.undo = ExitStack()
         self.undo.enter_context(transaction.atomic())
         self.documents, self.stale, self.crashes = {}, set(), 0
+        self.cut = set()  # Documents that have lost a passage. `test_erasing_machine` models those.
         self.refreshed = dict(MentalModel.objects.values_list("name", "last_refreshed_at"))
         self.units = self.read_units()
 
@@ -127,6 +128,7 @@ class Memory(RuleBasedStateMachine):
         if raw:
             MemoryUnit.objects.filter(pk=pick(MemoryUnit.objects, place)).delete()
         elif pk := pick(MemoryUnit.objects, place):
+            self.cut |= set(facts(pk=pk).values_list("document__external_id", flat=True))
             delete_memories("b", memory_ids=[pk])
 
     @rule(text=lines, tags=tag_lists)
@@ -176,6 +178,9 @@ class Memory(RuleBasedStateMachine):
             dict(MentalModel.objects.values_list("name", "last_refreshed_at")),
         )
         self.stale -= {name for name in MODELS if last[name] != self.refreshed[name]}
+        self.stale |= set(
+            MentalModel.objects.filter(seen_revision=None).values_list("name", flat=True)
+        )  # Emptied.
         assert set(MentalModel.objects.stale().values_list("name", flat=True)) == self.stale
 
         edited = [pk for pk in before if pk in self.units and before[pk][:4] != self.units[pk][:4]]
@@ -186,7 +191,11 @@ class Memory(RuleBasedStateMachine):
             try:
                 drain()
                 assert breaches() == {}
-                assert {d.external_id: d.text.splitlines() for d in Document.objects.all()} == self.documents
+                for name in {
+                    *self.documents,
+                    *Document.objects.values_list("external_id", flat=True),
+                } - self.cut:
+                    assert Document.objects.get(external_id=name).text.splitlines() == self.documents[name]
                 assert not MentalModel.objects.stale().filter(refresh_after_consolidation=True).exists()
                 assert not facts(invalidated_at=None, observation_links=None).exists()
             finally:

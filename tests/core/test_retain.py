@@ -121,7 +121,9 @@ def test_a_failed_append_that_is_retried_takes_its_old_place():
 
 
 @pytest.mark.parametrize("state", ["not stored yet", "pending", "processing", "failed"])
-@pytest.mark.parametrize("delete", [lambda: delete_document("b", "log"), lambda: delete_memories("b")])
+@pytest.mark.parametrize(
+    "delete", [lambda: delete_document("b", "log"), lambda: delete_memories("b", everything=True)]
+)
 @pytest.mark.slow
 def test_a_delete_overrules_earlier_queued_writes_but_not_later_ones(state, delete):
     if state != "not stored yet":

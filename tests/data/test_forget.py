@@ -13,7 +13,7 @@ from consolidation.api import consolidate, submit_refresh
 from consolidation.mental_models import refresh
 from memory import testing
 from memory.api import ForgetResult, delete_memories, forget, recall, retain, update_document, update_memory
-from memory.editing.edits import delete_documents
+from memory.erasing.delete import delete_documents
 from memory.errors import Conflict, InvalidInput, NotFound, ProviderError
 from memory.files import Source, retain_files
 from memory.models import AsyncOperation, Document, MemoryUnit
@@ -41,7 +41,7 @@ def texts():
 def test_the_marker_is_left_in_no_column_of_any_table(choice, admin_user):
     model = fill_bank()
     LogEntry.objects.log_actions(admin_user.pk, MemoryUnit.objects.all(), CHANGE)
-    retain("acme", SECRET, document_id="secret", tags=["private"], update_mode="append", background=True)
+    retain("acme", SECRET, document_id="secret", tags=["private"], background=True)
     AsyncOperation.objects.filter(operation_type="consolidation").update(error_message=f"Bad reply: {SECRET}")
     assert traces() >= {
         "django_admin_log.object_repr",
@@ -311,19 +311,19 @@ def test_the_command_does_not_pass_over_a_file_named_as_it_was_retained(tmp_path
 @pytest.mark.parametrize(
     ("queued", "stored"),
     [
-        ("Ann: okay, ship it on Friday", "Ann: okay, ship it on Friday"),
-        ("Bob: I read 'Ann: ok' there", "Bob: I read 'Ann: ok' there"),
-        ("Bob: hi\nAnn: ok\nBob: ok then", "Bob: hi\nBob: ok then"),
-        ("Bob: hi\nAnn: ok\n\nShip it.", "Bob: hi\nAnn: Ship it."),
+        ("Ann: okay, ship it on Friday", ["Ann: okay, ship it on Friday"]),
+        ("Bob: I read 'Ann: ok' there", ["Bob: I read 'Ann: ok' there"]),
+        ("Bob: hi\nAnn: ok\nBob: ok then", ["Bob: hi", "Bob: ok then"]),
+        ("Bob: hi\nAnn: ok\n\nShip it.", ["Bob: hi", "Ann: Ship it."]),
+        ("Ann: ok\nBob: hi\nAnn: ok", ["Bob: hi", "Ann: ok"]),
     ],
 )
-@pytest.mark.slow
-def test_queued_text_loses_only_whole_passages(queued, stored):
+def test_a_queued_replace_loses_only_the_passage_that_was_forgotten(queued, stored):
     retain("acme", "Ann: ok", document_id="chat")
-    retain("acme", queued, document_id="chat", update_mode="append", background=True)
+    retain("acme", queued, document_id="chat", background=True)
     forget("acme", memory_ids=[MemoryUnit.objects.get().pk])
     testing.drain()
-    assert Document.objects.get().text == stored
+    assert Document.objects.get().text.splitlines() == stored
 
 
 def test_a_retagged_fact_goes_by_its_own_tags():
@@ -399,7 +399,8 @@ def test_a_deleted_fact_that_a_model_quotes_can_be_forgotten_by_id():
     retain("acme", SECRET)
     model = depot_model()
     testing.drain()
-    delete_memories("acme", memory_ids=(chosen := [MemoryUnit.objects.get().pk]))
+    chosen = [MemoryUnit.objects.get().pk]
+    MemoryUnit.objects.all().delete()
     assert forget("acme", memory_ids=chosen).mental_models == 1
     model.refresh_from_db()
     assert model.content == ""

@@ -7,14 +7,24 @@ from django.utils import timezone
 
 from memory import testing
 from memory.api import cancel_operation, configure_bank, forget, recall, retain, retry_operation
-from memory.editing import eraser
-from memory.editing.erasures import delete_in_background
+from memory.erasing import eraser
+from memory.erasing.delete import Documents, WholeBank
+from memory.erasing.erasure import erase
 from memory.errors import InvalidInput
 from memory.models import AsyncOperation, Bank, Document, MemoryUnit, Passage
 from tests.data.helpers import MARKER, SECRET, depot_model, fill_bank, traces
 
 pytestmark = pytest.mark.django_db
 
+HIDDEN = (
+    "unit.text",
+    "unit.context",
+    "unit.metadata",
+    "unit_terms.terms",
+    "term_count.term",
+    "entity.name",
+    "entity.key",
+)
 SHUTS = "The depot shuts at six."
 
 
@@ -99,12 +109,12 @@ def test_batches_give_the_counts_of_one_pass(choice, monkeypatch):
 def test_a_background_forget_hides_at_once_and_erases_only_what_it_hid(small_batches):
     fill_bank()
     preview = forget("acme", tags=["private"], background=True, dry_run=True)
-    assert (preview.facts, preview.operation_id) == (3, None)
+    assert (preview.facts, preview.documents, preview.mental_models, preview.operation_id) == (3, 1, 1, None)
 
     result = forget("acme", tags=["private"], background=True, if_unchanged=preview.fingerprint)
 
     assert not any(MARKER in hit.text for hit in recall("acme", SECRET).results)
-    assert MARKER not in Document.objects.get(external_id="secret").text
+    assert traces() <= {f"hindsight_{name}" for name in HIDDEN}
     retain("acme", "A later private note.", tags=["private"])
     cancel_operation(result.operation_id)
     retry_operation(result.operation_id)
@@ -126,12 +136,12 @@ def test_text_that_is_retained_again_before_the_erasure_stays():
 @pytest.mark.slow
 def test_documents_and_banks_are_deleted_in_the_background(small_batches):
     fill_bank()
-    delete_in_background("acme", ["secret"])
+    erase(Documents(Bank.objects.get(), ["secret"]), background=True)
     assert not any(MARKER in hit.text for hit in recall("acme", SECRET).results)
     testing.drain(raise_errors=True)
     assert sorted(Document.objects.values_list("external_id", flat=True)) == ["bins", "hours"]
 
-    delete_in_background("acme")
+    erase(WholeBank(Bank.objects.get()), background=True)
     assert recall("acme", SHUTS).results == []
     testing.drain(raise_errors=True)
     assert not Bank.objects.exists() and not Passage.objects.exists()

@@ -85,7 +85,10 @@ EXPORTS = {
         "2025-01-01 00:00 The mill was built in 1884.",
         "2025-01-01 00:00 It closed after the flood.",
     ],
-    "mail-b.eml": ["2025-03-13 04:30 Søren Bækgaard: The worktop costs 1.250 € and the fitter is Jürgen."],
+    "mail-b.eml": [
+        "2025-03-13 04:30 Søren Bækgaard: The worktop costs 1.250 € and the fitter is Jürgen.",
+        "2025-03-13 04:30 Søren Bækgaard: Søren",
+    ],
     "mail.mbox": [
         "2025-03-11 07:30 Greta Olin: The tiles arrive tomorrow.",
         "2025-03-11 07:30 Greta Olin: I will be on site from eight.",
@@ -208,14 +211,21 @@ HTML = "Content-Type: text/html\n\n<p>Go ahead.</p>"
     [
         "\nGo ahead.\n\nAm 10.03.2025 um 09:00 schrieb Bo:\n> Shall we?\n",
         "\nGo ahead.\n\n-----Original Message-----\nFrom: Bo\nSent: Monday\nTo: Ann\nSubject: Tiles\n\nShall we?",
-        "\nGo ahead.\n-- \nAnn Lee, Tiles Ltd\n",
         f"{HTML}<div>On 10 Mar 2025 at 09:00, Bo wrote:</div><blockquote>Shall we?</blockquote>",
         f"{HTML}<hr><div><b>From:</b> Bo<br><b>Sent:</b> Monday<br><b>To:</b> Ann</div><p>Shall we?</p>",
     ],
-    ids=["quoted", "outlook", "signature", "html", "outlook html"],
+    ids=["quoted", "outlook", "html", "outlook html"],
 )
 def test_mail_gives_only_what_its_sender_wrote(rest):
     assert said("a.eml", HEADERS + rest) == [("Ann Lee", "Go ahead.")]
+
+
+@pytest.mark.parametrize("rule", ["--", "-- ", "Sent from my phone"])
+def test_mail_keeps_what_follows_a_signature_line(rule):
+    kept = " ".join(
+        text for _, text in said("a.eml", f"{HEADERS}\nGo ahead.\n{rule}\nThe door code is 4471.\n")
+    )
+    assert "Go ahead." in kept and "The door code is 4471." in kept
 
 
 def test_an_attached_message_is_its_own_senders():

@@ -18,10 +18,9 @@ class Command(HindsightCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("bank")
         parser.add_argument("file", help="such as acme.jsonl.gz; - writes to standard output")
-        person = parser.add_mutually_exclusive_group()
-        person.add_argument("--tag", action="append", help="only what carries it; may be repeated")
-        person.add_argument("--entity", metavar="NAME", help="only what mentions this name")
-        parser.add_argument("--tags-match", choices=["any", "all"], default="any", help="default: any")
+        parser.add_argument("--tag", action="append", help="only what carries it; may be repeated")
+        parser.add_argument("--entity", metavar="NAME", help="only what mentions this name")
+        parser.add_argument("--tags-match", choices=["any", "all"], default="all", help="default: all")
         parser.add_argument(
             "--readable", action="store_true", help="for one person: write text, not an archive"
         )

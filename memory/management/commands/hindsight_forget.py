@@ -1,10 +1,12 @@
 import dataclasses
 import os
+import uuid
+from collections.abc import Sequence
 from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 
-from memory.api import ForgetResult, forget
+from memory.api import forget
 from memory.inputs.values import clean_text
 from memory.management.base import HindsightCommand
 from memory.models import Document, MemoryUnit
@@ -15,14 +17,18 @@ class Command(HindsightCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("bank")
-        what = parser.add_mutually_exclusive_group(required=True)
+        what = parser.add_mutually_exclusive_group()
         what.add_argument(
             "--document-id", action="append", help="for a retained file, its full path; may be repeated"
         )
-        what.add_argument("--tag", action="append", help="may be repeated")
+        parser.add_argument("--tag", action="append", help="alone, or to confine --entity; may be repeated")
         what.add_argument("--memory-id", action="append", help="a fact or an observation; may be repeated")
         what.add_argument("--before", metavar="DATE", help="all that was said before this date or time")
-        what.add_argument("--entity", metavar="NAME", help="all that mentions this name, under any tag")
+        what.add_argument("--entity", metavar="NAME", help="all that mentions this name")
+        parser.add_argument("--include-id", action="append", help="a doubtful fact to add to --entity")
+        parser.add_argument(
+            "--exclude-id", action="append", help="a namesake's fact to leave out of --entity"
+        )
         parser.add_argument("--tags-match", choices=["any", "all"], default="any", help="default: any")
         parser.add_argument("--dry-run", action="store_true", help="count what would go, and change nothing")
         self.add_json_argument(parser)
@@ -40,6 +46,8 @@ class Command(HindsightCommand):
             memory_ids=options["memory_id"],
             before=options["before"],
             entity=options["entity"],
+            include_ids=options["include_id"],
+            exclude_ids=options["exclude_id"],
             dry_run=options["dry_run"],
         )
         counts = {name: count for name, count in dataclasses.asdict(result).items() if type(count) is int}
@@ -48,20 +56,23 @@ class Command(HindsightCommand):
             lines = [f"Nothing in bank {bank} matches."]
         elif result.dry_run:
             lines.insert(0, f"Dry run; nothing was changed. From bank {bank} this would erase:")
-            lines += list_facts(result)
+            lines += list_facts("The facts:", result.first_fact_ids, result.facts)
         else:
             lines.insert(0, f"Erased from bank {bank}:")
             if result.mental_models:
                 lines.append("A worker (hindsight_worker) will rebuild the mental models from what remains.")
+        lines += list_facts(
+            "These may be about them too. Add any with --include-id:", result.doubtful_fact_ids
+        )
         self.report(result, "\n".join(lines))
 
 
-def list_facts(result: ForgetResult) -> list[str]:
-    facts = MemoryUnit.objects.filter(pk__in=result.first_fact_ids).order_by("created_at", "pk")
+def list_facts(title: str, fact_ids: Sequence[uuid.UUID], total: int = 0) -> list[str]:
+    facts = MemoryUnit.objects.filter(pk__in=fact_ids).order_by("created_at", "pk")
     lines = [f"  {fact.pk}  {' '.join(str(fact).split())}" for fact in facts]
-    if more := result.facts - len(lines):
-        lines.append(f"  and {more:,} more")
-    return ["The facts:", *lines] if lines else []
+    if total > len(lines):
+        lines.append(f"  and {total - len(lines):,} more")
+    return [title, *lines] if lines else []
 
 
 def refuse_relative_path(bank: str, name: str) -> None:

@@ -1,4 +1,4 @@
-"""Email, as .eml or .mbox: what each sender wrote, without the signature and what they quoted."""
+"""Email, as .eml or .mbox: what each sender wrote, without what they quoted."""
 
 import codecs
 import email.policy
@@ -28,7 +28,7 @@ from memory.files.source import Source
 HEADER_BLOCK = re.compile(r"(?:(?:[\w-]+:|[ \t]+\S).*\n)+")
 MBOX_LINE = re.compile(r"From \S+ .*\d\d:\d\d.*\n[\w-]+:")
 FORWARD = re.compile(r"(?:fwd?|wg|tr|rv|enc|转发)\s*[:：]", re.IGNORECASE)
-SIGNATURE = re.compile(r"^(?:-- ?|Sent from my \w+(?: \w+)?|Get Outlook for \w+.*)$", re.MULTILINE)
+SIGNATURE_RULE = re.compile(r"^--$", re.MULTILINE)
 OUTLOOK_SIGNATURE = b"\xd0\xcf\x11\xe0"
 # Mail programs name the first, and write the second.
 SUPERSETS = {"iso-8859-1": "cp1252", "gb2312": "gb18030", "ks_c_5601-1987": "cp949", "shift_jis": "cp932"}
@@ -154,10 +154,11 @@ def body_of(message: EmailMessage, source: Source) -> str:
 def own_and_forwarded(body: str, forwards: bool) -> tuple[str, dict[str, str] | None]:
     """Outlook quotes a reply just as it forwards a message, so only the subject tells them apart."""
     found = quotequail.unwrap(body)
+    around = "\n\n".join(found.get(part, "") for part in ("text_top", "text_bottom")) if found else ""
     if found and found["type"] == "forward":
-        return unquoted(found.get("text_top", "")), found if forwards else None
+        return unquoted(around), found if forwards else None
     if found and found["type"] == "reply" and not re.search("^>", body, re.MULTILINE):
-        return unquoted(found.get("text_top", "")), None
+        return unquoted(around), None
     return unquoted(body), None
 
 
@@ -181,5 +182,7 @@ def unquoted(text: str) -> str:
             if kept and WROTE.search(kept[-1]):
                 del kept[-2 if wrapped else -1 :]
             kept.append("")
-    own = SIGNATURE.split("\n".join(kept), maxsplit=1)[0]
+    own = SIGNATURE_RULE.sub(
+        "", "\n".join(kept)
+    )  # What follows it is a paragraph, and so a passage, of its own.
     return re.sub(r"\n{3,}", "\n\n", own).strip()

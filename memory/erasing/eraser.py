@@ -5,16 +5,17 @@ Triggers take care of keyword statistics, vectors and the facts to consolidate a
 
 import uuid
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django.db.models import Exists, Func, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Now
 
-from memory.editing.deleting import delete_rows
-from memory.editing.selection import ByIds, Matches, Selection, ids
 from memory.editing.superseding import with_successors
+from memory.erasing.copies import Quotations
+from memory.erasing.selection import Matches, Selection, ids
 from memory.models import (
+    Bank,
     Document,
     Entity,
     MemoryUnit,
@@ -24,6 +25,8 @@ from memory.models import (
     Passage,
 )
 from memory.models.batches import in_batches
+from memory.models.deleting import delete_rows
+from memory.retain.erased import note_erased
 from memory.text.names import name_key
 
 BATCH = 2000
@@ -41,9 +44,30 @@ def first(rows: QuerySet[Any]) -> list[Any]:
     return list(rows.values_list("pk", flat=True)[:BATCH])
 
 
+def count(bank: Bank, matches: Matches) -> Counter[str]:
+    """What would go, for a preview that is too large to do and take back. It leaves out what only that shows."""
+    this, passages = OuterRef("pk"), matches.whole_passages(bank)
+    staying = Passage.objects.filter(~Exists(passages.filter(pk=this)), document=this)
+    documents = bank.documents.filter(Exists(passages.filter(document=this)), ~Exists(staying))
+    resting = ObservationSource.objects.filter(fact__in=matches.facts).values("observation")
+    return Counter(
+        documents=documents.count(),
+        passages=passages.count(),
+        facts=matches.facts.count(),
+        observations=resting.union(matches.observations.values("pk")).count(),
+    )
+
+
 class Eraser:
-    def __init__(self, selection: Selection, matches: Matches, dry_run: bool = False) -> None:
-        self.selection, self.matches, self.dry_run = selection, matches, dry_run
+    """With `hide`, facts are only marked and cut loose. Deleting them, with their index, is the slow part."""
+
+    def __init__(
+        self, selection: Selection, matches: Matches, quotations: Quotations, *, dry_run: bool, hide: bool
+    ) -> None:
+        self.selection, self.quotations, self.dry_run, self.hide = selection, quotations, dry_run, hide
+        self.matches = replace(matches, facts=matches.facts.filter(erasing=False)) if hide else matches
+        # Whether a document now has passages to keep out.
+        self.noted = False
         self.units = MemoryUnit.objects.filter(bank=selection.bank)
         self.passages = Passage.objects.filter(bank=selection.bank)
         self.documents = Document.objects.filter(bank=selection.bank)
@@ -74,26 +98,30 @@ class Eraser:
         units = self.units.filter(pk__in=doomed)
         self.counts["facts"] += units.facts().count()
         self.counts["observations"] += units.observations().count()
+        self.quotations.look_for(units.values_list("text", flat=True))
         history = ObservationHistory.objects.filter(observation__in=units.observations())
         self.delete(history, "observation_history")
-        others = Mention.objects.filter(entity=OuterRef("pk")).exclude(unit__in=doomed)
+        others = Mention.objects.filter(entity=OuterRef("pk"), unit__erasing=False).exclude(unit__in=doomed)
         named = Entity.objects.filter(pk__in=ids(Mention.objects.filter(unit__in=doomed), "entity"))
         self.delete(named.exclude(Exists(others)), "entities")
-        self.delete(units)
+        self.delete(units.observations() if self.hide else units)
+        if self.hide:
+            units.update(erasing=True, invalidated_at=Now(), passage=None, document=None)
 
     def erase_or_rewrite(self, keys: set[uuid.UUID]) -> list[int]:
         """A passage that keeps other facts is rewritten from them; the rest go whole. Returns their documents."""
-        documents = ids(self.passages.filter(pk__in=keys), "document")
-        shared = self.passages.filter(pk__in=keys).exclude(units=None).select_related("document")
-        for passage in shared:
-            self.rewrite(passage)
-        self.erase_passages(self.passages.filter(pk__in=keys - {passage.pk for passage in shared}))
+        passages = self.passages.filter(pk__in=keys)
+        documents = ids(passages, "document")
+        self.quotations.look_for(passages.values_list("text", flat=True))
+        shared = list(passages.exclude(units=None).select_related("document"))
+        for passage, digest in zip(shared, self.note(shared), strict=True):
+            self.rewrite(passage, digest)
+        self.erase_passages(keys - {passage.pk for passage in shared})
         return documents
 
-    def rewrite(self, passage: Passage) -> None:
+    def rewrite(self, passage: Passage, digest: int) -> None:
         facts = list(passage.units.order_by("created_at"))
         text = " ".join(fact.text for fact in facts)
-        self.note_edit(passage, text)
         self.counts["passages_rewritten"] += text != passage.text.strip()
         known = ids(Entity.objects.filter(mentions__unit__passage=passage), "key")
         passage.entities = [pair for pair in passage.entities if name_key(pair[0]) in known]
@@ -101,17 +129,20 @@ class Eraser:
         if self.selection.kind == "tags":
             passage.tags = sorted({tag for fact in facts for tag in fact.tags if tag not in fact.label_tags})
         passage.words = passage.heading = ""
-        passage.save(update_fields=["text", "words", "heading", "entities", "tags"])
+        passage.original, passage.corrected = passage.original or digest, True
+        passage.save(update_fields=["text", "words", "heading", "entities", "tags", "original", "corrected"])
 
-    def note_edit(self, passage: Passage, text: str) -> None:
-        if isinstance(self.selection, ByIds):
-            edits = self.selection.stored_edits.setdefault(passage.document.external_id, {})
-            edits[passage.spoken_text] = text
+    def note(self, passages: list[Passage]) -> list[int]:
+        self.noted |= bool(passages)
+        return note_erased(self.selection.bank.pk, passages) if passages else []
 
-    def erase_passages(self, passages: QuerySet[Passage]) -> None:
-        if isinstance(self.selection, ByIds):
-            for passage in passages.select_related("document"):
-                self.note_edit(passage, "")
+    def erase_passages(self, keys: set[uuid.UUID]) -> None:
+        passages = self.passages.filter(pk__in=keys)
+        if self.selection.outlasts_document:
+            self.note(list(passages.select_related("document")))
+        elif not self.selection.takes_whole_documents:
+            others = Passage.objects.filter(document=OuterRef("document")).exclude(pk__in=keys)
+            self.note(list(passages.filter(Exists(others)).select_related("document")))
         # Or the rest of an item would be joined to the item before it.
         before = passages.filter(document=OuterRef("document"), position=OuterRef("position") - 1)
         neighbours = self.passages.filter(document__in=ids(passages, "document"), starts_item=False)
