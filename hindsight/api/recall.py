@@ -199,9 +199,12 @@ def entities_of(memories: list[api.Recalled]) -> tuple[dict[int, list[str]], dic
 
 
 def chunks_of(hits: list[Hit], left: int) -> dict[str, ChunkData]:
-    """In the order of the hits. The chunk that overruns the budget is cut, and is the last."""
+    """In the order of the hits. The chunk that overruns the budget is cut, and is the last.
+
+    A passage whose fact was corrected still has the old wording, and is left out.
+    """
     ids = list(dict.fromkeys(hit.chunk_id for hit in hits if hit.chunk_id))
-    passages, chunks = Passage.objects.only("text", "position").in_bulk(ids), {}
+    passages, chunks = Passage.objects.filter(corrected=False).only("text", "position").in_bulk(ids), {}
     for passage in (passages[pk] for pk in ids if pk in passages):
         text = passage.text
         while text and (tokens := count_tokens(text)) > left:

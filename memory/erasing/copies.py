@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from django.apps import apps
@@ -64,6 +64,7 @@ class Quotations:
         operations = AsyncOperation.objects.filter(bank_id=bank_id).exclude(
             operation_type__in=kinds_in_threads()
         )
+        self.operations = operations
         self.columns: list[tuple[QuerySet[Any], str]] = [
             (operations, "error_message"),
             (operations.exclude(error_message=""), "waiting_reason"),
@@ -86,6 +87,14 @@ class Quotations:
 
     def look_for_name(self, pattern: str) -> None:
         self.found |= {text for text in set().union(*self.by_words.values()) if re.search(pattern, text)}
+
+    def add_retains_of(self, document_ids: Sequence[str]) -> None:
+        """The text of a document that was deleted earlier is not there to compare."""
+        own = self.operations.filter(task_payload__document_ids__has_any_keys=document_ids).exclude(
+            error_message=""
+        )
+        self.found.update(*own.values_list("error_message", "waiting_reason"))
+        self.found.discard("")
 
     def erase(self) -> None:
         for rows, column in reversed(self.columns) if self.found else ():

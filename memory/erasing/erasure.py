@@ -90,8 +90,9 @@ class Erasure:
         self.traces = int(selection.was_here())
         self.quotations = copies.Quotations(self.bank_id)
         self.admin_log = copies.AdminLog(self.bank_id, with_documents=selection.forgets)
-        if isinstance(selection, ByDocuments):
+        if isinstance(selection, ByDocuments) and self.traces:
             self.admin_log.add_deleted(selection.names)
+            self.quotations.add_retains_of(selection.named)
         copies.fence_operations(self.bank_id)
         self.note_queued(*queued.cut_chosen(selection, self.quotations))
         self.matches = selection.match()
