@@ -8,16 +8,16 @@ from http.client import HTTPConnection
 
 import pytest
 
+from hindsight.models import APIKey
 from tests.platform.conftest import *  # noqa: F403
-from tests.platform.processes import MANAGE, run, wait_for
+from tests.platform.processes import MANAGE, wait_for
 
 pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
-def serving(background, server, fresh):
-    server.start()
-    return background([*MANAGE, "hindsight_serve", "--port=0", "--workers=0"], env=fresh)
+def serving(background, migrated):
+    return background([*MANAGE, "hindsight_serve", "--port=0", "--workers=0"], env=migrated)
 
 
 @pytest.fixture
@@ -25,8 +25,8 @@ def port(serving):
     return int(wait_for(lambda: re.search(r"http://127\.0\.0\.1:(\d+)", serving.output))[1])
 
 
-def test_a_client_that_sends_too_much_or_in_chunks_gets_its_answer(port, fresh):
-    key = run([*MANAGE, "hindsight_key", "create"], env=fresh).stdout.splitlines()[-1]
+def test_a_client_that_sends_too_much_or_in_chunks_gets_its_answer(port):
+    key = APIKey.objects.issue()[1]
 
     def put(body, **headers):
         with closing(HTTPConnection("127.0.0.1", port, timeout=60)) as connection:

@@ -1,4 +1,5 @@
 import os
+from urllib.parse import quote
 
 import pytest
 from django.db import connection
@@ -31,6 +32,18 @@ def start(transactional_db, background):
         "TEST_DATABASE": connection.settings_dict["NAME"],
     }
     return lambda *arguments: background([*MANAGE, *arguments], env=env, cwd=ROOT)
+
+
+@pytest.fixture
+def migrated(transactional_db, tmp_path):
+    """The environment of a standalone project on the test database, which spares it a server and migrations."""
+    user, password, host, port, name = (
+        quote(str(connection.settings_dict[key]), safe="")
+        for key in ("USER", "PASSWORD", "HOST", "PORT", "NAME")
+    )
+    return clean_env(
+        DATABASE_URL=f"postgres://{user}:{password}@{host}:{port}/{name}", HINDSIGHT_DATA_DIR=tmp_path
+    )
 
 
 @pytest.fixture

@@ -69,6 +69,9 @@ def site(wheel, tmp_path_factory):
 def postgres(tmp_path_factory):
     server = Server(tmp_path_factory.mktemp("data"))
     server.start()
+    with psycopg.connect(server.url, autocommit=True) as connection:
+        connection.execute("ALTER SYSTEM SET fsync = off")
+        connection.execute("SELECT pg_reload_conf()")
     yield server
     server.stop()
 
