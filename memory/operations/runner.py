@@ -3,6 +3,7 @@
 import faulthandler
 import logging
 import math
+import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -11,7 +12,6 @@ from contextlib import contextmanager, suppress
 from django.db import InterfaceError, OperationalError, connection, connections
 from django_q.exceptions import TimeoutException
 
-from memory.conf import conf
 from memory.errors import BankBusy, Conflict, HindsightError, ProviderUnavailable, SpendingCapReached
 from memory.models import AsyncOperation
 from memory.operations import queue, waiting
@@ -26,7 +26,8 @@ SHIFT_SECONDS = 1
 # With this many tasks waiting, another wake-up would only hold up the host's own.
 CROWDED_QUEUE = 50
 POLL_SECONDS = 0.1
-SHORTEST_HANG_SECONDS = 15
+# Well inside the default lease, so that the job is failed before it can hang another worker.
+HANG_SECONDS = 20
 STDERR = 2
 
 
@@ -99,21 +100,21 @@ def run_live_work() -> None:
 
 @contextmanager
 def watchdog() -> Iterator[None]:
-    """End the process, with a traceback, if a job keeps all its threads from running.
+    """End the process, with a traceback, if a job computes for long and lets no other thread run.
 
-    That happens before its lease lapses, so the job can be failed before it hangs another worker.
+    It counts CPU time, so a machine that is paused or overloaded does not set it off.
     """
 
     def postpone() -> None:
-        seconds = max(conf.LEASE_SECONDS / 2, SHORTEST_HANG_SECONDS)
-        faulthandler.dump_traceback_later(seconds, exit=True, file=STDERR)
+        signal.setitimer(signal.ITIMER_VIRTUAL, HANG_SECONDS)
 
-    postpone()
+    faulthandler.register(signal.SIGVTALRM, file=STDERR, chain=True)  # The signal's default action ends us.
     try:
         with meanwhile(postpone):
+            postpone()
             yield
     finally:
-        faulthandler.cancel_dump_traceback_later()
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
 
 def anything_due() -> bool:

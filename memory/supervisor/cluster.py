@@ -25,8 +25,15 @@ logger = logging.getLogger(__name__)
 
 WATCH_SECONDS = 0.1
 STOP_GRACE_SECONDS = 3
-# Exit codes that a job can cause: the watchdog's, and those of a fault in native code.
-CRASHES = {1, -signal.SIGSEGV, -signal.SIGABRT, -signal.SIGBUS, -signal.SIGFPE, -signal.SIGILL}
+# Signals that a job can cause: the watchdog's, and those of a fault in native code.
+CRASHES = {
+    -signal.SIGVTALRM,
+    -signal.SIGSEGV,
+    -signal.SIGABRT,
+    -signal.SIGBUS,
+    -signal.SIGFPE,
+    -signal.SIGILL,
+}
 NO_TIMEOUT = 365 * 24 * 3600
 
 
@@ -86,7 +93,7 @@ class WatchedSentinel(Sentinel):
                         "Process %s died (exit code %s). Replacing its cluster.", process.pid, code
                     )
                     self.stop_event.set()
-                if code in CRASHES:
+                if code and (code > 0 or code in CRASHES):
                     threading.Thread(target=blame, args=[process.pid]).start()
         last_busy = time.monotonic()
         while time.monotonic() - last_busy < STOP_GRACE_SECONDS:

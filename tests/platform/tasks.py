@@ -36,4 +36,4 @@ def hang(lease):
 def make_retains_deadly(job):
     """In this worker alone. Its lease outlasts the watchdog, as the default one does."""
     KINDS["retain"] = Kind(job)
-    settings.HINDSIGHT_LEASE_SECONDS, runner.SHORTEST_HANG_SECONDS = 6, 0
+    settings.HINDSIGHT_LEASE_SECONDS, runner.HANG_SECONDS = 60, 0.5
