@@ -182,6 +182,7 @@ def test_a_deleted_bank_leaves_no_row(depot, delete):
     assert {model.__name__ for model in our_models() if model.objects.exists()} == {
         "EmbeddingSpace",
         "Event",
+        "EventCount",
         "WorkerPulse",
     }
 

@@ -123,8 +123,10 @@ def after_gap(sample: list[str], line: int) -> bool:
 
 def distinct(header: list[str]) -> list[str]:
     names: list[str] = []
+    taken = {""}
     for number, name in enumerate(header, 1):
-        names.append(name if name and name not in names else f"{name or 'column'}_{number}")
+        names.append(f"{name or 'column'}_{number}" if name in taken else name)
+        taken.add(names[-1])
     return names
 
 
