@@ -20,7 +20,9 @@ class Changed(Exception):
     """Something that the plan rests on is no longer as it was read."""
 
 
-def apply(facts: Sequence[MemoryUnit], scopes: Sequence[Changes], vectors: Vectors | None) -> Counter[str]:
+def apply(
+    facts: Sequence[MemoryUnit], scopes: Sequence[Changes], vectors: Vectors | None, judged: bool
+) -> Counter[str]:
     """The caller holds the bank's lock."""
     check_unchanged(scopes)
     counts: Counter[str] = Counter()
@@ -58,7 +60,7 @@ def apply(facts: Sequence[MemoryUnit], scopes: Sequence[Changes], vectors: Vecto
     ObservationSource.objects.bulk_create(sources, ignore_conflicts=True)
     ObservationHistory.objects.bulk_create(history)
     counts["observations_deleted"] += len(doomed)
-    counts["facts"] = MemoryUnit.objects.filter(pk__in=done).update(consolidated_at=Now())
+    counts["facts"] = MemoryUnit.objects.filter(pk__in=done).update(consolidated_at=Now(), judged=judged)
     return counts
 
 

@@ -12,6 +12,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
 
+from consolidation.changes.overdue import overdue_banks
 from consolidation.mental_models.schedule import FLUSH_DEADLINE, flush
 from consolidation.models import MentalModel
 from consolidation.observations.gather import REPLACED
@@ -83,6 +84,10 @@ def submit(bank_id: str, payload: ConsolidationPayload, **fields: Any) -> Submis
     return sent
 
 
+def submit_whole(bank_id: str) -> None:
+    submit(bank_id, {"observation_scopes": None})
+
+
 def dedupe_key(scopes: Any) -> str:
     return f"consolidation:{hashlib.sha256(json.dumps(scopes).encode()).hexdigest()[:32]}"
 
@@ -121,13 +126,14 @@ def submit_if_needed(bank_id: str, **kwargs: Any) -> None:
     queued = AsyncOperation.objects.pending().filter(bank_id=bank_id, dedupe_key=dedupe_key(None))
     reasons = list(queued.select_for_update().values_list("waiting_reason", flat=True))
     if (not reasons or PARKED in reasons) and waiting().filter(bank_id=bank_id).exists():
-        submit(bank_id, {"observation_scopes": None})
+        submit_whole(bank_id)
 
 
 def sweep_backlogs() -> None:
     # A round that failed by setting facts aside has got the rest done, so the next need not wait.
     got_nothing_done = ~Q(result__has_key="set_aside")
     for_each_bank(unattended(waiting(), "consolidation", got_nothing_done), submit_if_needed)
+    for_each_bank(overdue_banks(), submit_whole)
     for_each_bank(
         parked_consolidations().exclude(importing(OuterRef("bank"))).values_list("bank_id", flat=True), resume
     )

@@ -2,7 +2,6 @@
 
 from memory.models import MemoryUnit
 from memory.planning import Batch, Create, Plan, Planner
-from memory.text.claims import read_claim
 from memory.text.words import keywords
 
 
@@ -28,5 +27,5 @@ def says_something(fact: MemoryUnit) -> bool:
     turn = fact.text.removeprefix(f"{fact.speaker}:")
     if turn.endswith("?") or fact.by_assistant:
         return False
-    substantial = len(keywords(turn)) > 1 or bool(keywords(turn) and read_claim(turn.strip()).subject)
+    substantial = len(keywords(turn)) > 1 or bool(keywords(turn) and len(turn.split()) > 2)
     return substantial and (not fact.speaker or len(turn.split()) != 2)

@@ -3,7 +3,7 @@
 import uuid
 from dataclasses import replace
 
-from consolidation.observations.comparing import Paraphrases
+from consolidation.changes.findings import Paraphrases
 from consolidation.observations.gather import REPEATED, Gathered, in_scope
 from memory.inputs.scope import observation_scopes
 from memory.models import MemoryUnit, ObservationSource

@@ -8,14 +8,17 @@ from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 
 from django.db import connections
+from django.db.models import QuerySet
 from django.db.models.functions import Now
 
+from consolidation.changes.comparing import Comparer
+from consolidation.changes.findings import Findings, Paraphrases
+from consolidation.changes.local import local_judge
+from consolidation.changes.overdue import overdue
 from consolidation.observations import chain
 from consolidation.observations.apply import Changed, apply
 from consolidation.observations.changes import changes_for
-from consolidation.observations.comparing import Findings, compare
 from consolidation.observations.gather import Gathered, Sightings, gather, observations_of
-from consolidation.observations.judging import Judge
 from consolidation.observations.paraphrases import with_paraphrases
 from consolidation.observations.payload import payload_of, payload_with_refresh_tags
 from consolidation.observations.planning import get_planner
@@ -29,11 +32,10 @@ from memory.index.indexing import Vectors
 from memory.index.reindex import reindex_slice
 from memory.inputs.scope import observation_scopes
 from memory.inputs.values import clean_text
-from memory.models import AsyncOperation, MemoryUnit
+from memory.models import AsyncOperation, MemoryUnit, Supersession
 from memory.operations import queue
 from memory.operations.leases import Lease
 from memory.planning import Plan
-from memory.providers.entailment import get_entailment_model
 
 ROUND_SECONDS = 60
 MAX_REPLANS = 2
@@ -53,25 +55,28 @@ def run_round(lease: Lease) -> None:
     Round(lease).run()
 
 
+def in_order(facts: QuerySet[MemoryUnit]) -> QuerySet[MemoryUnit]:
+    return facts.prefetch_related("passage").order_by("created_at")
+
+
 class Round:
     def __init__(self, lease: Lease) -> None:
         self.lease = lease
         self.bank = get_bank(lease.operation.bank_id)
         self.planner = get_planner(self.bank)
         self.observations = lru_cache(4)(partial(observations_of, self.bank.pk))
-        facts = list(
-            chain.backlog_of(lease.operation).order_by("created_at")[: conf.CONSOLIDATION_ROUND_SIZE]
-        )
+        facts = list(in_order(chain.backlog_of(lease.operation))[: conf.CONSOLIDATION_ROUND_SIZE])
         # A fact written through the ORM has no vector yet, and nothing related to it would be found.
         if raw := [fact.pk for fact in facts if not fact.indexed]:
             reindex_slice(lease, MemoryUnit.objects.filter(pk__in=raw, indexed=False))
         self.total = lease.operation.progress_done + len(facts)
         self.jobs = self.batches(facts)
-        self.judge: Judge | None = None
+        self.comparer: Comparer | None = None
         self.notes: dict[str, str] = {}  # For the operation's result.
-        if facts and conf.uses_local_model:
+        self.overdue = overdue().filter(bank=self.bank) if conf.uses_local_model else overdue().none()
+        if conf.uses_local_model and (facts or self.overdue.exists()):
             try:
-                self.judge = Judge(get_entailment_model())
+                self.comparer = Comparer(self.bank, local_judge())
             except ProviderUnavailable as error:
                 self.notes["local_model_error"] = str(error)
 
@@ -88,6 +93,8 @@ class Round:
 
     def run(self) -> None:
         stop_at = time.monotonic() + ROUND_SECONDS
+        if self.comparer and not self.jobs:
+            self.catch_up(self.comparer)
         while self.jobs:
             self.run_wave()
             # Halves of a bad batch finish first, or a slow model could redo the same halving every round.
@@ -107,7 +114,7 @@ class Round:
         self.jobs = [job for job in self.jobs if not any(job is taken for taken in wave)]
         together = len(wave) > 1 and self.planner.batches_per_commit > 1
         facts = [fact for job in wave for fact in job.facts]
-        paraphrases = self.link_replaced(wave).paraphrases
+        paraphrases = self.link_replaced(facts)
         sightings = Sightings.of(self.bank.pk, facts, seen) if together else Sightings()
         shown = [
             [
@@ -129,14 +136,29 @@ class Round:
         if not (together and self.commit_together(facts, shown, outcomes)):
             self.commit_each(wave, shown, outcomes)
 
-    def link_replaced(self, wave: list[Job]) -> Findings:
+    def link_replaced(self, facts: list[MemoryUnit]) -> Paraphrases:
         """The links are committed at once. If the batch then fails, its facts are still in the backlog."""
-        found = compare(self.judge, [job.facts for job in wave]) if self.judge else Findings()
-        if found.replacements:
-            self.lease.write(
-                lambda operation: self.record(operation, Counter(facts_replaced=found.store_links()), set())
-            )
-        return found
+        if not self.comparer:
+            return {}
+        found = self.comparer.compare(facts)
+        self.lease.write(partial(self.store, found))
+        return found.paraphrases
+
+    def catch_up(self, comparer: Comparer) -> None:
+        """Judge facts that are consolidated already. Only those that it bears on go back to the backlog."""
+        found = comparer.compare(list(in_order(self.overdue)[: conf.CONSOLIDATION_ROUND_SIZE]))
+        touched = {*found.paraphrases, *(change.new.pk for change in found.changes)}
+
+        def write(operation: AsyncOperation) -> None:
+            self.store(found, operation)
+            MemoryUnit.objects.filter(pk__in=[fact.pk for fact in found.facts]).update(judged=True)
+            MemoryUnit.objects.filter(pk__in=touched).update(consolidated_at=None)
+
+        self.lease.write(write)
+
+    def store(self, found: Findings, operation: AsyncOperation) -> None:
+        if count := found.store(Supersession.Decider.MODEL):
+            self.record(operation, Counter(facts_replaced=count), set())
 
     def commit_together(
         self, facts: list[MemoryUnit], shown: list[list[Gathered]], outcomes: list[Outcome]
@@ -194,7 +216,7 @@ class Round:
 
         def write(operation: AsyncOperation) -> None:
             ids = [fact.pk for fact in facts]
-            counts = apply(facts, scopes, vectors) + follow_links(ids)
+            counts = apply(facts, scopes, vectors, judged=bool(self.comparer)) + follow_links(ids)
             record(self.bank.pk, "consolidate", change="batch", ids=listed(ids), counts=counts)
             self.record(operation, counts, tags)
 
@@ -203,7 +225,7 @@ class Round:
     def replan(self, job: Job) -> None:
         """Edited facts go apart, so that one which keeps changing cannot hold the others back."""
         read = {fact.pk: fact.updated_at for fact in job.facts}
-        again = chain.backlog_of(self.lease.operation).filter(pk__in=read).order_by("created_at")
+        again = in_order(chain.backlog_of(self.lease.operation).filter(pk__in=read))
         for edited in (True, False):
             facts = [fact for fact in again if (fact.updated_at != read[fact.pk]) == edited]
             self.jobs[:0] = self.batches(facts, job.replans + 1)
@@ -239,6 +261,8 @@ class Round:
 
     def finish(self, operation: AsyncOperation) -> None:
         chain.queue_next_round_or_refreshes(operation)
+        if self.comparer and self.overdue.exists():
+            chain.submit_whole(self.bank.pk)
         # Clear the refresh tags: the next round has them, or the refreshes are queued.
         queue.update(
             operation,

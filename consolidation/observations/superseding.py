@@ -14,7 +14,7 @@ from django.db.models import Exists, OuterRef, Q
 
 from consolidation.observations.apply import delete, handed_down, prune
 from consolidation.observations.gather import in_scope
-from memory.editing.superseding import link, said_order
+from memory.editing.superseding import Link, link, said_order
 from memory.index.indexing import copy_index
 from memory.models import MemoryUnit, ObservationHistory, ObservationSource, Supersession
 
@@ -23,7 +23,7 @@ REPLACED = "Superseded by a later fact."
 
 def follow_links(facts: Collection[uuid.UUID]) -> Counter[str]:
     """Bring up to date the observations of these facts, and of the facts that they replace."""
-    links = Supersession.objects.in_force()
+    links = Supersession.objects.whole()
     replaced = list(links.filter(Q(old__in=facts) | Q(new__in=facts)).values_list("old", flat=True))
     counts: Counter[str] = Counter()
     if not replaced:
@@ -55,8 +55,8 @@ def move_on(observation: MemoryUnit) -> MemoryUnit | None:
     if all(fact.text != observation.text for fact in sources):  # A planner wrote it, and is to reword it.
         return None
     successor = common_successor(sources)
-    if not successor:
-        return None
+    if not successor or {*successor.tags} not in [{*fact.tags} for fact in sources]:
+        return None  # Words that were said under another label stay there.
     scope = in_scope(observation.bank_id, tuple(observation.tags))
     if heir := scope.filter(source_links__fact=successor).exclude(pk=observation.pk).first():
         past: list[ObservationHistory | MemoryUnit] = [*observation.history.order_by("pk"), observation]
@@ -77,7 +77,7 @@ def move_on(observation: MemoryUnit) -> MemoryUnit | None:
 
 def common_successor(sources: list[MemoryUnit]) -> MemoryUnit | None:
     """The fact that replaced all of `sources`. They say the same, so a link from one is extended to the others."""
-    links = Supersession.objects.in_force().filter(old__in=sources).select_related("new")
+    links = Supersession.objects.whole().filter(old__in=sources).select_related("new")
     outward = links.filter(new__consolidated_at__isnull=False).exclude(new__in=sources)
     last = outward.order_by("new__mentioned_at").last()
     if not last:
@@ -85,7 +85,11 @@ def common_successor(sources: list[MemoryUnit]) -> MemoryUnit | None:
     unlinked = {fact.pk for fact in sources} - set(links.values_list("old", flat=True))
     if last.decided_by != Supersession.Decider.KEY:  # A key speaks only for the facts that have it.
         link(
-            [(fact.pk, last.new_id) for fact in sources if fact.pk in unlinked and not fact.key],
+            [
+                Link(fact.pk, last.new_id, last.confidence, last.takes_back)
+                for fact in sources
+                if fact.pk in unlinked and not fact.key
+            ],
             last.decided_by,
         )
     return last.new if all_lead_to(sources, last.new) else None
@@ -95,7 +99,7 @@ def all_lead_to(sources: list[MemoryUnit], successor: MemoryUnit) -> bool:
     """Whether a chain of links leads from every source to `successor`."""
     reached = {successor.pk}
     while waiting := {fact.pk for fact in sources} - reached:
-        earlier = Supersession.objects.in_force().filter(new__in=reached).exclude(old__in=reached)
+        earlier = Supersession.objects.whole().filter(new__in=reached).exclude(old__in=reached)
         if not (found := set(earlier.values_list("old", flat=True))):
             break
         reached |= found

@@ -12,6 +12,7 @@ import onnx
 from google.protobuf.message import DecodeError
 from onnx import TensorProto, helper, numpy_helper
 from safetensors import SafetensorError, safe_open
+from safetensors.numpy import load_file
 
 from memory.errors import Misconfigured
 
@@ -25,10 +26,16 @@ MASKED = -10_000.0
 class Graph:
     """Nodes and weights, collected in order. Values are the names of tensors."""
 
-    def __init__(self, weights: Path, prefix: str, quantize: bool) -> None:
+    def __init__(self, weights: Path, prefix: str, quantize: bool, adapter: Path | None) -> None:
         self.path, self.quantize = weights, quantize
+        self.adapter: dict[str, np.ndarray] = {}
         with safe_open(weights, "np") as file:
             self.names = {name.removeprefix(prefix): name for name in file.keys()}  # noqa: SIM118
+        if adapter:
+            additions = {name: array.astype(np.float32) for name, array in load_file(adapter).items()}
+            if not np.array_equal(additions.pop("fits"), self.weight("classifier.weight")):
+                raise Misconfigured(f"{weights} is not the model that {adapter.name} was fitted to.")
+            self.adapter = additions
         self.model = helper.make_model(
             helper.make_graph([], "transformer", [], []),
             opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)],
@@ -37,8 +44,13 @@ class Graph:
 
     def weight(self, name: str, rows: slice = slice(None)) -> np.ndarray:
         """The file is opened each time, or all that was read would stay in memory."""
+        if name in self.adapter:
+            return self.adapter[name]
         with safe_open(self.path, "np") as file:
-            return file.get_slice(self.names[name])[rows].astype(np.float32)
+            stored = file.get_slice(self.names[name])[rows].astype(np.float32)
+        if f"{name}.up" in self.adapter:
+            stored += self.adapter[f"{name}.up"] @ self.adapter[f"{name}.down"]
+        return stored
 
     def constant(self, value: Any) -> str:
         array = np.asarray(value, np.float32 if isinstance(value, float) else None)
@@ -84,8 +96,8 @@ class Bert:
     projections = ("query", "key", "value")
     head = ("pooler.dense", "classifier")
 
-    def __init__(self, config: dict[str, Any], weights: Path, quantize: bool) -> None:
-        self.config, self.graph = config, Graph(weights, self.prefix, quantize)
+    def __init__(self, config: dict[str, Any], graph: Graph) -> None:
+        self.config, self.graph = config, graph
         self.node = self.graph.node
         self.heads = config["num_attention_heads"]
         self.head_size = config["hidden_size"] // self.heads
@@ -166,8 +178,8 @@ class Roberta(Bert):
     prefix = "roberta."
     head = ("classifier.dense", "classifier.out_proj")
 
-    def __init__(self, config: dict[str, Any], weights: Path, quantize: bool) -> None:
-        super().__init__(config, weights, quantize)
+    def __init__(self, config: dict[str, Any], graph: Graph) -> None:
+        super().__init__(config, graph)
         self.positions = self.node("Add", self.positions, config["pad_token_id"] + 1)
 
     @staticmethod
@@ -182,8 +194,8 @@ class DebertaV3(Bert):
     inputs = ("input_ids", "attention_mask")
     projections = ("query_proj", "key_proj", "value_proj")
 
-    def __init__(self, config: dict[str, Any], weights: Path, quantize: bool) -> None:
-        super().__init__(config, weights, quantize)
+    def __init__(self, config: dict[str, Any], graph: Graph) -> None:
+        super().__init__(config, graph)
         weight, node, middle = self.graph.weight, self.node, config["position_buckets"]
         reach = middle // 2
         table = weight("encoder.rel_embeddings.weight", slice(middle - reach, middle + reach))
@@ -234,15 +246,22 @@ ARCHITECTURES: dict[str, type[Bert]] = {
 }
 
 
-def build_graph(config: dict[str, Any], weights: Path, *, quantize: bool = False) -> bytes:
-    """A serialised ONNX model. With `quantize` its weights are integers: a quarter of the size, and faster."""
+def build_graph(
+    config: dict[str, Any], weights: Path, *, quantize: bool = False, adapter: Path | None = None
+) -> bytes:
+    """A serialised ONNX model. With `quantize` its weights are integers: a quarter of the size, and faster.
+
+    An `adapter` holds a new classifier, and for other weights a product `up` x `down` to add to them.
+    """
     kind = config.get("model_type")
     if kind not in ARCHITECTURES:
         raise Misconfigured(
             f"A model of type {kind} needs an onnx/model.onnx. Only these run without: {', '.join(ARCHITECTURES)}."
         )
     try:
-        return ARCHITECTURES[kind](config, weights, quantize).build()
+        return ARCHITECTURES[kind](
+            config, Graph(weights, ARCHITECTURES[kind].prefix, quantize, adapter)
+        ).build()
     except KeyError as error:
         raise Misconfigured(f"The model lacks {error}, which one of type {kind} needs.") from error
     except SafetensorError as error:

@@ -20,15 +20,21 @@ BARE_GRAPH_BYTES = 10_000_000
 
 class OnnxModel:
     def __init__(
-        self, files: ModelFiles, *, quantize: bool = False, threads: int = 0, max_tokens: int = MAX_TOKENS
+        self,
+        files: ModelFiles,
+        *,
+        quantize: bool = False,
+        threads: int = 0,
+        max_tokens: int = MAX_TOKENS,
+        adapter: Path | None = None,
     ) -> None:
-        """`quantize` applies to safetensors weights. No `threads` means all cores."""
+        """`quantize` and `adapter` apply to safetensors weights. No `threads` means all cores."""
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         # Spinning threads would take the cores from PostgreSQL, and the arena never gives memory back.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         options.enable_cpu_mem_arena = options.enable_mem_pattern = False
-        with _graph(files, quantize) as (graph, longest):
+        with _graph(files, quantize, adapter) as (graph, longest):
             try:
                 self.tokenizer = Tokenizer.from_file(str(files.tokenizer))
                 self.session = onnxruntime.InferenceSession(
@@ -57,7 +63,7 @@ class OnnxModel:
 
 
 @contextmanager
-def _graph(files: ModelFiles, quantize: bool) -> Iterator[tuple[Path, int | None]]:
+def _graph(files: ModelFiles, quantize: bool, adapter: Path | None) -> Iterator[tuple[Path, int | None]]:
     """What ONNX Runtime loads, and the most tokens that it takes, if that is known."""
     weights = files.weights
     if weights.suffix == ".safetensors":
@@ -67,7 +73,7 @@ def _graph(files: ModelFiles, quantize: bool) -> Iterator[tuple[Path, int | None
         config = files.settings(CONFIG)
         with TemporaryDirectory() as folder:  # ONNX Runtime would keep a graph that it is given as bytes.
             graph = Path(folder, "model.onnx")
-            graph.write_bytes(build_graph(config, weights, quantize=quantize))
+            graph.write_bytes(build_graph(config, weights, quantize=quantize, adapter=adapter))
             yield graph, longest_input(config)
         return
     if weights.stat().st_size < BARE_GRAPH_BYTES:

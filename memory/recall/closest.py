@@ -1,0 +1,80 @@
+"""The facts of one owner that lie closest to given vectors, for a judge to compare."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from django.db import connection
+
+from memory.index.indexing import vector_literal
+from memory.inputs.scope import Scope
+from memory.models import Bank, MemoryUnit
+from memory.recall.corpus import Corpus, literal, rows, where
+from memory.recall.related import MAX_HELD, vectors_of
+from memory.recall.vectors import nearest
+from memory.text.roles import ASSISTANT
+
+# A scope is read whole if it has this many units, or so many for each vector. A larger one is searched.
+MAX_READ, READ_PER_VECTOR = 3_000, 200
+# So many are fetched from the index for each one wanted, because copies count once.
+SPARE = 4
+# Each tag is either one of the owner's or a label.
+SAME_OWNER = """
+    AND NOT EXISTS (SELECT FROM unnest(tags) tag WHERE (tag = ANY(%s)) = (tag = ANY(label_tags) OR tag ^@ ANY(%s)))
+"""
+# Leaves out what had been replaced before any of the given facts was said.
+VECTORS = """
+    SELECT halfvec_send(vector), u.id, date_part('epoch', u.created_at), u.judged FROM {units} u, {vectors} e
+    WHERE (u.judged OR u.created_at <= %(stored)s) AND NOT EXISTS (
+        SELECT FROM hindsight_supersession s, LATERAL (SELECT * FROM hindsight_unit WHERE id = new_id OFFSET 0) n
+        WHERE s.old_id = u.id AND s.undone_at IS NULL AND s.start IS NULL AND n.mentioned_at < %(said)s
+            AND (s.confidence IS NOT NULL OR s.decided_by <> 'model') OFFSET 0
+    )
+    ORDER BY u.mentioned_at DESC, u.created_at DESC
+"""
+
+
+def closest_facts(
+    bank: Bank, wanted: Sequence[tuple[MemoryUnit, np.ndarray]], limit: int
+) -> list[list[MemoryUnit]]:
+    """For each vector and the fact that it comes from, among those stored before that fact or already judged.
+
+    Of copies only the latest is there, and an assistant's turns are not.
+    """
+    facts, vectors = zip(*wanted, strict=True)
+    corpus = owned_with(bank, facts[0])
+    params = {
+        "stored": max(fact.created_at for fact in facts),
+        "said": min(fact.mentioned_at for fact in facts),
+    }
+    units = f"(SELECT * FROM hindsight_unit WHERE {corpus.visible})"
+    if corpus.size > min(MAX_HELD, max(MAX_READ, READ_PER_VECTOR * len(wanted))):
+        near = {pk for vector in vectors for pk in nearest(corpus, vector_literal(vector), SPARE * limit)}
+        units, params = (
+            f"unnest(%(near)s::uuid[]) near, {corpus.among('id = near')}",
+            params | {"near": literal(near)},
+        )
+    found = rows(VECTORS.format(units=units, vectors=corpus.with_vector("u.id")), params)
+    stored, judged = np.array([row[2] for row in found]), np.array([row[3] for row in found], bool)
+    ids, lists = np.array([row[1].hex for row in found], str), []
+    for fact, cosines in zip(facts, np.einsum("wd,nd->wn", vectors, vectors_of(corpus, found)), strict=True):
+        places = np.flatnonzero((judged | (stored <= fact.created_at.timestamp())) & (ids != fact.pk.hex))
+        _, latest = np.unique(cosines[places], return_index=True)  # Copies have the same cosine.
+        lists.append([found[place][1] for place in places[latest[-limit:]]])
+    by_id = MemoryUnit.objects.select_related("passage").in_bulk({pk for near in lists for pk in near})
+    return [[by_id[pk] for pk in near if pk in by_id] for near in lists]
+
+
+def owned_with(bank: Bank, fact: MemoryUnit) -> Corpus:
+    """The facts that have the same owner."""
+    owner, has_labels = (
+        sorted(fact.owner_tags(bank)),
+        bank.label_prefixes or bank.entity_labels or fact.label_tags,
+    )
+    corpus = Corpus(
+        bank.pk, Scope(owner, "all_strict" if has_labels else "exact", types=["world", "experience"])
+    )
+    corpus.visible += f" AND {where(MemoryUnit.objects.exclude(role=ASSISTANT))}"
+    if has_labels:
+        condition = connection.ops.compose_sql(SAME_OWNER, [owner, bank.label_prefixes])  # type: ignore[attr-defined]
+        corpus.visible += condition.replace("%", "%%")
+    return corpus

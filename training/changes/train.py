@@ -1,0 +1,108 @@
+"""Rebuilds consolidation/changes/adapter.safetensors, in about 15 minutes of one core.
+
+    python -m training.changes.train SUITE
+
+It needs torch, safetensors, tokenizers and huggingface-hub. SUITE is a folder with factconsolidation, longmemeval,
+memora and realmem as .jsonl.gz, in the form that docs/performance.md describes.
+"""
+
+import argparse
+import random
+from collections.abc import Iterator
+from pathlib import Path
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from training.changes import examples
+from training.changes.examples import BOTH_HOLD, REPLACES, SAME, TAKES_BACK, Pair
+from training.changes.network import Network
+
+ADAPTER = Path(__file__).parents[2] / "consolidation/changes/adapter.safetensors"
+BATCH = 16
+LEARNING_RATE = 1.2e-3
+# How many of each kind an epoch draws, beside all the written pairs and the changes in public chats.
+DERIVED, UNRELATED, CONFLICTS, CHATS = 900, 100, 300, 900
+
+
+def epochs(suite: Path, chance: random.Random) -> Iterator[list[Pair]]:
+    written = examples.written("train-*")
+    derived = [pair for group in examples.groups("train-*") for pair in examples.derived(group)]
+    conflicts, chats = list(examples.conflicts(suite)), examples.from_chats(suite)
+    changes = [pair for pair in chats if pair.verdict != BOTH_HOLD]
+    holding = [pair for pair in chats if pair.verdict == BOTH_HOLD]
+    while True:
+        unrelated = [
+            Pair(chance.choice(written).old, chance.choice(written).new, BOTH_HOLD) for _ in range(UNRELATED)
+        ]
+        own = [*written, *chance.sample(derived, DERIVED), *unrelated]
+        public = [
+            *chance.sample(conflicts, CONFLICTS),
+            *changes,
+            *chance.sample(holding, min(CHATS, len(holding))),
+        ]
+        yield [*(examples.varied(pair, written, chance) for pair in own), *public]
+
+
+def batches(pairs: list[Pair], chance: random.Random) -> list[list[Pair]]:
+    """Of about equal lengths, so that little is padding."""
+    pairs = sorted(pairs, key=lambda pair: len(pair.old + pair.new) * chance.uniform(0.9, 1.1))
+    found = [pairs[start : start + BATCH] for start in range(0, len(pairs), BATCH)]
+    return chance.sample(found, len(found))
+
+
+def loss(logits: Tensor, pairs: list[Pair]) -> Tensor:
+    """Whether there is a change matters more than which kind it is."""
+    verdicts = torch.tensor([pair.verdict for pair in pairs])
+    coarse = torch.stack(
+        [logits[:, SAME], logits[:, [REPLACES, TAKES_BACK]].logsumexp(1), logits[:, BOTH_HOLD]], 1
+    )
+    fine = functional.cross_entropy(logits, verdicts, label_smoothing=0.01)
+    return (fine + functional.cross_entropy(coarse, torch.tensor([0, 1, 1, 2])[verdicts])) / 2
+
+
+@torch.no_grad()
+def predict(network: Network, pairs: list[Pair]) -> Tensor:
+    starts = range(0, len(pairs), BATCH)
+    return torch.cat([network([pair[:2] for pair in pairs[start : start + BATCH]]) for start in starts])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("suite", type=Path)
+    parser.add_argument("--epochs", type=int, default=4)
+    options = parser.parse_args()
+    torch.manual_seed(0)
+    torch.set_num_threads(1)
+    chance, network, tuning = random.Random(0), Network(), examples.written("tune")
+    drawn = epochs(options.suite, chance)
+    plan = [batches(next(drawn), chance) for _ in range(options.epochs)]
+    optimizer = torch.optim.AdamW(network.parameters(), LEARNING_RATE)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimizer,
+        LEARNING_RATE,
+        sum(map(len, plan)),
+        pct_start=0.08,
+        anneal_strategy="linear",
+        cycle_momentum=False,
+    )
+    for number, epoch in enumerate(plan, 1):
+        for batch in epoch:
+            optimizer.zero_grad()
+            loss(network([pair[:2] for pair in batch]), batch).backward()
+            torch.nn.utils.clip_grad_norm_(network.parameters(), 1)
+            optimizer.step()
+            schedule.step()
+        logits = predict(network, tuning)
+        right = (logits.argmax(1) == torch.tensor([pair.verdict for pair in tuning])).float().mean()
+        temperature = min(
+            (step / 20 for step in range(10, 60)), key=lambda value: loss(logits / value, tuning)
+        )
+        print(f"Epoch {number}: {right:.1%} right, loss {loss(logits / temperature, tuning):.3f}", end=" ")
+        print(f"at temperature {temperature}", flush=True)
+        network.save(ADAPTER, temperature)
+
+
+if __name__ == "__main__":
+    main()
