@@ -33,13 +33,14 @@ class Conf:
         return getattr(settings, f"HINDSIGHT_{name}", default) if name.isupper() else default
 
     @property
+    def judges_changes(self) -> bool:
+        """A planner of the host's judges meaning by itself. Tests download and call no model unasked."""
+        in_tests = self.EMBEDDING_MODEL.startswith("python:memory.testing.")
+        return not self.PLANNER and not (in_tests and getattr(settings, "HINDSIGHT_NLI_MODEL", "") in ("", "off"))
+
+    @property
     def uses_local_model(self) -> bool:
-        """An LLM, or a planner of the host's, judges meaning by itself. Tests download no model unasked."""
-        if self.EMBEDDING_MODEL.startswith("python:memory.testing.") and not hasattr(
-            settings, "HINDSIGHT_NLI_MODEL"
-        ):
-            return False
-        return self.NLI_MODEL not in ("", "off") and not self.PLANNER and not self.uses_llm
+        return self.judges_changes and self.NLI_MODEL not in ("", "off") and not self.uses_llm
 
     @property
     def uses_llm(self) -> bool:

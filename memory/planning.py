@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from memory.models import Bank, MemoryUnit
 
-__all__ = ["Batch", "Create", "Delete", "Plan", "Planner", "Replace", "Update"]
+__all__ = ["Batch", "Create", "Delete", "Plan", "Planner", "Update"]
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,6 @@ class Plan:
     creates: Sequence[Create] = field(default_factory=list)
     updates: Sequence[Update] = field(default_factory=list)
     deletes: Sequence[Delete] = field(default_factory=list)
-    replacements: Sequence[Replace] = field(default_factory=list)
 
 
 class Planner:

@@ -5,9 +5,11 @@ from dataclasses import replace
 
 from consolidation.changes.details import MONTH_NAMES, same_details
 from consolidation.changes.findings import Change, Ended, Findings, standing_links
+from consolidation.changes.local import local_judge
 from consolidation.changes.pairing import Pair, Pairing
 from consolidation.changes.verdicts import Judge, Judgement, Verdict
-from memory.models import Bank, MemoryUnit
+from memory.conf import conf
+from memory.models import Bank, MemoryUnit, Supersession
 
 # The confidence that a link needs, that a merge needs in each direction, and that recall is still told of.
 LINK_CONFIDENCE = 0.9
@@ -16,15 +18,15 @@ POSSIBLE_CONFIDENCE = 0.2
 
 
 class Comparer:
-    def __init__(self, bank: Bank, judge: Judge) -> None:
-        self.bank, self.judge, self.pairing = bank, judge, Pairing(bank)
+    def __init__(self, bank: Bank, judge: Judge, decider: str) -> None:
+        self.bank, self.judge, self.decider, self.pairing = bank, judge, decider, Pairing(bank)
 
     def compare(self, facts: list[MemoryUnit]) -> Findings:
         by_owner = defaultdict(list)
         for fact in facts:
             by_owner[fact.owner_tags(self.bank)].append(fact)
         pairs = [pair for owned in by_owner.values() for pair in self.pairing.pairs(owned)]
-        found = Findings(facts, self.pairing.statements)
+        found = Findings(self.decider, facts, self.pairing.statements)
         ended = standing_links({statement.fact for pair in pairs for statement in pair[:2]})
         pairs = [pair for pair in pairs if not has_ended(pair, ended)]
         judgements = self.judge.judge([(pair.old.text, pair.new.text) for pair in pairs])
@@ -62,6 +64,17 @@ class Comparer:
             return change
         odds = [each.change for each in self.judge.judge([(part.text, later) for part in parts])]
         return change if min(odds) >= LINK_CONFIDENCE else replace(change, old=parts[odds.index(max(odds))])
+
+
+def get_comparer(bank: Bank) -> Comparer | None:
+    """With the judge that the settings call for, if any. Raises ProviderUnavailable if it cannot be had."""
+    if conf.uses_local_model:
+        return Comparer(bank, local_judge(), Supersession.Decider.MODEL)
+    if not (conf.uses_llm and conf.judges_changes):
+        return None
+    from consolidation.changes.llm import LLMJudge  # Without an LLM, pydantic stays unloaded.
+
+    return Comparer(bank, LLMJudge(bank.pk), Supersession.Decider.LLM)
 
 
 def has_ended(pair: Pair, ended: Ended) -> bool:

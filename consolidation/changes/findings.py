@@ -28,6 +28,7 @@ class Change:
 
 @dataclass
 class Findings:
+    decider: str
     facts: list[MemoryUnit]
     statements: Callable[[MemoryUnit], list[Statement]]
     changes: list[Change] = field(default_factory=list)
@@ -46,7 +47,7 @@ class Findings:
             verdict, confidence = surest.judgement
             yield Link(old.pk, new.pk, confidence, verdict == Verdict.TAKES_BACK, *span)
 
-    def store(self, decider: str) -> int:
+    def store(self) -> int:
         """For the facts that still say what was judged. Returns how many links. The caller holds the bank's lock."""
         read = {*self.facts, *(fact for pair in self.possible for fact in pair)}
         read |= {fact for change in self.changes for fact in (change.old.fact, change.new)}
@@ -63,7 +64,7 @@ class Findings:
             ),
             ignore_conflicts=True,
         )
-        return link([each for each in self.links() if unchanged >= {each.old_id, each.new_id}], decider)
+        return link([each for each in self.links() if unchanged >= {each.old_id, each.new_id}], self.decider)
 
 
 def standing_links(facts: Iterable[MemoryUnit]) -> Ended:

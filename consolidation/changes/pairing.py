@@ -88,7 +88,7 @@ def closest(pairs: Iterable[Pair], limit: int) -> list[Pair]:
 
 def comparable(pair: Pair) -> bool:
     old, new = pair.old.fact, pair.new.fact
-    if pair.closeness < MIN_CLOSENESS or old.text == new.text:
+    if pair.closeness < MIN_CLOSENESS or old.text == new.text or (old.passage and old.passage == new.passage):
         return False
     if old.speaker != new.speaker and PERSONAL.search(pair.old.text):
         return False

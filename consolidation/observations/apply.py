@@ -8,9 +8,8 @@ from django.db.models.functions import Now
 
 from consolidation.observations.changes import Changes, Write
 from consolidation.observations.gather import REPEATED
-from memory.editing.superseding import link
 from memory.index.indexing import Vectors, replace_index, store_index
-from memory.models import MemoryUnit, ObservationHistory, ObservationSource, Supersession
+from memory.models import MemoryUnit, ObservationHistory, ObservationSource
 
 KEPT_REWORDINGS = 200
 KEPT_REPEATS = 50
@@ -27,8 +26,6 @@ def apply(
     check_unchanged(scopes)
     counts: Counter[str] = Counter()
     done = {fact.pk for fact in facts}
-    pairs = [(each.old_id, each.new_id) for changes in scopes for each in changes.replacements]
-    counts["facts_replaced"] += link(pairs, Supersession.Decider.LLM)
     doomed = [observation.pk for changes in scopes for observation in changes.deletes]
     links = list(ObservationSource.objects.filter(observation__in=doomed).values_list("observation", "fact"))
     inherited = list(ObservationHistory.objects.filter(observation__in=doomed).order_by("pk"))

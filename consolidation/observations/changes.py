@@ -1,15 +1,15 @@
 """Checking a whole plan, and turning it into the changes to write."""
 
 import uuid
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from consolidation.observations.gather import REPEATED, Gathered, observed
 from memory.errors import BadReply
 from memory.index.indexing import fingerprint
 from memory.inputs.values import clean_text
-from memory.models import MemoryUnit, ObservationSource
-from memory.planning import Plan, Replace
+from memory.models import MemoryUnit
+from memory.planning import Plan
 
 MAX_TEXT = 4000
 
@@ -46,7 +46,6 @@ class Changes:
     gathered: Gathered
     writes: list[Write]
     deletes: list[MemoryUnit]
-    replacements: Sequence[Replace]
 
 
 def validate(plan: Plan, gathered: Gathered) -> None:
@@ -61,10 +60,6 @@ def validate(plan: Plan, gathered: Gathered) -> None:
         raise BadReply("The plan writes an observation that cites no fact.")
     if not all(facts.issuperset(ids) for ids in (*cited, *(d.source_ids for d in plan.deletes))):
         raise BadReply("The plan cites something that is not among the facts it was shown.")
-    unshown = {pk for each in plan.replacements for pk in (each.old_id, each.new_id)} - facts
-    sources = ObservationSource.objects.filter(observation__in=observations, fact__in=unshown)
-    if unshown and unshown != set(sources.values_list("fact", flat=True)):
-        raise BadReply("The plan replaces something that is not among the facts or sources it was shown.")
     texts = [*(c.text for c in plan.creates), *(u.text for u in plan.updates if u.text is not None)]
     if not all(isinstance(text, str) and 0 < len(clean_text(text).strip()) <= MAX_TEXT for text in texts):
         raise BadReply(f"The plan writes an observation with no text, or with over {MAX_TEXT} characters.")
@@ -108,7 +103,7 @@ def changes_for(plan: Plan, gathered: Gathered) -> Changes:
         for key, write in writes.items():
             if key not in deletes and not write.facts.keys().isdisjoint(delete.source_ids):
                 write.absorbs.append(units[pk])
-    return Changes(gathered, list(writes.values()), [units[pk] for pk in deletes], plan.replacements)
+    return Changes(gathered, list(writes.values()), [units[pk] for pk in deletes])
 
 
 def proofs(repeats: Iterable[MemoryUnit]) -> list[MemoryUnit]:

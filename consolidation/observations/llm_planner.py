@@ -10,18 +10,15 @@ from django.db.models.functions import Least
 from pydantic import Field
 
 from consolidation.observations.changes import MAX_TEXT
-from consolidation.observations.gather import REPLACED
 from consolidation.observations.missions import mission_for
 from memory.errors import BadReply
 from memory.models import Bank, MemoryUnit, ObservationSource
-from memory.planning import Batch, Create, Delete, Plan, Planner, Replace, Update
+from memory.planning import Batch, Create, Delete, Plan, Planner, Update
 from memory.providers.llm.calls import LLM
 from memory.providers.llm.replies import Shape
-from memory.recall.related import similarities
 from memory.text.grounding import grounded, marks, omits, vocabulary, words
 
 SHOWN_LENGTH = 2000
-AS_CLOSE = 0.05  # A difference of cosines.
 INSTRUCTIONS = """\
 You keep a memory's observations up to date. An observation is one lasting belief about one subject, in \
 under 60 words and in the language of its facts. You get the current observations and new facts.
@@ -31,13 +28,11 @@ contradicts is true only if both cannot hold at once. Facts that are merely rela
 On a contradiction, the later as_of holds now, whichever arrived last; on a tie, the one listed later. Write \
 what holds now, then what held before, each with its date as YYYY-MM-DD.
 Delete an observation only when another that you write takes its place, and cite the same facts for both.
-When one new fact contradicts an earlier new fact, also list the two under replacements.
 Each entry cites the facts it rests on, and uses only what they and the observation it updates say."""
 FORM = (
     '{"creates": [{"text": "", "source_fact_ids": ["f1"]}], '
     '"updates": [{"observation_id": "", "source_fact_ids": ["f1"], "contradicts": false, "text": ""}], '
-    '"deletes": [{"observation_id": "", "source_fact_ids": ["f1"], "contradicts": false}], '
-    '"replacements": [{"old_fact_id": "", "new_fact_id": ""}]}'
+    '"deletes": [{"observation_id": "", "source_fact_ids": ["f1"], "contradicts": false}]}'
 )
 
 
@@ -56,16 +51,10 @@ class Updated(Deleted):
     text: str = Field("", max_length=MAX_TEXT)
 
 
-class Replaced(Shape):
-    old_fact_id: str
-    new_fact_id: str
-
-
 class Proposal(Shape):
     creates: list[Created] = []
     updates: list[Updated] = []
     deletes: list[Deleted] = []
-    replacements: list[Replaced] = []
 
 
 def instructions(bank: Bank, scope: Sequence[str] = ()) -> str:
@@ -118,7 +107,6 @@ class Shown:
         """Where the server enforces it, a small model cannot cite a label that does not exist."""
         schema = Proposal.wire_schema()
         wanted = ["creates", *["updates", "deletes"] * bool(self.observations)]
-        wanted += ["replacements"] * (len(self.facts) > 1)
         schema |= {"properties": {name: schema["properties"][name] for name in wanted}, "required": wanted}
         for entries in schema["properties"].values():
             for name, field in entries["items"]["properties"].items():
@@ -165,23 +153,7 @@ class Review:
             facts = self.shown.cited(entry)
             if not self.citing(facts):
                 self.quote(facts)
-        return Plan(self.creates, self.updates, self.deletes, self.replacements())
-
-    def replacements(self) -> list[Replace]:
-        """Among the new facts, and between them and the sources of the observations that they contradict."""
-        facts = self.shown.facts
-        pairs = [
-            (facts[entry.old_fact_id], facts[entry.new_fact_id])
-            for entry in self.proposal.replacements
-            if facts.keys() >= {entry.old_fact_id, entry.new_fact_id}
-        ]
-        replaced = {old for old, _ in pairs}
-        for entry in (*self.proposal.updates, *self.proposal.deletes):
-            if entry.contradicts:
-                cited = self.shown.cited(entry)
-                first = next((fact for fact in cited if fact in replaced), cited[-1])
-                pairs += [(source, first) for source in contradicted_sources(self.shown.target(entry), first)]
-        return [Replace(*ids(sorted(pair, key=as_of))) for pair in pairs]
+        return Plan(self.creates, self.updates, self.deletes)
 
     def write(self, deletes: list[Deleted]) -> None:
         self.creates, self.updates = [], []
@@ -244,13 +216,6 @@ class Review:
         else:
             text, reason = text if sound else facts[-1].text[:MAX_TEXT], "Superseded by a later fact."
         return self.updates.append(Update(old.pk, text, ids(facts), reason))
-
-
-def contradicted_sources(observation: MemoryUnit, fact: MemoryUnit) -> list[MemoryUnit]:
-    """An observation may join several details. The fact is taken to contradict those that it is closest to."""
-    sources = observation.sources.exclude(REPLACED).in_bulk()
-    cosines = similarities(fact, list(sources))
-    return [sources[pk] for pk, cosine in cosines.items() if cosine >= max(cosines.values()) - AS_CLOSE]
 
 
 def ids(units: Sequence[MemoryUnit]) -> list[uuid.UUID]:

@@ -11,9 +11,8 @@ from django.db import connections
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 
-from consolidation.changes.comparing import Comparer
+from consolidation.changes.comparing import Comparer, get_comparer
 from consolidation.changes.findings import Findings, Paraphrases
-from consolidation.changes.local import local_judge
 from consolidation.changes.overdue import overdue
 from consolidation.observations import chain
 from consolidation.observations.apply import Changed, apply
@@ -32,7 +31,7 @@ from memory.index.indexing import Vectors
 from memory.index.reindex import reindex_slice
 from memory.inputs.scope import observation_scopes
 from memory.inputs.values import clean_text
-from memory.models import AsyncOperation, MemoryUnit, Supersession
+from memory.models import AsyncOperation, MemoryUnit
 from memory.operations import queue
 from memory.operations.leases import Lease
 from memory.planning import Plan
@@ -74,9 +73,9 @@ class Round:
         self.comparer: Comparer | None = None
         self.notes: dict[str, str] = {}  # For the operation's result.
         self.overdue = overdue().filter(bank=self.bank) if conf.uses_local_model else overdue().none()
-        if conf.uses_local_model and (facts or self.overdue.exists()):
+        if facts or self.overdue.exists():
             try:
-                self.comparer = Comparer(self.bank, local_judge())
+                self.comparer = get_comparer(self.bank)
             except ProviderUnavailable as error:
                 self.notes["local_model_error"] = str(error)
 
@@ -157,7 +156,7 @@ class Round:
         self.lease.write(write)
 
     def store(self, found: Findings, operation: AsyncOperation) -> None:
-        if count := found.store(Supersession.Decider.MODEL):
+        if count := found.store():
             self.record(operation, Counter(facts_replaced=count), set())
 
     def commit_together(

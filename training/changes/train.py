@@ -23,7 +23,7 @@ ADAPTER = Path(__file__).parents[2] / "consolidation/changes/adapter.safetensors
 BATCH = 16
 LEARNING_RATE = 1.2e-3
 # How many of each kind an epoch draws, beside all the written pairs and the changes in public chats.
-DERIVED, UNRELATED, CONFLICTS, CHATS = 900, 100, 300, 900
+DERIVED, UNRELATED, CONFLICTS, CHATS = 1000, 80, 260, 800
 
 
 def epochs(suite: Path, chance: random.Random) -> Iterator[list[Pair]]:
@@ -39,7 +39,7 @@ def epochs(suite: Path, chance: random.Random) -> Iterator[list[Pair]]:
         own = [*written, *chance.sample(derived, DERIVED), *unrelated]
         public = [
             *chance.sample(conflicts, CONFLICTS),
-            *changes,
+            *changes * 2,
             *chance.sample(holding, min(CHATS, len(holding))),
         ]
         yield [*(examples.varied(pair, written, chance) for pair in own), *public]
@@ -71,7 +71,8 @@ def predict(network: Network, pairs: list[Pair]) -> Tensor:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suite", type=Path)
-    parser.add_argument("--epochs", type=int, default=4)
+    parser.add_argument("--epochs", type=int, default=3)
+    parser.add_argument("--output", type=Path, default=ADAPTER)
     options = parser.parse_args()
     torch.manual_seed(0)
     torch.set_num_threads(1)
@@ -101,7 +102,7 @@ def main() -> None:
         )
         print(f"Epoch {number}: {right:.1%} right, loss {loss(logits / temperature, tuning):.3f}", end=" ")
         print(f"at temperature {temperature}", flush=True)
-        network.save(ADAPTER, temperature)
+        network.save(options.output, temperature)
 
 
 if __name__ == "__main__":
