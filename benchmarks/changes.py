@@ -20,12 +20,12 @@ from django.db.models.functions import Now
 
 from benchmarks import harness, recall_sets
 from consolidation.api import reflect
+from consolidation.changes.local import local_judge
 from memory.api import recall, retain
 from memory.models import MemoryUnit, Supersession
-from memory.providers.entailment import get_entailment_model
 from memory.recall.corpus import rows
 from memory.testing import drain
-from memory.text.claims import statements
+from memory.text.sentences import sentences
 
 JANUARY, MARCH, JUNE = "2025-01-10", "2025-03-15", "2025-06-10"
 # What else each pair's bank holds. Half is said before the later fact, and half after.
@@ -139,7 +139,7 @@ def consolidation_cost(labelled: recall_sets.Labelled) -> dict[str, float]:
     """The CPU time is this process's, which works as a worker does, with the model already loaded."""
     for bank, items in labelled.documents:
         retain(bank, items)
-    get_entailment_model()
+    local_judge()
     start = time.process_time()
     drain()
     units = MemoryUnit.objects.filter(bank__in={bank for bank, _ in labelled.documents})
@@ -155,13 +155,13 @@ def consolidation_cost(labelled: recall_sets.Labelled) -> dict[str, float]:
 def growth(labelled: recall_sets.Labelled) -> Iterator[dict[str, float]]:
     """The cost of the last facts of two banks of LoCoMo's sentences, in the worker and in PostgreSQL."""
     turns = (item["content"] for _, items in labelled.documents for item in items)
-    sentences = sorted({text for turn in turns for text in statements(turn.partition(": ")[2])})
-    random.Random(0).shuffle(sentences)
+    said = sorted({text for turn in turns for text in sentences(turn.partition(": ")[2])})
+    random.Random(0).shuffle(said)
     [(backend,)] = rows("SELECT pg_backend_pid()")
     processes = {"worker": psutil.Process(), "PostgreSQL": psutil.Process(backend)}
-    get_entailment_model()
+    local_judge()
     for size in GROWTH_SIZES:
-        bank, items = f"growth-{size}", [{"content": f"User: {text}"} for text in sentences[:size]]
+        bank, items = f"growth-{size}", [{"content": f"User: {text}"} for text in said[:size]]
         retain(bank, items[TIMED_FACTS:], timestamp=JANUARY, document_id="earlier")
         MemoryUnit.objects.filter(bank=bank).update(consolidated_at=Now())
         retain(bank, items[:TIMED_FACTS], timestamp=JUNE, document_id="later")

@@ -36,7 +36,9 @@ class Conf:
     def judges_changes(self) -> bool:
         """A planner of the host's judges meaning by itself. Tests download and call no model unasked."""
         in_tests = self.EMBEDDING_MODEL.startswith("python:memory.testing.")
-        return not self.PLANNER and not (in_tests and getattr(settings, "HINDSIGHT_NLI_MODEL", "") in ("", "off"))
+        return not self.PLANNER and not (
+            in_tests and getattr(settings, "HINDSIGHT_NLI_MODEL", "") in ("", "off")
+        )
 
     @property
     def uses_local_model(self) -> bool:

@@ -44,14 +44,6 @@ class Delete:
 
 
 @dataclass(frozen=True)
-class Replace:
-    """One fact takes another's place. Each is a fact that was shown, or a source of an observation that was."""
-
-    old_id: uuid.UUID
-    new_id: uuid.UUID
-
-
-@dataclass(frozen=True)
 class Plan:
     creates: Sequence[Create] = field(default_factory=list)
     updates: Sequence[Update] = field(default_factory=list)

@@ -11,6 +11,7 @@ from memory.text.words import STOP_WORDS
 MONTH_NAMES = frozenset(MONTHS)
 NUMBER = re.compile(r"\d+(?:[.,:/-]\d+)*")
 NAME = re.compile(r"(?<=[\w,] )[A-Z]\w+")
+CAPITALISED = re.compile(r"\b[A-Z]\w+")
 # A sign before a number, a short unit after one, and a letter that stands for a name, as in "gate B".
 SIGN = re.compile(
     r"(?<![\w.])[-–+<>≤≥~.(](?=\d)|[<>≤≥=≠!]=?(?= ?\d)|(?<=\w)[+#-]{1,3}(?![\w-])|(?<=\d)['\"%²³](?!\w)"
@@ -31,17 +32,24 @@ def same_details(a: str, b: str) -> bool:
     ours, theirs = (re.findall(r"\w+", gist(text).replace("_", "")) for text in (a, b))
     only_ours, only_theirs = set(ours) - set(theirs), set(theirs) - set(ours)
     differing = only_ours | only_theirs
-    names = {name.casefold() for name in NAME.findall(f"{a}\n{b}")} - MONTH_NAMES
-    if marks(a) != marks(b) or differing & (names | MONTH_NAMES - {"may"}):
+    names = {name.casefold() for name in NAME.findall(f"{a}\n{b}")}
+    if marks(a) != marks(b) or differing & names:
         return False
     if any(one & differing and other & differing for one, other in OPPOSED):
         return False
-    if len(only_ours) == len(only_theirs) == 1:  # "ana" and "anna" may be two people.
-        return SequenceMatcher(None, *differing).quick_ratio() < NEAR_SPELLING
-    if differing <= NEGATIONS | {"do", "does", "did"}:  # The same words: "Ann owes Bob" and "Bob owes Ann".
-        values = [[word for word in words if word in names or word.isdigit()] for words in (ours, theirs)]
-        return values[0] == values[1] and not differing & NEGATIONS
-    return True
+    if (
+        len(only_ours) == len(only_theirs) == 1
+    ):  # "ana" and "anna" may be two people, and so are "Ann" and "Bea".
+        capitalised = {word.casefold() for word in CAPITALISED.findall(f"{a}\n{b}")}
+        if differing <= capitalised or SequenceMatcher(None, *differing).quick_ratio() >= NEAR_SPELLING:
+            return False
+    if only_ours - NEGATIONS and only_theirs - NEGATIONS:
+        return True
+    # Much the same words, so their order counts: "Ann owes Bob" and "Bob owes Ann".
+    values = [
+        [word for word in words if word in names - MONTH_NAMES or word.isdigit()] for words in (ours, theirs)
+    ]
+    return values[0] == values[1] and NEGATIONS.isdisjoint(ours) == NEGATIONS.isdisjoint(theirs)
 
 
 def marks(text: str) -> set[str]:

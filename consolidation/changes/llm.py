@@ -52,5 +52,8 @@ class LLMJudge:
             )
         except BadReply:
             reply = Entries()
-        said = {each.pair: Judgement(Verdict(each.verdict), SURE if each.sure else UNSURE) for each in reply.verdicts}
+        said = {
+            each.pair: Judgement(Verdict(each.verdict), SURE if each.sure else UNSURE)
+            for each in reply.verdicts
+        }
         return [said.get(each["pair"], Judgement(Verdict.BOTH_HOLD, SURE)) for each in shown]

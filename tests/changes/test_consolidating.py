@@ -1,21 +1,20 @@
 """What consolidation makes of paraphrases and replacements."""
 
+import re
 from itertools import permutations
 
 import pytest
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
 
 from consolidation.api import reconsolidate
-from consolidation.observations.judging import MAX_NEAR_MISSES, Judge
+from consolidation.changes.pairing import PAIRS_PER_STATEMENT
 from memory.api import forget, recall, retain, undo_supersession, update_memory
 from memory.conf import Conf, conf
-from memory.errors import Conflict
-from memory.models import ObservationHistory
-from memory.providers.entailment import Inference
-from memory.recall import related
+from memory.models import ObservationHistory, Supersession
+from memory.recall import closest
 from memory.testing import EMBEDDING_MODEL, drain, scripted_llm
-from tests.changes.conftest import ScriptedEntailment
-from tests.changes.helpers import BERLIN, OSLO, PLAN, PORTO, PRO, STARTER, TEAM, WHERE, links, ranked, say
+from tests.changes.conftest import ScriptedJudge
+from tests.changes.helpers import BERLIN, OSLO, PORTO, PRO, STARTER, WHERE, links, ranked, say
 from tests.core.helpers import breaches, facts, observations, operations, texts
 
 pytestmark = pytest.mark.django_db
@@ -43,13 +42,12 @@ def test_paraphrases_make_one_observation_that_names_its_sources(scripted_model,
     assert set(hit.source_fact_ids) == {fact.pk for fact in facts()}
 
 
-def test_the_model_is_asked_about_a_fixed_number_of_near_misses(scripted_model, monkeypatch):
-    asked = []
-    monkeypatch.setattr(Judge, "replaces", lambda *arguments: False)
-    monkeypatch.setattr(ScriptedEntailment, "infer", lambda _, *pair: asked.append(pair) or Inference(0, 0))
+def test_the_judge_is_asked_about_a_fixed_number_of_pairs(scripted_model, monkeypatch):
+    asked, judge_pair = [], ScriptedJudge.judge_pair
+    monkeypatch.setattr(ScriptedJudge, "judge_pair", lambda *pair: asked.append(pair) or judge_pair(*pair))
     kinds = ["green", "black", "herbal", "iced", "strong", "sweet"]
     learn(*((f"Ana likes {kind} tea.", month) for month, kind in enumerate(kinds, 1)), one_by_one=False)
-    assert sum("sweet" in later for _, later in asked) == MAX_NEAR_MISSES
+    assert sum("sweet" in later for *_, later in asked) == PAIRS_PER_STATEMENT
 
 
 def test_speakers_and_tags_keep_paraphrases_apart(scripted_model):
@@ -94,7 +92,7 @@ def test_a_replacement_updates_the_observation_and_writes_history(scripted_model
 
 
 def test_a_large_scope_is_searched_by_the_index_with_the_same_outcome(scripted_model, monkeypatch):
-    monkeypatch.setattr(related, "MAX_HELD", 0)
+    monkeypatch.setattr(closest, "MAX_HELD", 0)
     say("Ana lives in Rome.", 1, tags=["other"])
     learn((PORTO, 1), (HOME, 2), (BERLIN, 6), (OSLO, 9))
     assert links() == [(PORTO, BERLIN, "model"), (HOME, BERLIN, "model"), (BERLIN, OSLO, "model")]
@@ -141,32 +139,53 @@ def test_an_undone_replacement_brings_the_old_observation_back(scripted_model, u
 
 def test_a_fact_that_is_edited_while_it_is_judged_is_not_linked(scripted_model, monkeypatch):
     learn((PORTO, 1))
-    infer = ScriptedEntailment.infer
+    judge_pair = ScriptedJudge.judge_pair
 
     def edit_first(*arguments):
         if old := facts(text=PORTO).first():
             update_memory("b", old.pk, text="The kiln is hot.")
-        return infer(*arguments)
+        return judge_pair(*arguments)
 
-    monkeypatch.setattr(ScriptedEntailment, "infer", edit_first)
+    monkeypatch.setattr(ScriptedJudge, "judge_pair", edit_first)
     learn((BERLIN, 6))
     assert links() == []
 
 
-def test_without_the_model_repeats_merge_and_a_command_catches_up(scripted_model, settings, tmp_path):
+def test_without_the_model_repeats_merge_and_the_rest_is_judged_once_it_can_be_had(
+    scripted_model, settings, tmp_path
+):
     working, settings.HINDSIGHT_NLI_MODEL = settings.HINDSIGHT_NLI_MODEL, str(tmp_path)
+    settings.HINDSIGHT_CONSOLIDATION_ROUND_SIZE = 2
     learn((PORTO, 1), (PORTO, 2), (BERLIN, 6))
     assert (links(), beliefs()) == ([], {PORTO: (2, [])})
     assert (
         f"{tmp_path} has no" in operations("consolidation").latest("finished_at").result["local_model_error"]
     )
     settings.HINDSIGHT_NLI_MODEL = "off"
-    with pytest.raises(Conflict, match="HINDSIGHT_NLI_MODEL"):
-        reconsolidate("b")
+    with pytest.raises(CommandError, match="HINDSIGHT_NLI_MODEL"):
+        call_command("hindsight_consolidate", "b", "--again")
     settings.HINDSIGHT_NLI_MODEL = working
-    call_command("hindsight_consolidate", "b", "--again")
     learn()
-    assert beliefs() == {BERLIN: (1, [PORTO])}
+    assert (beliefs(), drain()) == ({BERLIN: (1, [PORTO])}, 0)
+
+
+def test_links_of_the_old_rules_are_judged_again_and_others_stay(scripted_model, settings):
+    working, settings.HINDSIGHT_NLI_MODEL = settings.HINDSIGHT_NLI_MODEL, "off"
+    porto, berlin, tea, cake, van, bus = (
+        say(text, month)
+        for month, text in enumerate(
+            [PORTO, BERLIN, "Ana likes tea.", "Ana likes cake.", "A van.", "A bus."], 1
+        )
+    )
+    say(STARTER, 1, key="plan"), say(PRO, 8, key="plan")
+    for old, new, decider in [(porto, berlin, "model"), (tea, cake, "model"), (van, bus, "person")]:
+        Supersession.objects.create(old=old, new=new, decided_by=decider)
+    learn()
+    assert len(links()) == 4
+    settings.HINDSIGHT_NLI_MODEL = working
+    learn()
+    assert links() == [(PORTO, BERLIN, "model"), (STARTER, PRO, "key"), ("A van.", "A bus.", "person")]
+    assert porto.successor_links.get().confidence == 0.99
 
 
 def test_the_test_embedder_brings_no_download_unless_the_model_is_named(settings):
@@ -178,19 +197,34 @@ def test_the_test_embedder_brings_no_download_unless_the_model_is_named(settings
     assert conf.uses_local_model
 
 
-def test_an_llms_contradictions_reach_recall():
-    for text, month in [(STARTER, 1), ("Fenwick pays by cheque.", 1)]:
-        say(text, month)
-    both = {"text": f"{STARTER} Fenwick pays by cheque.", "source_fact_ids": ["f1", "f2"]}
-    with scripted_llm({"creates": [both]}):
-        drain()
-    say(PRO, 3)
-    say(TEAM, 6)
-    update = {"observation_id": "o1", "source_fact_ids": ["f1", "f2"], "contradicts": True, "text": TEAM}
-    with scripted_llm({"updates": [update], "replacements": [{"old_fact_id": "f1", "new_fact_id": "f2"}]}):
-        drain()
-    assert links() == [(STARTER, PRO, "llm"), (PRO, TEAM, "llm")]
-    assert ranked(PLAN, types=["world"])[:3] == [TEAM, PRO, STARTER]
+def judging(*verdicts):
+    """An LLM that plans nothing, and gives these verdicts on the pairs whose later statement is about Berlin."""
+
+    def reply(request):
+        pairs = re.findall(
+            r'"pair": "(\d+)", "earlier": "[^"]*Porto[^"]*", "later": "[^"]*Berlin', str(request)
+        )
+        return {
+            "creates": [],
+            "verdicts": [{"pair": pair, **verdict} for pair in pairs for verdict in verdicts],
+        }
+
+    return scripted_llm(reply)
+
+
+@pytest.mark.parametrize(
+    ("verdict", "linked"),
+    [
+        ({"verdict": "replaces", "sure": True}, [(PORTO, BERLIN, "llm")]),
+        ({"verdict": "replaces", "sure": False}, []),
+        ({"verdict": "nonsense"}, []),
+    ],
+)
+def test_the_llm_is_the_judge_if_there_is_one(real_embeddings, verdict, linked):
+    say(PORTO, 1), say(BERLIN, 6)
+    with judging(verdict):
+        learn()
+    assert (links(), facts().backlog().count()) == (linked, 0)
 
 
 @pytest.mark.slow

@@ -1,7 +1,6 @@
 import pytest
 
-from memory.text.claims import read_claim
-from memory.text.details import same_details
+from consolidation.changes.details import same_details
 from memory.text.grounding import grounded, vocabulary
 from memory.text.sameness import gist
 
@@ -20,7 +19,7 @@ from memory.text.sameness import gist
 def test_a_decimal_comma_is_not_dropped(sentence):
     fraction, thousands = sentence.format("1,250"), sentence.format("1250")
     assert gist(fraction) != gist(thousands)
-    assert not same_details(read_claim(fraction), read_claim(thousands))
+    assert not same_details(fraction, thousands)
     assert not grounded(thousands, vocabulary([fraction]), 0)
 
 

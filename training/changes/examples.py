@@ -8,12 +8,10 @@ and model-labelled. `tune.txt` and `test.txt` share no heading with the training
 import gzip
 import hashlib
 import json
-import os
 import random
 import re
-from collections import defaultdict
 from collections.abc import Iterator
-from itertools import pairwise, permutations
+from itertools import pairwise, permutations, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -105,7 +103,8 @@ def conflicts(suite: Path) -> Iterator[Pair]:
         for bank in banks(suite, "factconsolidation")
     )
     for first, second in pairwise(sorted(facts - unseen)):
-        shared = os.path.commonprefix([first.split(), second.split()])
+        words = zip(first.split(), second.split(), strict=False)
+        shared = [word for word, _ in takewhile(lambda both: both[0] == both[1], words)]
         if len(shared) > 2 and shared[-1] in (["is"] if shared[0] == "The" else BEFORE_VALUE):
             yield Pair(first, second, REPLACES)
             yield Pair(second, first, REPLACES)
