@@ -96,7 +96,7 @@ class ConsolidationRequest(In):
 
 def with_relations(units: QuerySet[MemoryUnit]) -> QuerySet[MemoryUnit]:
     entities = Prefetch("entities", Entity.objects.order_by("name"))
-    links = Prefetch("successor_links", Supersession.objects.in_force().by_authority().select_related("new"))
+    links = Prefetch("successor_links", Supersession.objects.whole().by_authority().select_related("new"))
     return units.select_related("document").prefetch_related(entities, links, "source_links")
 
 

@@ -77,7 +77,7 @@ class MemoryAdminMixin(Base):  # type: ignore[misc,valid-type]
             units = MemoryUnit.objects.filter(
                 bank__in=states.values("bank_id"), document__external_id__in=documents, invalidated_at=None
             )
-            replaced = Supersession.objects.in_force().filter(old=OuterRef("pk"))
+            replaced = Supersession.objects.whole().filter(old=OuterRef("pk"))
             units = units.annotate(replaced=Exists(replaced))
             facts += units.order_by("-mentioned_at", "position")[: PANEL_ROWS + 1]
             failing += states.exclude(error="")[:PANEL_ROWS]

@@ -67,6 +67,10 @@ class Supersession(models.Model):
             models.CheckConstraint(condition=~Q(old=F("new")), name="hindsight_supersession_of_another"),
         ]
 
+    @property
+    def replaced_text(self) -> str:
+        return self.old.text[self.start : self.end]
+
 
 class PossibleChange(models.Model):
     """`new` may replace `old`, but the judge is not sure enough for a link. It only weighs in recall's order."""

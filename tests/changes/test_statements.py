@@ -13,7 +13,7 @@ pytestmark = [pytest.mark.django_db, pytest.mark.usefixtures("scripted_model")]
 
 def replaced():
     found = Supersession.objects.order_by("old__mentioned_at", "start")
-    return [link.old.text[link.start : link.end] for link in found]
+    return [link.replaced_text for link in found]
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,10 @@
+from types import SimpleNamespace
+
 import pytest
 
+from consolidation.changes.comparing import Comparer
+from consolidation.changes.verdicts import Judgement, Verdict
+from consolidation.observations import rounds
 from memory.models import LLMCall
 from memory.providers.llm import transport
 from tests.llm.server import KEY, ScriptedServer
@@ -18,3 +23,10 @@ def server(settings, monkeypatch, db):
     # The ledger commits on a connection of its own, which the test's rollback does not reach.
     transport.in_thread(LLMCall.objects.all().delete).result()
     assert not scripted.errors
+
+
+@pytest.fixture
+def judge_finds_changes(monkeypatch):
+    """A judge that calls every pair a replacement, and takes none of the scripted replies."""
+    judge = SimpleNamespace(judge=lambda pairs: [Judgement(Verdict.REPLACES, 1)] * len(pairs))
+    monkeypatch.setattr(rounds, "get_comparer", lambda bank: Comparer(bank, judge, "llm"))

@@ -65,6 +65,7 @@ def test_batches_hold_eight_facts_and_only_their_own_scope(server):
 
 @pytest.mark.parametrize("order", [1, -1])
 @pytest.mark.slow
+@pytest.mark.usefixtures("judge_finds_changes")
 def test_a_change_is_recorded_by_event_time_in_either_order(server, order):
     first, second = [(FLOOR_2, JANUARY), (FLOOR_5, MARCH)][::order]
     learn(*first)
@@ -78,6 +79,7 @@ def test_a_change_is_recorded_by_event_time_in_either_order(server, order):
     assert MemoryUnit.objects.observations().get().mentioned_at == datetime(2025, 3, 10, tzinfo=UTC)
 
 
+@pytest.mark.usefixtures("judge_finds_changes")
 def test_a_late_old_fact_cannot_overwrite_the_newer_value(server):
     learn(FLOOR_5, MARCH)
     server.script({"updates": [entry(FLOOR_2, contradicts=True)]})
@@ -92,6 +94,7 @@ def test_a_late_old_fact_cannot_delete_the_newer_value(server):
     assert beliefs() == {FLOOR_5: 1}
 
 
+@pytest.mark.usefixtures("judge_finds_changes")
 def test_a_plan_brought_forward_is_the_later_word(server):
     learn("The launch is on 20 June 2025.", JANUARY)
     server.script({"updates": [entry("The launch is on 10 June 2025.", contradicts=True)]})
@@ -101,6 +104,7 @@ def test_a_plan_brought_forward_is_the_later_word(server):
 
 @pytest.mark.parametrize("creates", [[], [entry(FLOOR_5)]])
 @pytest.mark.slow
+@pytest.mark.usefixtures("judge_finds_changes")
 def test_a_deleted_observation_always_has_an_heir_with_its_wording_in_history(server, creates):
     learn(FLOOR_2, JANUARY)
     server.script({"creates": creates, "updates": [entry()], "deletes": [entry(contradicts=True)]})
@@ -170,6 +174,7 @@ def test_within_a_batch_the_later_value_is_never_dropped(server):
     assert FLOOR_5 in beliefs()
 
 
+@pytest.mark.usefixtures("judge_finds_changes")
 def test_a_change_today_is_later_than_this_mornings_fact(server):
     learn(FLOOR_2, "2025-03-10T09:00:00Z")
     server.script({"updates": [entry(FLOOR_5, contradicts=True)]})
