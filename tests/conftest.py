@@ -6,6 +6,17 @@ from django.test import TransactionTestCase
 
 from memory import testing
 from tests import database
+from tests.slow import SlowTests
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--record-slow", action="store_true", help="Update tests/slow.txt for the files that run."
+    )
+
+
+def pytest_configure(config):
+    config.pluginmanager.register(SlowTests())
 
 
 def pytest_collection_finish():

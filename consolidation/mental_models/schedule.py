@@ -182,6 +182,8 @@ def unattended_models() -> MentalModelQuerySet:
 
 
 def sweep_models() -> None:
+    if not MentalModel.objects.exists():
+        return
     note_staleness()
     due = defaultdict(list)
     # A failure has its back-off on the model. A cancelled refresh would be back within seconds.

@@ -63,9 +63,11 @@ def cooling_off(*conditions: Q, **alike: Any) -> Exists:
 
 def unattended(units: QuerySet[Any], operation_type: str, *cools_off_if: Q) -> list[str]:
     """The banks of `units` where no operation of the type is in flight or cooling off."""
+    banks = Bank.objects.filter(Exists(units.filter(bank=OuterRef("pk"))))
+    if not banks.exists():  # As on most ticks, and the query below takes longer to build than this to run.
+        return []
     alike = {"bank": OuterRef("pk"), "operation_type": operation_type}
-    banks = Bank.objects.filter(
-        Exists(units.filter(bank=OuterRef("pk"))),
+    banks = banks.filter(
         ~Exists(AsyncOperation.objects.in_flight().filter(**alike)),
         ~cooling_off(*cools_off_if, **alike),
     )
