@@ -42,7 +42,9 @@ NUMBER_WORDS = {
     **{word: str(number) for number, word in enumerate(ORDINALS.split(), 1)},
     **{"once": "1", "twice": "2", "noon": "12", "midnight": "24"},
 }
-TOKEN = re.compile(r"[\w.+-]+@[\w.-]+\w|\d+(?:[.,:/-]\d+)*(?:st|nd|rd|th)?\b|\w+(?:[-.]?\d\w*)*|'s|[,;:()]")
+TOKEN = re.compile(
+    r"[\w.+-]{1,64}@[\w.-]+\w|\d+(?:[.,:/-]\d+)*(?:st|nd|rd|th)?\b|\w+(?:[-.]?\d\w*)*|'s|[,;:()]"
+)
 CONTRACTIONS = [
     (re.compile(pattern, re.IGNORECASE), full)
     for pattern, full in {
