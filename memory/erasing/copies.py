@@ -157,9 +157,7 @@ class AdminLog:
 
     def erase(self) -> None:
         for model, keys in self.logged.items():
-            gone = keys - stored(
-                model.objects.filter(**{"erasing": False} if model is MemoryUnit else {}), keys
-            )
+            gone = keys - stored(model.objects.all(), keys)
             self.entries(model).filter(object_id__in=gone).update(object_repr=ERASED, change_message="")
 
 

@@ -24,7 +24,7 @@ class Documents(ByDocuments):
     forgets = False
 
     def record(self, matches: Matches, background: bool) -> None:
-        details = {"change": "document_deleted"}
+        details: dict[str, Any] = {"change": "document_deleted"}
         counts = matches.documents.values_list("external_id").annotate(Count("units"))
         record_all(
             [

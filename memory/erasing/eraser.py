@@ -5,15 +5,16 @@ Triggers take care of keyword statistics, vectors and the facts to consolidate a
 
 import uuid
 from collections import Counter
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from django.db.models import Exists, Func, OuterRef, QuerySet, Subquery
+from django.db.models import BooleanField, Exists, Func, OuterRef, Q, QuerySet, Subquery, Value
 from django.db.models.functions import Now
 
 from memory.editing.superseding import with_successors
 from memory.erasing.copies import Quotations
-from memory.erasing.selection import Matches, Selection, ids
+from memory.erasing.selection import NOTHING, Matches, Selection, ids
 from memory.models import (
     Bank,
     Document,
@@ -44,6 +45,15 @@ def first(rows: QuerySet[Any]) -> list[Any]:
     return list(rows.values_list("pk", flat=True)[:BATCH])
 
 
+def among(column: str, keys: Collection[uuid.UUID]) -> Q:
+    """As `__in`, with one parameter. Django would take longer over each key than PostgreSQL does."""
+    array = Value(f"{{{','.join(key.hex for key in keys)}}}")
+    test = Func(
+        column, array, arg_joiner=" = ANY(", template="%(expressions)s::uuid[])", output_field=BooleanField()
+    )
+    return Q(test) if keys else NOTHING
+
+
 def count(bank: Bank, matches: Matches) -> Counter[str]:
     """What would go, for a preview that is too large to do and take back. It leaves out what only that shows."""
     this, passages = OuterRef("pk"), matches.whole_passages(bank)
@@ -59,13 +69,8 @@ def count(bank: Bank, matches: Matches) -> Counter[str]:
 
 
 class Eraser:
-    """With `hide`, facts are only marked and cut loose. Deleting them, with their index, is the slow part."""
-
-    def __init__(
-        self, selection: Selection, matches: Matches, quotations: Quotations, *, dry_run: bool, hide: bool
-    ) -> None:
-        self.selection, self.quotations, self.dry_run, self.hide = selection, quotations, dry_run, hide
-        self.matches = replace(matches, facts=matches.facts.filter(erasing=False)) if hide else matches
+    def __init__(self, selection: Selection, matches: Matches, quotations: Quotations, dry_run: bool) -> None:
+        self.selection, self.matches, self.quotations, self.dry_run = selection, matches, quotations, dry_run
         # Whether a document now has passages to keep out.
         self.noted = False
         self.units = MemoryUnit.objects.filter(bank=selection.bank)
@@ -77,9 +82,10 @@ class Eraser:
         """A passage's matching facts go together, so that it is rewritten once at most."""
         matches = self.matches
         facts, observations = first(matches.facts), first(matches.observations)
-        passages = set(ids(self.units.filter(pk__in=facts), "passage"))
-        documents = set(ids(self.units.filter(pk__in=facts), "document"))
-        self.erase_units([*facts, *ids(matches.facts.filter(passage__in=passages)), *observations])
+        passages, documents = (
+            set(ids(self.units.filter(among("pk", facts)), name)) for name in ("passage", "document")
+        )
+        self.erase_units([*facts, *ids(matches.facts.filter(among("passage", passages))), *observations])
         passages.update(bare := first(matches.passages.filter(units=None)))
         documents.update(self.erase_or_rewrite(passages))
         documents.update(empty := first(matches.documents.filter(passages=None, units=None)))
@@ -87,30 +93,46 @@ class Eraser:
         if not more:  # What still matches has only facts that do not.
             for rest in in_batches(matches.passages, BATCH):
                 documents.update(self.erase_or_rewrite(set(rest)))
+        return self.finish(documents, more)
+
+    def hide(self) -> Iterator[Erased]:
+        """Mark the facts for an operation to erase. What would let their text come back is dealt with now."""
+        matches = self.matches
+        matches.facts.update(erasing=True, invalidated_at=Now())
+        marked = Exists(MemoryUnit.objects.filter(passage=OuterRef("pk"), erasing=True))
+        if not self.selection.outlasts_document:
+            # Documents that go whole are left to the operation. Blank, they cannot be read or taken for unchanged.
+            others = MemoryUnit.objects.filter(document=OuterRef("pk"), erasing=False)
+            whole = self.passages.filter(marked, document__in=self.documents.filter(~Exists(others)))
+            whole.update(text="", words="", heading="", context="", metadata={}, entities=[])
+        for keys in in_batches(self.passages.filter(marked).exclude(text=""), BATCH):
+            self.units.filter(among("passage", keys), erasing=True).update(passage=None, document=None)
+            yield self.finish(set(self.erase_or_rewrite(set(keys))), more=True)
+        self.matches = replace(matches, facts=matches.facts.none(), passages=matches.passages.exclude(marked))
+
+    def finish(self, documents: set[int], more: bool) -> Erased:
         touched = self.documents.filter(pk__in=documents)
         return Erased(set(ids(touched, "external_id")), self.erase_empty(touched), more)
 
     def erase_units(self, chosen: list[uuid.UUID]) -> None:
         """Triggers would find the observations and entities too, but past a host's `on_delete`."""
         # The observation of a successor has the replaced fact in its history.
-        sources = ObservationSource.objects.filter(fact__in=with_successors(chosen))
+        sources = ObservationSource.objects.filter(among("fact", with_successors(chosen)))
         doomed = list({*chosen, *ids(sources, "observation")})
-        units = self.units.filter(pk__in=doomed)
+        units = self.units.filter(among("pk", doomed))
         self.counts["facts"] += units.facts().count()
         self.counts["observations"] += units.observations().count()
         self.quotations.look_for(units.values_list("text", flat=True))
         history = ObservationHistory.objects.filter(observation__in=units.observations())
         self.delete(history, "observation_history")
-        others = Mention.objects.filter(entity=OuterRef("pk"), unit__erasing=False).exclude(unit__in=doomed)
-        named = Entity.objects.filter(pk__in=ids(Mention.objects.filter(unit__in=doomed), "entity"))
+        others = Mention.objects.filter(entity=OuterRef("pk")).exclude(among("unit", doomed))
+        named = Entity.objects.filter(pk__in=ids(Mention.objects.filter(among("unit", doomed)), "entity"))
         self.delete(named.exclude(Exists(others)), "entities")
-        self.delete(units.observations() if self.hide else units)
-        if self.hide:
-            units.update(erasing=True, invalidated_at=Now(), passage=None, document=None)
+        self.delete(units)
 
     def erase_or_rewrite(self, keys: set[uuid.UUID]) -> list[int]:
         """A passage that keeps other facts is rewritten from them; the rest go whole. Returns their documents."""
-        passages = self.passages.filter(pk__in=keys)
+        passages = self.passages.filter(among("pk", keys))
         documents = ids(passages, "document")
         self.quotations.look_for(passages.values_list("text", flat=True))
         shared = list(passages.exclude(units=None).select_related("document"))
@@ -137,11 +159,11 @@ class Eraser:
         return note_erased(self.selection.bank.pk, passages) if passages else []
 
     def erase_passages(self, keys: set[uuid.UUID]) -> None:
-        passages = self.passages.filter(pk__in=keys)
+        passages = self.passages.filter(among("pk", keys))
         if self.selection.outlasts_document:
             self.note(list(passages.select_related("document")))
         elif not self.selection.takes_whole_documents:
-            others = Passage.objects.filter(document=OuterRef("document")).exclude(pk__in=keys)
+            others = Passage.objects.filter(document=OuterRef("document")).exclude(among("pk", keys))
             self.note(list(passages.filter(Exists(others)).select_related("document")))
         # Or the rest of an item would be joined to the item before it.
         before = passages.filter(document=OuterRef("document"), position=OuterRef("position") - 1)

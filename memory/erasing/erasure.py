@@ -109,14 +109,20 @@ class Erasure:
         doubtful = first_ids(selection.doubtful())
         selection.record(matches, background)
         self.erase_versions(bool(fields["first_fact_ids"]))
-        if background and self.dry_run and sizes["facts"] > eraser.BATCH:
-            self.counts += eraser.count(selection.bank, matches)
+        if (
+            not background
+            or not fields["first_fact_ids"]
+            or (self.dry_run and sizes["facts"] <= eraser.BATCH)
+        ):
+            self.erase_rows()
         else:
-            self.erase_rows(hide=background)
-        if background and self.counts["facts"] and not self.dry_run:
-            kind, total = FORGET if selection.forgets else DELETE, self.counts["facts"]
-            sent = queue.submit(self.bank_id, kind, {"kind": selection.kind}, progress_total=total)
-            fields["operation_id"] = sent.operation_id
+            counted = eraser.count(selection.bank, matches)
+            if not self.dry_run:
+                self.erase_rows(hide=True)
+                kind, payload = FORGET if selection.forgets else DELETE, {"kind": selection.kind}
+                sent = queue.submit(self.bank_id, kind, payload, progress_total=counted["facts"])
+                fields["operation_id"] = sent.operation_id
+            self.counts |= counted
         if not self.clean_up():
             return ForgetResult(self.bank_id, self.dry_run, doubtful_fact_ids=doubtful)
         return self.report(**fields, fingerprint=fingerprint, doubtful_fact_ids=doubtful)
@@ -139,7 +145,9 @@ class Erasure:
         signals.erasing.send(None, bank_id=self.bank_id, versions=which, counts=self.counts)
 
     def erase_rows(self, *, hide: bool = False, one_batch: bool = False) -> bool:
-        rows = eraser.Eraser(self.selection, self.matches, self.quotations, dry_run=self.dry_run, hide=hide)
+        rows = eraser.Eraser(self.selection, self.matches, self.quotations, self.dry_run)
+        for erased in rows.hide() if hide else ():
+            self.note_documents(erased.touched, erased.gone)
         while True:
             erased = rows.erase_batch()
             self.note_documents(erased.touched, erased.gone)

@@ -76,7 +76,7 @@ def install(*, remove_others: bool = False) -> None:
         moved = cursor.execute(MISSING_PATH).fetchone()
         if moved:
             cursor.execute(f"ALTER FUNCTION hindsight_follow() SET search_path = {moved[0]}")
-        kept = set()
+        kept: set[tuple[str, str]] = set()
         for label in FOLLOWERS:
             for old in earlier_labels(label, installed) if remove_others else ():
                 relabel(old, label)

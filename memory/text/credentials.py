@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache
+from typing import Any
 
 MASK = "[credential]"
 # Bits for each character. Hexadecimal ids and hashes stay below 4, and words below about 4.3.
@@ -96,6 +97,7 @@ def issuers_pattern() -> re.Pattern[str]:
     """The library is imported late: that takes a tenth of a second, and most text has no long run."""
     from detect_secrets.core.plugins.util import get_mapping_from_secret_type_to_class
 
-    detectors = {each.__name__: each for each in get_mapping_from_secret_type_to_class().values()}
+    by_type: dict[str, Any] = get_mapping_from_secret_type_to_class()
+    detectors = {each.__name__: each for each in by_type.values()}
     patterns = (pattern.pattern for name in ISSUERS for pattern in detectors[name].denylist)
     return re.compile("|".join(patterns))

@@ -26,7 +26,7 @@ from memory.models import Document, MemoryUnit, ObservationSource
 from memory.operations import leases
 from memory.operations.tick import tick
 from memory.testing import drain, run_next, scripted_planner
-from tests.core.helpers import breaches, expire_leases, facts, observe_together, operations
+from tests.core.helpers import breaches, end_waits, expire_leases, facts, observe_together, operations
 
 pytestmark = pytest.mark.slow
 
@@ -189,6 +189,7 @@ class Memory(RuleBasedStateMachine):
     def teardown(self):
         with self.undo:
             try:
+                end_waits()  # An operation that has lost several workers backs off.
                 drain()
                 assert breaches() == {}
                 for name in {
