@@ -16,9 +16,9 @@ from training.kinds.vocabulary import minilm
 EPOCHS = 4
 FROZEN_LAYERS = 1
 # How many texts of each set are labelled. The rest of each stay unseen, for reading the mistakes.
-SAMPLE = {"user": 4200, "assistant": 1800, "none": 200, "question": 250}
+SAMPLE = {"user": 3600, "assistant": 1400, "none": 200, "question": 250}
 USERS_QUERIES = 2000
-SPLICED = 8000
+SPLICED = 7000
 # Who spoke is a weak label: these kinds are unlikely from this role.
 UNLIKELY = {
     "assistant": [Kind.CONSTRAINT, Kind.FACT, Kind.INSTRUCTION, Kind.EVENT],

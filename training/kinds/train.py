@@ -10,6 +10,7 @@ from typing import TypeVar
 import torch
 from safetensors.numpy import save
 
+from memory.kinds import Kind
 from memory.kinds.network import TOKENIZER, WEIGHTS
 from training.kinds.examples import Example, joined, vary, written
 from training.kinds.fitting import fit, loss, predict
@@ -18,7 +19,8 @@ from training.kinds.student import Student
 from training.kinds.teacher import label, train_teacher
 from training.kinds.vocabulary import build_tokenizer, first_vectors
 
-EPOCHS = 10
+EPOCHS = 8
+FINISHING_EPOCHS = 3
 TAUGHT_SHARE = 0.5  # Of the teacher's examples, in each epoch.
 T = TypeVar("T")
 
@@ -40,6 +42,20 @@ def train_student(
         epoch += rng.sample(taught, int(TAUGHT_SHARE * len(taught)))
         epochs.append([vary(example, rng) for example in epoch])
     fit(student, torch.optim.AdamW(student.parameters(), lr=3e-3, weight_decay=0.1, fused=True), epochs, 64)
+
+
+def finish(student: Student, examples: list[Example], taught: list[Example], rng: random.Random) -> None:
+    """Queries, and requests that disclose something, are few and the teacher is weakest on them: repeat them."""
+    scarce = [example for example in examples if example.kinds is None or 0 < example.kinds[Kind.REQUEST] < 1]
+    sentences = [example for example in taught if example.kinds is not None]
+    foreign, epochs = unreadable(4000, rng), []
+    for _ in range(FINISHING_EPOCHS):
+        epoch = examples + 2 * scarce + joined(examples, len(examples) // 6, rng)
+        epoch += rng.sample(foreign, len(examples) // 16) + rng.sample(sentences, len(examples) // 3)
+        epochs.append([vary(example, rng) for example in epoch])
+    student.projection.requires_grad_(False)
+    student.own.requires_grad_(False)
+    fit(student, torch.optim.AdamW(student.parameters(), lr=1e-3, weight_decay=0.1, fused=True), epochs, 64)
 
 
 @torch.no_grad()
@@ -76,6 +92,7 @@ def main() -> None:
     )
     student = Student(vectors, [example.text for example in examples + taught])
     train_student(student, examples, taught, random.Random(3))
+    finish(student, examples, taught, random.Random(4))
     calibrate(student, written("calibration*"))
     WEIGHTS.write_bytes(save(student.arrays()))
 
