@@ -18,8 +18,10 @@ from memory.text.words import keywords
 
 FACTS_PER_STATEMENT = 6
 PAIRS_PER_STATEMENT = 3
-PAIRS_PER_FACT = 5
-MIN_CLOSENESS = 0.1
+PAIRS_PER_FACT = 4
+MIN_CLOSENESS = 0.3
+# What the earlier statement adds to that by being a lasting one, since those are the ones that change.
+LASTING_BONUS = 0.2
 # Some embedding models give any two sentences a high cosine. These show how high.
 UNRELATED = ("The kiln needs a new door.", "Owls hunt at dusk.", "Taxes are due in April.")
 # From another speaker, these mean other people.
@@ -30,7 +32,7 @@ DATE = re.compile(rf"\d+[-./]\d+[-./]\d+|(?:\d+\w* )?\b(?:{'|'.join(MONTHS)})\b(
 class Pair(NamedTuple):
     old: Statement
     new: Statement
-    closeness: float  # From about 0 for unrelated sentences to 1, whatever the embedding model.
+    closeness: float  # About 0 for unrelated sentences and 1 for equal ones, whatever the embedding model.
 
 
 class Pairing:
@@ -79,7 +81,7 @@ class Pairing:
     def pair(self, one: Statement, other: Statement) -> Pair:
         old, new = sorted((one, other), key=lambda statement: said_order(statement.fact))
         cosine = float(self.vectors[old.text] @ self.vectors[new.text])
-        return Pair(old, new, (cosine - self.chance) / (1 - self.chance))
+        return Pair(old, new, (cosine - self.chance) / (1 - self.chance) + LASTING_BONUS * old.lasting)
 
 
 def closest(pairs: Iterable[Pair], limit: int) -> list[Pair]:

@@ -7,9 +7,9 @@ from memory.kinds import Kind, classify
 from memory.models import MemoryUnit
 from memory.text.sentences import sentence_spans
 
-CLAIMS_NOTHING = [Kind.REQUEST, Kind.FILLER, Kind.DENIAL]
+LASTING = [Kind.CONSTRAINT, Kind.FACT, Kind.INSTRUCTION]
 # The probability of claiming something, from which a sentence is a statement.
-MIN_CLAIM = 0.2
+MIN_CLAIM = 0.25
 # A longer sentence is judged clause by clause.
 LONG_SENTENCE = 200
 BEFORE_CLAUSE = re.compile(r", (?=(?:and|but|so) )|; | [-–—] ")
@@ -23,6 +23,7 @@ class Statement:
     fact: MemoryUnit
     start: int
     end: int
+    lasting: float = 0  # The probability that it is a lasting fact, constraint or instruction.
 
     @property
     def text(self) -> str:
@@ -57,5 +58,12 @@ def statements(fact: MemoryUnit) -> list[Statement]:
     for start, end in sentence_spans(said):
         sentence = Statement(fact, skipped + start, skipped + end)
         found += sentence.cut(BEFORE_CLAUSE) if end - start > LONG_SENTENCE else [sentence]
-    claims = 1 - classify([each.text for each in found])[:, CLAIMS_NOTHING].sum(axis=1)
-    return [each for each, claim in zip(found, claims, strict=True) if claim >= MIN_CLAIM]
+    kinds = classify([each.text for each in found])
+    # A request that is no question may well change something: "Take milk off the list."
+    asks = kinds[:, Kind.REQUEST] * [each.text.endswith("?") for each in found]
+    claims = 1 - asks - kinds[:, Kind.FILLER] - kinds[:, Kind.DENIAL]
+    return [
+        replace(each, lasting=lasting)
+        for each, claim, lasting in zip(found, claims, kinds[:, LASTING].sum(axis=1).tolist(), strict=True)
+        if claim >= MIN_CLAIM
+    ]

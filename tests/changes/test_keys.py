@@ -1,7 +1,7 @@
 """Links that a key or a person makes, and what recall and the digests do with them."""
 
 import io
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from itertools import permutations
 
 import pytest
@@ -129,3 +129,22 @@ def test_the_commands_take_a_key_and_a_date(tmp_path, capsys):
     call_command("hindsight_reflect", "b", PLAN, "--as-of=2025-04-01")
     printed = capsys.readouterr().out
     assert ("replaced on 2025-03-10" in printed, "Earlier" in printed, TEAM in printed) == (True, True, False)
+
+
+def test_recall_reads_only_the_end_of_a_long_chain_and_the_time_asked_about():
+    start = datetime(2024, 1, 1, tzinfo=UTC)
+    values = ["The tank is empty.", *(f"Level {n}." for n in range(1, 300))]
+    retain(
+        "b",
+        [
+            {"content": text, "timestamp": start + timedelta(n), "key": "tank"}
+            for n, text in enumerate(values)
+        ],
+    )
+
+    def ask(**options):
+        return ranked("Is the tank empty?", max_tokens=10**6, **options)
+
+    assert (ask()[0], len(ask()) < 150) == (values[-1], True)
+    assert ask(as_of=start + timedelta(200))[0] == values[200]
+    assert ask(window=(start + timedelta(100), start + timedelta(100, 60)))[0] == values[100]
