@@ -137,7 +137,8 @@ def test_a_delete_overrules_earlier_queued_writes_but_not_later_ones(state, dele
     append("Afterwards.", background=True)
     if lease:
         runner.run(lease)
-    retry_operation(sent.operation_id)
+    else:
+        retry_operation(sent.operation_id)
     drain()
     assert log() == ["Afterwards."]
 
