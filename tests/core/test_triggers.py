@@ -199,13 +199,13 @@ def test_a_raw_write_that_races_a_batchs_commit_still_withdraws_its_work(monkeyp
         retain("b", SECRET.lower())
     checked, original = threading.Event(), rounds.apply
 
-    def apply_once_the_host_waits(*args):
+    def apply_once_the_host_waits(*args, **options):
         if not checked.is_set():
             checked.set()
             give_up = time.monotonic() + 20
             while not sql("SELECT pid FROM pg_locks WHERE pg_backend_pid() = ANY(pg_blocking_pids(pid))"):
                 assert time.monotonic() < give_up
-        return original(*args)
+        return original(*args, **options)
 
     monkeypatch.setattr(rounds, "apply", apply_once_the_host_waits)
     with scripted_planner(observe_each):
