@@ -29,7 +29,7 @@ def is_field_name(label: str) -> bool:
     words = [word for word in label.casefold().replace(",", "").split() if not word.isdigit()]
     if len(words) > 1 and words[-1] in ("price", "day", "key", "place", "link", "case", "open", "born", "to"):
         return _is_field_word(words[0])
-    return _is_field_word(words[-1])
+    return not words or _is_field_word(words[-1])  # Such as a footnote's "²".
 
 
 def _is_field_word(word: str) -> bool:

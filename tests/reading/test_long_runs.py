@@ -137,6 +137,11 @@ def test_a_long_run_in_a_file(name):
     assert slow == []
 
 
+def test_a_footnotes_number_is_no_speaker():
+    (piece,) = pieces_of({"content": "²: I counted them twice."})
+    assert piece.turn.speaker == ""
+
+
 def test_a_table_with_very_many_columns():
     assert not grows_too_fast(file_reader("wide.csv"), "content,", "a,", "b\nHello.\n")
 
