@@ -14,6 +14,7 @@ NUMERIC = re.compile(r"(?<![\d:])(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?!
 UNIX_TIME = re.compile(r"(\d{9,10}(?:\.\d+)?)|(\d{13}|[3-9]\d{11})")
 COMPACT = re.compile(r"((?:19|20)\d\d)(0[1-9]|1[0-2])([0-3]\d)((?:\d\d){1,3})")
 ZONE_OFFSET = re.compile(r"\b(?:GMT|UTC)(?=[+-]\d)")
+BRACKETED_ZONE = re.compile(r"(?<=[\dM] )(?<![+-]\d{4} )\(((?:GMT|UTC)[+\d:-]*)\)$")
 TWO_DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 3))
 
 
@@ -30,7 +31,9 @@ def order_shown_by(value: Any) -> str | None:
 def read_date(value: Any, order: str | None = None) -> datetime:
     if isinstance(value, datetime):
         return value
-    text = " ".join(str(value).split())
+    # Notion writes "@March 14, 2025 9:05 AM (GMT+1) → 10:00 AM".
+    text = " ".join(str(value).partition("→")[0].split()).removeprefix("@")
+    text = BRACKETED_ZONE.sub(r"\1", text)
     if match := COMPACT.fullmatch(text):  # As Unix time, these would be before 1977 or after 2030.
         text = f"{match[1]}-{match[2]}-{match[3]} {':'.join(re.findall('..', match[4].ljust(6, '0')))}"
     if match := UNIX_TIME.fullmatch(text):

@@ -4,23 +4,28 @@ import json
 import re
 from collections.abc import Callable, Iterator
 
-from memory.files.readers import documents, html_pages, json_rows, pdf_pages, table_rows, workbooks
+from memory.files.readers import calendars, documents, html_pages, json_rows, pdf_pages, table_rows, workbooks
 from memory.files.readers.exports import (
     chatgpt,
     claude_ai,
     claude_code,
     codex,
     discord,
+    google_chat,
     mail,
     mem0,
+    messenger,
+    open_webui,
     slack,
     subtitles,
     telegram,
     whatsapp,
+    zoom,
 )
 from memory.files.readers.json_stream import keys_in
 from memory.files.records import Row
 from memory.files.source import Source
+from memory.files.unreadable import refuse_other_program, refuse_other_text
 
 # Each is recognised by the keys at the start of its file.
 JSON_EXPORTS = {
@@ -31,6 +36,9 @@ JSON_EXPORTS = {
     "slack": slack,
     "telegram": telegram,
     "discord": discord,
+    "messenger": messenger,
+    "google-chat": google_chat,
+    "open-webui": open_webui,
     "mem0": mem0,
 }
 TEXT_EXPORTS = {
@@ -38,7 +46,10 @@ TEXT_EXPORTS = {
     "srt": subtitles.is_srt,
     "mbox": mail.is_mailbox,
     "eml": mail.is_message,
+    "ics": calendars.is_calendar,
+    "html": html_pages.is_page,
     "whatsapp": whatsapp.recognises,
+    "zoom": zoom.recognises,
 }
 READERS: dict[str, Callable[[Source], Iterator[Row]]] = {
     "text": documents.plain,
@@ -47,10 +58,12 @@ READERS: dict[str, Callable[[Source], Iterator[Row]]] = {
     "csv": table_rows.table,
     "xlsx": workbooks.workbook,
     "pdf": pdf_pages.pdf,
-    "docx": documents.word_document,
+    **dict.fromkeys(["docx", "pptx", "epub"], documents.converted),
+    "ics": calendars.read,
     "html": html_pages.page,
     **{name: module.read for name, module in JSON_EXPORTS.items()},
     "whatsapp": whatsapp.read,
+    "zoom": zoom.read,
     "eml": mail.read_message,
     "mbox": mail.read_mailbox,
     "vtt": subtitles.read,
@@ -58,37 +71,32 @@ READERS: dict[str, Callable[[Source], Iterator[Row]]] = {
 }
 SUFFIXES = {
     **dict.fromkeys([".txt", ".text", ".md", ".markdown", ".rst"], "text"),
-    **{
-        f".{name}": name
-        for name in ("json", "jsonl", "csv", "xlsx", "pdf", "docx", "html", "eml", "mbox", "vtt", "srt")
-    },
+    **{f".{name}": name for name in ("json", "jsonl", "csv", "xlsx", "pdf", "docx", "pptx", "epub", "html")},
+    **{f".{name}": name for name in ("ics", "eml", "mbox", "vtt", "srt")},
     **{".ndjson": "jsonl", ".tsv": "csv", ".htm": "html", ".xlsm": "xlsx"},
 }
 # Those whose keys or columns `--field` can name.
 WITH_ROWS = ("json", "jsonl", "csv", "xlsx")
-OTHER_PROGRAMS = {
-    **dict.fromkeys([".xls", ".ods", ".numbers"], "XLSX or CSV"),
-    **dict.fromkeys([".doc", ".odt", ".pages"], "DOCX or PDF"),
-    **dict.fromkeys([".ppt", ".pptx", ".odp"], "PDF"),
-    **dict.fromkeys([".msg", ".pst"], "EML or MBOX"),
-}
 
 
 def format_of(source: Source) -> str:
-    if source.suffix in OTHER_PROGRAMS and source.starts_with(b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"!BDN"):
-        raise source.error(
-            f"A {source.suffix} file cannot be read. Save it as {OTHER_PROGRAMS[source.suffix]}."
-        )
+    refuse_other_program(source)
     named = SUFFIXES.get(source.suffix)
     if named not in (None, "text", "json", "jsonl"):
         return str(named)
     if named is None and source.starts_with(b"%PDF-"):
         return "pdf"
-    if named == "text" or (named is None and not re.match(r'\s*(\[\s*)?\{\s*("|$)', source.head)):
-        return next((name for name, recognises in TEXT_EXPORTS.items() if recognises(source)), "text")
+    is_json = re.match(r'\s*(\[\s*)?\{\s*("|$)', source.head)
+    if (not is_json and named is None) or (named == "text" and not (is_json and json_export_of(source))):
+        if not (export := next((name for name, knows in TEXT_EXPORTS.items() if knows(source)), None)):
+            refuse_other_text(source)
+        return export or "text"
+    return json_export_of(source) or named or json_or_lines(source)
+
+
+def json_export_of(source: Source) -> str | None:
     keys = set() if source.fields else keys_in(source.head)  # Naming fields asks for plain rows.
-    export = next((name for name, module in JSON_EXPORTS.items() if module.recognises(keys)), None)
-    return export or named or json_or_lines(source)
+    return next((name for name, module in JSON_EXPORTS.items() if module.recognises(keys)), None)
 
 
 def json_or_lines(source: Source) -> str:

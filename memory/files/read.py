@@ -27,6 +27,8 @@ def read_items(source: Source, on_bad_row: Callable[[InvalidInput], None] | None
     shared = shared_fields(source)
     empty = True
     for place, record in READERS[source.format](source):
+        if isinstance(record, dict) and source.format in WITH_ROWS:
+            question_unused_keys(record, source, place)
         try:
             items = [checked(item, shared, order) for item in items_of(record, source)]
         except InvalidInput as error:
@@ -37,7 +39,23 @@ def read_items(source: Source, on_bad_row: Callable[[InvalidInput], None] | None
             empty = empty and not items
             yield from items
     if empty:
-        raise EmptyFile(f"{source.name}: The content is empty; there is nothing to retain.")
+        cause = source.notes[-1] if source.notes else f"{source.name}: The content is empty."
+        raise EmptyFile(f"{cause} There is nothing to retain.")
+
+
+def question_unused_keys(record: Record, source: Source, place: str) -> None:
+    """A table has many columns that are neither, so it gets only a warning."""
+    unused = records.unused_keys(
+        record, dict(source.fields) | ({"timestamp": ""} if source.timestamp else {})
+    )
+    if unused and any(name in record for name in records.names_of("content", source.fields)):
+        seems = " and ".join(f"{key!r} may be the {wanted}" for wanted, key in unused.items())
+        use = " ".join(f"--field {wanted}={key}" for wanted, key in unused.items())
+        keep = " ".join(f"--field {wanted}=" for wanted in unused)
+        message = f"The field {seems}. Pass {use} if so, or {keep} if not."
+        if source.format in ("json", "jsonl"):
+            raise source.error(message, place)
+        source.note(message)
 
 
 def items_of(record: Record | Said | InvalidInput, source: Source) -> list[Record]:

@@ -9,6 +9,8 @@ from typing import Any
 from memory.conversations.messages import CALLS, turns_of
 from memory.conversations.turns import Turn, speaker_name
 from memory.errors import InvalidInput
+from memory.files.dates import order_shown_by, read_date
+from memory.files.source import COLOUR_CODE
 from memory.text.roles import role_named
 from memory.text.words import normalized
 
@@ -43,8 +45,14 @@ FIELDS = {
     "update_mode": ("update_mode",),
     "observation_scopes": ("observation_scopes",),
 }
-# These stay in the metadata as well, where programs written for the first release find them.
-ALSO_METADATA = ("sender", "sender_name", "from", "author", "ts", "timestamp_ms")
+# Keys that may well be a row's speaker or time, but not so surely that they are taken for it.
+LIKELY = {
+    "speaker": re.compile(
+        r"(?:user|author|sender|from|creator|speaker|poster|person|participant|actor|nick|display|screen)_?(?:name)?"
+        r"|(?:author|sender|from|creator|speaker)_?(?:id|email|display_?name)|who|(?:(?:created|sent|posted)_?)?by"
+    ),
+    "timestamp": re.compile(r".*(?:time|date|created|sent|posted|published|updated|_at$|^at$|when|^day$).*"),
+}
 NAME_KEYS = (
     "nickname",
     "display_name",
@@ -88,6 +96,26 @@ def split_fields(record: Record, renamed: Mapping[str, str]) -> tuple[Record, Re
     return known, rest
 
 
+def unused_keys(record: Record, renamed: Mapping[str, str]) -> dict[str, str]:
+    """For the speaker and the timestamp, where a row has none, the key that seems to hold it."""
+    known, rest = split_fields(record, renamed)
+    return {
+        wanted: key
+        for wanted, likely in LIKELY.items()
+        if wanted not in known and wanted not in renamed
+        for key, value in reversed(rest.items())
+        if likely.fullmatch(key)
+        and (isinstance(value, str | dict) if wanted == "speaker" else is_date(value))
+    }
+
+
+def is_date(value: Any) -> bool:
+    try:
+        return bool(read_date(value, order_shown_by(value) or "dmy"))
+    except InvalidInput:
+        return False
+
+
 def to_items(record: Record, renamed: Mapping[str, str]) -> list[Record]:
     """Retain items. A chat message gives none if it is empty, and a second for its tool calls."""
     item, rest = split_fields(record, renamed)
@@ -104,9 +132,6 @@ def to_items(record: Record, renamed: Mapping[str, str]) -> list[Record]:
         raise InvalidInput(no_content(record, renamed))
     if rest.get("fact_type") in FACT_TYPES:
         item["fact_type"] = rest.pop("fact_type")
-    rest |= {
-        name: record[name] for name in ALSO_METADATA if record.get(name) and name not in renamed.values()
-    }
     if isinstance(item.get("tags"), str):
         item["tags"] = read_tags(item["tags"])
     if "document_id" in item:
@@ -147,7 +172,7 @@ def no_content(record: Record, renamed: Mapping[str, str]) -> str:
 
 def spoken(turn: Turn) -> Record:
     """The fields of an item that say what was said, and by whom."""
-    text, speaker = normalized("NFC", turn.text.strip()), speaker_name(turn.speaker)
+    text, speaker = normalized("NFC", COLOUR_CODE.sub("", turn.text).strip()), speaker_name(turn.speaker)
     if not speaker:
         return {"content": text}
     return {"content": f"{speaker}: {text}", "speaker": speaker, "role": turn.role}

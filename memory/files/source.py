@@ -22,6 +22,7 @@ DETECTED_BYTES = 10_000_000
 HEAD_CHARACTERS = 250_000
 # A terminal's colour codes, and capitals that open like the signature of a picture or a program ("BMW ...").
 MISTAKEN_FOR_BINARY = re.compile(rb"\x1b\[|\A[A-Z]{2}")
+COLOUR_CODE = re.compile(r"\x1b\[[\d;]*[mK]")
 
 
 @dataclass
@@ -126,7 +127,7 @@ class Source:
                     line.encode()  # fails on the bytes that were escaped, now that their line is known
                 except UnicodeError:
                     raise self.undecodable(f"line {number}") from None
-                yield normalized("NFC", line.removeprefix("\ufeff"))
+                yield normalized("NFC", COLOUR_CODE.sub("", line.removeprefix("\ufeff")))
 
     def undecodable(self, place: str = "") -> InvalidInput:
         return self.error(f"The text is not valid {self.encoding}. Name its encoding with --encoding.", place)

@@ -1,4 +1,4 @@
-"""Files that are one text: plain text, Markdown notes and Word documents."""
+"""Files that are one text: plain text, Markdown notes, Word documents, slides and books."""
 
 import io
 import re
@@ -20,23 +20,37 @@ from memory.text.chunking import FRONT_MATTER, MAX_HEADING
 from memory.text.words import keywords
 
 MAX_UNPACKED_BYTES = 4 * MAX_WHOLE_BYTES
-COLOUR_CODE = re.compile(r"\x1b\[[\d;]*[mK]")
 NOTE_SUFFIXES = (".md", ".markdown")
 DATE_KEYS = ("date", "created", "created_at", "timestamp", "published", "pubdate")
 DAY_IN_NAME = re.compile(r"\d{4}-\d\d-\d\d")
 NOTION_ID = re.compile(r" [0-9a-f]{32}$")
+NOTION_PROPERTIES = re.compile(r"# .*\n\n((?:[^:\n]{1,40}: .*\n?)+)")
+NOTION_DATE = re.compile(r"^(?:Date|Created|Created time): (.*)", re.MULTILINE | re.IGNORECASE)
+# What converters write for pictures, slide numbers and call-outs, and links to other files of the same export.
+NOT_TEXT = re.compile(r"!\[[^\[\]]*\]\([^()]*\)|<!-- Slide number: \d+ -->|</?aside>")
+INNER_LINK = re.compile(r"\[([^\[\]]*)\]\((?!\w+:)[^()\s]*\)")
+BOOK_PROPERTIES = re.compile(r"\A(?:\*\*\w+:\*\* .*\n)+")
 NO_SUBJECT = re.compile(r"(?i)(?:readme|index|notes?|untitled|document|file|text|[a-z])?[\d\W]*")
 
 
 def plain(source: Source) -> Iterator[Row]:
-    if content := text_of(source):
+    content = text_of(source)
+    if content := without_markup(content) if is_notion_page(source) else content:
         yield "", {"content": content} | about_note(content, source)
+
+
+def is_notion_page(source: Source) -> bool:
+    return bool(NOTION_ID.search(PurePath(source.name).stem))
+
+
+def without_markup(markdown: str) -> str:
+    return re.sub(r"\n{3,}", "\n\n", INNER_LINK.sub(r"\1", NOT_TEXT.sub("", markdown))).strip()
 
 
 def text_of(source: Source) -> str:
     text = io.StringIO()
     for line in source.lines():
-        text.write(COLOUR_CODE.sub("", line).rstrip() + "\n")
+        text.write(line.rstrip() + "\n")
         if text.tell() > MAX_CHARACTERS:
             raise source.error(f"The text has over {MAX_CHARACTERS:,} characters. Split the file.")
     return text.getvalue().strip()
@@ -51,6 +65,8 @@ def about_note(content: str, source: Source) -> Record:
     tags = tags if isinstance(tags, list) else re.split(r"," if "," in tags else r"\s+", tags)
     about: Record = {"tags": [bare for tag in tags if (bare := tag.strip().removeprefix("#"))]}
     written = [properties[key] for key in DATE_KEYS if properties.get(key)] or DAY_IN_NAME.findall(name)
+    if is_notion_page(source) and (listed := NOTION_PROPERTIES.match(content)):
+        written = NOTION_DATE.findall(listed[1]) or written
     if written:
         try:
             about["timestamp"] = read_date(written[0], source.date_order)
@@ -101,19 +117,28 @@ def subject_of(name: str) -> str:
     return "" if NO_SUBJECT.fullmatch(words) else words
 
 
-def word_document(source: Source) -> Iterator[Row]:
-    with needs_files_extra(source, "DOCX"):
+def converted(source: Source) -> Iterator[Row]:
+    """DOCX, PPTX and EPUB."""
+    kind = str(source.format)
+    with needs_files_extra(source, kind.upper()):
         from markitdown import StreamInfo, converters
 
         require_small_package(source)
+        if not {"META-INF/rights.xml", "META-INF/sinf.xml"}.isdisjoint(ZipFile(source.stream).namelist()):
+            raise ValueError("it is protected by DRM")
+        source.stream.seek(0)
         # One converter is named: MarkItDown's own dispatch would read a broken file as plain text.
-        converted = converters.DocxConverter().convert(io.BytesIO(source.stream.read()), StreamInfo())
-    if content := converted.markdown.strip():
-        yield "", {"content": content}
+        converter = getattr(converters, f"{kind.capitalize()}Converter")()
+        result = converter.convert(io.BytesIO(source.stream.read()), StreamInfo())
+    content = result.markdown.strip()
+    if kind != "docx":
+        content = without_markup(BOOK_PROPERTIES.sub("", content))
+    if content:
+        yield "", {"content": content, "title": (result.title or "")[:MAX_HEADING] if kind == "epub" else ""}
 
 
 def require_small_package(source: Source) -> None:
-    """DOCX and XLSX files are zips."""
+    """Office files and books are zips."""
     source.require_small("Split it.")
     if sum(entry.file_size for entry in ZipFile(source.stream).filelist) > MAX_UNPACKED_BYTES:
         raise ValueError(f"it unpacks to over {MAX_UNPACKED_BYTES // 10**6} MB")

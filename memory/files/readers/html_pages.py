@@ -27,11 +27,17 @@ MAX_NOTICE = 2_000
 FEWEST_MENU_LINKS, MOST_MENU_WORDS = 3, 4
 
 
+def is_page(source: Source) -> bool:
+    return bool(re.match(r"(?i)\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html)\b", source.head))
+
+
 def page(source: Source) -> Iterator[Row]:
     source.require_small("Split it.")
     markup = "".join(source.lines())
     if 'class="message default' in markup and 'class="from_name"' in markup:
         raise source.error("This is Telegram's export as HTML. Export the chat again, as JSON.")
+    if 'class="_a6-p"' in markup or '_2let"' in markup:
+        raise source.error("This is Facebook's or Instagram's export as HTML. Request it again, as JSON.")
     if "var jsonData = [" in markup or 'class="chatlog__' in markup:
         raise source.error(
             "This page only displays an export of chats. Retain the export's JSON file instead."

@@ -61,6 +61,15 @@ def with_short_paths(events: Iterable[Any], source: Source) -> Iterator[Any]:
         yield event
 
 
+def branch_to(leaf: Any, nodes: dict[Any, Any], parent_key: str) -> list[Any]:
+    """The messages from the root of a chat's tree to one of its leaves. They are taken out of `nodes`."""
+    branch = []
+    while node := nodes.pop(leaf, None):  # Popping ends a cycle too.
+        branch.append(node)
+        leaf = node.get(parent_key)
+    return branch[::-1]
+
+
 def each(values: Iterable[Any], noun: str, turns: Turns) -> Iterator[Row]:
     for number, value in enumerate(values, 1):
         yield from rows_of(value, f"{noun} {number}", turns)

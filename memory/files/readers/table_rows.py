@@ -42,10 +42,12 @@ def table(source: Source, delimiters: str = DELIMITERS) -> Iterator[Row]:
     if layout.rows_above:
         source.note(f"Took line {layout.line} as the header and left out what stands above it.")
     header = distinct(layout.header)
-    for name in source.fields.values():
+    for name in filter(None, source.fields.values()):
         if key_of(name) not in header:
             raise source.error(f"There is no column {name!r}. The columns are {', '.join(header)}.")
     has_content = any(name in header for name in names_of("content", source.fields))
+    if len(first := list(islice(read(source, source.lines(), layout.delimiter), 2))) == 1:
+        yield from only_row(*first[0], source)
     for line, cells in read(source, source.lines(), layout.delimiter):
         if line <= layout.line or list(map(key_of, cells)) == layout.header:
             continue
@@ -60,6 +62,14 @@ def table(source: Source, delimiters: str = DELIMITERS) -> Iterator[Row]:
                 label = next(name for name in header if record[name])
                 record = {"row": record.pop(label)} | record
             yield f"line {line}", record if has_content else spelled_out(record, source)
+
+
+def only_row(line: int, cells: list[str], source: Source) -> Iterator[Row]:
+    if any(key_of(cell) in names_of(field, source.fields) for cell in cells for field in FIELDS):
+        source.note("It has a header and no rows below it.")
+    else:
+        source.note("It has one row and no header, so that row is kept as it stands.")
+        yield f"line {line}", {"content": "; ".join(filter(None, cells))}
 
 
 def is_total(cells: list[str]) -> bool:
@@ -135,5 +145,8 @@ def spelled_out(record: Record, source: Source) -> Record:
     source.note("No column is called content, so each whole row is kept. See --field content=NAME.")
     # With no words to speak, a role is somebody's job.
     _, rest = split_fields(record, {"speaker": "", **source.fields})
-    content = "; ".join(f"{name.replace('_', ' ')}: {value}" for name, value in rest.items())
+    shown = {
+        name: value for name, value in record.items() if name in rest or "→" in value
+    }  # A range has an end.
+    content = "; ".join(f"{name.replace('_', ' ')}: {value}" for name, value in shown.items())
     return {name: value for name, value in record.items() if name not in rest} | {"content": content}

@@ -6,7 +6,7 @@ from typing import Any
 
 from memory.conversations.messages import read_time
 from memory.conversations.turns import Turn
-from memory.files.readers.json_stream import each, top_level_values
+from memory.files.readers.json_stream import branch_to, each, top_level_values
 from memory.files.records import Row, Said
 from memory.files.source import Source
 from memory.text.roles import ASSISTANT, USER
@@ -56,8 +56,4 @@ def live_branch(conversation: dict[str, Any]) -> list[dict[str, Any]]:
         at = max(
             leaves, key=lambda name: (nodes[name].get("message") or {}).get("create_time") or 0, default=None
         )
-    branch = []
-    while node := nodes.pop(at, None):  # Popping ends a cycle too.
-        branch.append(node.get("message"))
-        at = node.get("parent")
-    return [message for message in reversed(branch) if message]
+    return [node["message"] for node in branch_to(at, nodes, "parent") if node.get("message")]

@@ -7,7 +7,7 @@ from typing import Any
 
 from memory.conversations.messages import read_time, speaker_and_role, split_blocks
 from memory.conversations.turns import Turn
-from memory.files.readers.json_stream import each, top_level_values
+from memory.files.readers.json_stream import branch_to, each, top_level_values
 from memory.files.records import Row, Said
 from memory.files.source import Source
 
@@ -49,8 +49,4 @@ def live_branch(conversation: dict[str, Any]) -> list[dict[str, Any]]:
     at = conversation.get("current_leaf_message_uuid")
     if not at or at not in by_id:
         at = max(leaves, key=lambda message: message.get("created_at") or "")["uuid"]
-    branch = []
-    while message := by_id.pop(at, None):
-        branch.append(message)
-        at = message.get("parent_message_uuid")
-    return branch[::-1]
+    return branch_to(at, by_id, "parent_message_uuid")

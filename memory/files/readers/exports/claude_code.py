@@ -25,6 +25,7 @@ def read(source: Source) -> Iterator[Row]:
     seen: set[str] = set()
 
     def turns(line: dict[str, Any]) -> Iterator[Said]:
+        line = as_prompt(line) if line.get("type") == "attachment" else line
         role = line.get("type")
         if role not in (USER, ASSISTANT) or any(map(line.get, NOT_SPOKEN_FLAGS)) or line.get("uuid") in seen:
             return
@@ -36,3 +37,15 @@ def read(source: Source) -> Iterator[Row]:
             yield Said(turn, metadata={"cwd": line.get("cwd")})
 
     return each_line(source, turns)
+
+
+def as_prompt(line: dict[str, Any]) -> dict[str, Any]:
+    """What the user types while the assistant works is queued. So are notices from tasks and other sessions."""
+    queued = line.get("attachment") or {}
+    if (
+        queued.get("type") == "queued_command"
+        and queued.get("commandMode", "prompt") == "prompt"
+        and (queued.get("origin") or {}).get("kind", "human") == "human"
+    ):
+        return queued | line | {"type": USER, "message": {"content": queued.get("prompt")}}
+    return line

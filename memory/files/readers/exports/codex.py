@@ -28,10 +28,14 @@ def recognises(keys: set[str]) -> bool:
 
 
 def read(source: Source) -> Iterator[Row]:
-    time = None
+    time, by_subagent = None, False
 
     def turns(line: dict[str, Any]) -> Iterator[Said]:
-        nonlocal time
+        nonlocal time, by_subagent
+        by_subagent |= line.get("type") == "session_meta" and is_subagent(line["payload"])
+        if by_subagent:
+            source.note("A subagent's rollout is left out: its prompts are another agent's, not the user's.")
+            return
         time = read_time(line.get("timestamp")) or time  # The first versions dated only the session.
         message = line["payload"] if line.get("type") == "response_item" else line
         if message.get("type") == "message" and (role := message["role"]) in (USER, ASSISTANT):
@@ -41,3 +45,10 @@ def read(source: Source) -> Iterator[Row]:
             yield Said(Turn(without_injected("\n\n".join(texts)), role.capitalize(), role, time))
 
     return each_line(source, turns)
+
+
+def is_subagent(session: dict[str, Any]) -> bool:
+    started_by = session.get("source")
+    return session.get("thread_source") == "subagent" or (
+        isinstance(started_by, dict) and not started_by.keys().isdisjoint(["subagent", "internal"])
+    )

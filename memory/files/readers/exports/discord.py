@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
@@ -34,9 +35,20 @@ def turns(message: dict[str, Any]) -> Iterator[Said]:
     if not text and (author.get("isBot") or author.get("bot")):
         parts = ((embed.get("title"), embed.get("description")) for embed in message.get("embeds") or ())
         text = "\n".join(filter(None, chain(*parts)))
+    yield said(message, text, name_of(author), message["timestamp"])
+    # Discord does not say who first wrote a forwarded message, and it is not the forwarder's.
+    snapshots = [snapshot["message"] for snapshot in message.get("message_snapshots") or ()]
+    for first in filter(None, [message.get("forwardedMessage"), *snapshots]):
+        forwarded = said(
+            first, first.get("content") or "", "", first.get("timestamp") or message["timestamp"]
+        )
+        yield replace(forwarded, context=f"Forwarded by {name_of(author)}")
+
+
+def said(message: dict[str, Any], text: str, speaker: str, time: Any) -> Said:
     names = {str(person["id"]): name_of(person) for person in message.get("mentions") or ()}
     text = CUSTOM_EMOJI.sub(r"\1", MENTION.sub(lambda mention: names.get(mention[1], mention[0]), text))
-    yield Said(Turn(text, name_of(author), time=read_time(message["timestamp"])))
+    return Said(Turn(text, speaker, time=read_time(time)))
 
 
 def name_of(person: dict[str, Any]) -> str:

@@ -33,6 +33,11 @@ OUTLOOK_SIGNATURE = b"\xd0\xcf\x11\xe0"
 # Mail programs name the first, and write the second.
 SUPERSETS = {"iso-8859-1": "cp1252", "gb2312": "gb18030", "ks_c_5601-1987": "cp949", "shift_jis": "cp932"}
 WROTE = re.compile(r"^[^\d@]*[\d@].*:$|wrote:$|：$")
+# Gmail's labels for spam, drafts and the bin, which it exports in the account's language.
+UNWANTED_LABELS = re.compile(
+    r"(?i)(?:^|,)\s*(?:spam|drafts?|trash|bin|entwürfe|entwurf|papierkorb|brouillons?|corbeille|borrador(?:es)?"
+    r"|papelera|rascunhos?|lixeira|bozz[ae]|cestino|concept(?:en)?|prullenbak|спам|черновики?|корзина)\s*(?:,|$)"
+)
 MAX_HEADER, MAX_HEADERS = 1000, {"to": 4000, "subject": 4000}
 
 
@@ -81,6 +86,9 @@ def turns(data: bytes, source: Source) -> Iterator[Said]:
     if data.startswith(OUTLOOK_SIGNATURE):
         raise InvalidInput("This is Outlook's own MSG format. Save it as EML.")
     message: Any = email.message_from_bytes(data.removeprefix(codecs.BOM_UTF8), policy=ShortHeaders())
+    if source.format == "mbox" and UNWANTED_LABELS.search(message["x-gmail-labels"] or ""):
+        source.note("Spam, drafts and deleted mail are left out.")
+        return
     if not message["from"]:
         raise InvalidInput("The message has no From header.")
     parts = list(message.walk())

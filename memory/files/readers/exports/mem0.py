@@ -1,10 +1,12 @@
 """What Mem0's `get_all` returns. Its memories have no subject ("Is vegetarian"), so the owner's id is put first."""
 
+import json
 from collections.abc import Iterator
 from typing import Any
 
 from memory.conversations.messages import read_time
 from memory.conversations.turns import Turn
+from memory.errors import InvalidInput
 from memory.files.readers.json_stream import each, top_level_values
 from memory.files.records import Row, Said
 from memory.files.source import Source
@@ -34,13 +36,15 @@ def unwrapped(value: Any) -> list[Any]:
 
 
 def turns(memory: dict[str, Any]) -> Iterator[Said]:
+    if not isinstance(memory["memory"], str):
+        raise InvalidInput(f"Its `memory` is {json.dumps(memory['memory'])[:40]}, and must be text.")
     kind = next((kind for kind in OWNERS if memory.get(f"{kind}_id")), None)
     owner = str(memory[f"{kind}_id"]) if kind else ""
     time = read_time(memory.get("updated_at") or memory.get("created_at"))
-    ids = {name: memory.get(name) for name in ("id", "user_id", "agent_id", "run_id", "categories")}
+    ids = {name: memory.get(name) for name in ("id", "user_id", "agent_id", "run_id", "role", "categories")}
     yield Said(
         Turn(memory["memory"], "" if kind == "run" else owner, time=time),
         part=owner,
         tags=[f"{kind}:{owner}"] if kind else [],
-        metadata=ids | (memory.get("metadata") or {}),
+        metadata=(memory.get("metadata") or {}) | {name: value for name, value in ids.items() if value},
     )

@@ -13,7 +13,9 @@ from memory.conversations.turns import Turn
 from memory.files.records import Row, Said
 from memory.files.source import Source
 
-SRT_OPENING = re.compile(r"\s*\d+ *\n\d\d?:\d\d:\d\d[,.]\d{1,3} *-->")
+SRT_TIME = r"\d\d?:\d\d:\d\d[,.]\d{1,3}\s*-->"
+SRT_OPENING = re.compile(rf"\s*(?:\d+\s*\n)?{SRT_TIME}")
+UNNUMBERED = re.compile(rf"(?:\A|(?<=\n\n))(?={SRT_TIME})")
 VOICE = re.compile(r"<v(?:\.[^\s>]+)? ([^>]+)>")
 LATER_VOICE = re.compile(r"(?<=.)(?=<v[ .])")
 MARKUP = re.compile(r"</?[a-zA-Z][^<>]*>|<[\d:.]+>|\{\\[^{}]*\}")
@@ -52,6 +54,8 @@ def read(source: Source) -> Iterator[Row]:
 def lines_of(source: Source) -> list[list[str]]:
     source.require_small("Split it.")
     text = "".join(line.rstrip() + "\n" for line in source.lines() if line != " \n").lstrip()
+    text = UNNUMBERED.sub("1\n", text) if source.format == "srt" else text
+    text = re.sub("[\u00a0\u202f]|&nbsp;|&#160;", " ", text)
     try:
         cues = webvtt.from_buffer(io.StringIO(text), format=str(source.format)).captions
     except (MalformedFileError, MalformedCaptionError, ValueError) as error:

@@ -5,7 +5,7 @@
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from datetime import UTC, date, datetime, time
 from itertools import pairwise
 
@@ -13,6 +13,7 @@ from memory.conversations.field_names import is_field_name
 from memory.conversations.turns import Turn
 from memory.errors import InvalidInput
 from memory.files.dates import ORDERS, full_year
+from memory.files.readers.chat_lines import messages, opening_messages, with_title
 from memory.files.records import Row, Said
 from memory.files.source import Source
 
@@ -27,6 +28,7 @@ AFTERNOON = (
 HALF_DAY = f"{MORNING}|{AFTERNOON}"
 YEAR_FIRST_CLOCKS = ("오전", "오후", "午前", "午後")  # Korean and Japanese.
 HEADER = re.compile(
+    "\u200e*"
     r"(?P<bracket>\[)?(?P<a>\d{1,4})(?P<separator>[-/.]) ?(?P<b>\d\d?)[-/.] ?(?P<c>\d{1,4})\.?(?: ?г\.)?[,،]? "
     rf"(?:(?:klo|kl\.|à|um|às|at) )?(?:(?P<before>{HALF_DAY}) ?)?"
     rf"(?P<hour>\d\d?)(?:[:.]| h )(?P<minute>\d\d)(?:[:.](?P<second>\d\d))?(?: Uhr)?(?: ?(?P<after>{HALF_DAY}))?"
@@ -40,7 +42,6 @@ SENDER = re.compile(
 )
 # iOS puts a left-to-right mark before all that the app itself wrote, in every language.
 APP_MARK = "\u200e"
-SPACES = str.maketrans("\u202f\u00a0", "  ", "\u200f\u202a\u202b\u202c\u2068\u2069")
 # Android has no such mark.
 PLACEHOLDER = re.compile(
     r"<[^<>]{2,60}>|null|\S+\.\w{2,4} \([^()]{4,30}\)|.+\.\w{2,4} \(file attached\)"
@@ -61,9 +62,7 @@ EDITED = re.compile(r" ?<[^<>]{0,40}(?:edit|édit|bearbeitet|modifi|bewerkt|из
 
 def recognises(source: Source) -> bool:
     """A log has such headers too, but its senders are levels and programs."""
-    lines = [line for line in source.head.splitlines()[:500] if line.strip()]
-    found = list(messages(lines))
-    if not found or found[0][0] != 1:
+    if not (found := opening_messages(source, HEADER.match)):
         return False
     if re.search(r"whatsapp|_chat\.txt$", source.name.rpartition("/")[2], re.IGNORECASE):
         return True
@@ -82,8 +81,11 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Row]:
-    order = source.date_order or date_order(source)
-    for number, header, text in messages(source.lines()):
+    return with_title(source, HEADER.match, rows(source, source.date_order or date_order(source)))
+
+
+def rows(source: Source, order: str) -> Iterator[Row]:
+    for number, header, text in messages(source.lines(), HEADER.match):
         if not (sender := SENDER.match(text := text.lstrip(APP_MARK))):
             continue
         try:
@@ -95,22 +97,6 @@ def read(source: Source) -> Iterator[Row]:
             )
         else:
             yield f"line {number}", Said(Turn(words_of(text[sender.end() :]), sender[1].strip(), time=sent))
-
-
-def messages(lines: Iterable[str]) -> Iterator[tuple[int, re.Match[str], str]]:
-    """Each message's line number, its header, and all that follows until the next header."""
-    start, header, body = 0, None, []
-    for number, line in enumerate(lines, 1):
-        line = line.translate(SPACES).rstrip()
-        if opening := HEADER.match(line.replace(APP_MARK, "")):
-            if header:
-                yield start, header, "\n".join(body)
-            marks = len(line) - len(line.lstrip(APP_MARK))
-            start, header, body = number, opening, [line[marks + opening.end() :]]
-        else:
-            body.append(line)
-    if header:
-        yield start, header, "\n".join(body)
 
 
 def words_of(text: str) -> str:
@@ -125,7 +111,7 @@ def words_of(text: str) -> str:
 
 def date_order(source: Source) -> str:
     """The one order in which every date exists and, if that leaves several, in which time runs forward."""
-    headers = {numbers_of(header): header for _, header, _ in messages(source.lines())}
+    headers = {numbers_of(header): header for _, header, _ in messages(source.lines(), HEADER.match)}
     if not headers:
         raise source.error("No line starts with a date and a time, as a WhatsApp message does.")
     first = next(iter(headers.values()))
