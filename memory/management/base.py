@@ -3,12 +3,14 @@
 import dataclasses
 import json
 import re
+import sys
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import OperationalError, ProgrammingError
 from psycopg.errors import UndefinedTable
+from tqdm import tqdm
 
 from memory.errors import HindsightError
 from memory.events.actors import Actor, acting, current_actor
@@ -44,6 +46,10 @@ class HindsightCommand(BaseCommand):
 
     def add_json_argument(self, parser: CommandParser) -> None:
         parser.add_argument("--json", action="store_true", help="print the result as JSON")
+
+    def warn(self, message: str) -> None:
+        with tqdm.external_write_mode(file=sys.stderr):
+            self.stderr.write(TERMINAL_CONTROLS.sub("\N{REPLACEMENT CHARACTER}", message), self.style.WARNING)
 
     def report(self, result: Any, text: str) -> None:
         """Print `result` under `--json`, otherwise `text`, in which stored text cannot steer the terminal."""

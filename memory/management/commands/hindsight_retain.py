@@ -4,7 +4,6 @@ from typing import Any
 from django.core.management.base import CommandError, CommandParser
 from django.template.defaultfilters import pluralize
 from django.utils.text import Truncator
-from tqdm import tqdm
 
 from memory.errors import InvalidInput
 from memory.files import FilesResult, retain_files
@@ -13,7 +12,7 @@ from memory.files.formats import READERS
 from memory.files.paths import sources_at
 from memory.files.preview import FilePreview, Preview, preview_files
 from memory.index.suggestion import suggestions_by_bank
-from memory.management.base import TERMINAL_CONTROLS, HindsightCommand
+from memory.management.base import HindsightCommand
 
 SHOWN_FILES = 20
 SHOWN_CHARACTERS = 160
@@ -81,10 +80,6 @@ class Command(HindsightCommand):
         self.report(result, summary(result, options["background"]))
         for suggestion in suggestions_by_bank([result.bank_id]).values():
             self.warn(suggestion)
-
-    def warn(self, message: str) -> None:
-        with tqdm.external_write_mode(file=sys.stderr):
-            self.stderr.write(TERMINAL_CONTROLS.sub("\N{REPLACEMENT CHARACTER}", message), self.style.WARNING)
 
 
 def pairs(given: list[str], option: str) -> dict[str, str]:
