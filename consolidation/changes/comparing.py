@@ -13,7 +13,7 @@ from memory.models import Bank, MemoryUnit, Supersession
 
 # The confidence that a link needs, that a merge needs in each direction, and that recall is still told of.
 LINK_CONFIDENCE = 0.9
-SAME_CONFIDENCE = 0.7
+SAME_CONFIDENCE = 0.6
 POSSIBLE_CONFIDENCE = 0.2
 
 

@@ -10,6 +10,8 @@ from memory.text.words import STOP_WORDS
 
 MONTH_NAMES = frozenset(MONTHS)
 NUMBER = re.compile(r"\d+(?:[.,:/-]\d+)*")
+TEN_NAMES = ["thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"]  # `gist` reads up to twenty.
+TENS = re.compile(rf"\b({'|'.join(TEN_NAMES)})\b(?: (\d)\b)?")
 NAME = re.compile(r"(?<=[\w,] )[A-Z]\w+")
 CAPITALISED = re.compile(r"\b[A-Z]\w+")
 # A sign before a number, a short unit after one, and a letter that stands for a name, as in "gate B".
@@ -21,10 +23,8 @@ LETTER = re.compile(r"(?<=\w )[A-HJ-Z]\b")
 NO_UNITS = (STOP_WORDS | MONTH_NAMES | {"st", "nd", "rd", "th"}) - {"am"}
 NEAR_SPELLING = 0.75
 # Words of which one in the place of the other changes who is meant, when, or whether at all.
-OPPOSED = (
-    ({"he", "him", "his"}, {"she", "her", "hers"}),
-    ({"am", "is", "are"}, {"was", "were"}),
-)
+HE, SHE = {"he", "him", "his"}, {"she", "her", "hers"}
+TENSES = {"am", "is", "are", "was", "were"}
 NEGATIONS = {"not", "no", "never"}
 
 
@@ -35,7 +35,7 @@ def same_details(a: str, b: str) -> bool:
     names = {name.casefold() for name in NAME.findall(f"{a}\n{b}")}
     if marks(a) != marks(b) or differing & names:
         return False
-    if any(one & differing and other & differing for one, other in OPPOSED):
+    if (HE & differing and SHE & differing) or (differing and differing <= TENSES):
         return False
     if (
         len(only_ours) == len(only_theirs) == 1
@@ -52,10 +52,14 @@ def same_details(a: str, b: str) -> bool:
     return values[0] == values[1] and NEGATIONS.isdisjoint(ours) == NEGATIONS.isdisjoint(theirs)
 
 
+def in_digits(tens: re.Match[str]) -> str:
+    return f"{TEN_NAMES.index(tens[1]) + 3}{tens[2] or 0}"
+
+
 def marks(text: str) -> set[str]:
     """Numbers, signs, currencies, units and letters."""
     return {
-        *NUMBER.findall(gist(text)),
+        *NUMBER.findall(TENS.sub(in_digits, gist(text))),
         *SIGN.findall(text),
         *LETTER.findall(text),
         *(mark for mark in text if unicodedata.category(mark) == "Sc"),

@@ -26,7 +26,10 @@ LASTING_BONUS = 0.2
 UNRELATED = ("The kiln needs a new door.", "Owls hunt at dusk.", "Taxes are due in April.")
 # From another speaker, these mean other people.
 PERSONAL = re.compile(r"\b(?:I|me|my|we|us|our|you|your)\b", re.IGNORECASE)
-DATE = re.compile(rf"\d+[-./]\d+[-./]\d+|(?:\d+\w* )?\b(?:{'|'.join(MONTHS)})\b(?:,? \d+\w*)*", re.IGNORECASE)
+DATE = re.compile(
+    rf"\b\d{{1,4}}[-./]\d\d?[-./]\d{{1,4}}|\b(?:\d\w{{0,3}} )?(?:{'|'.join(MONTHS)})\b(?:,? \d\w{{0,3}}){{0,2}}",
+    re.IGNORECASE,
+)
 
 
 class Pair(NamedTuple):

@@ -9,6 +9,7 @@ from consolidation.changes.details import same_details
     "pair",
     [
         "Tom has two children. | Tom has three children.",
+        "The firm has forty vans. | The firm has fifty vans.",
         "The sack holds 5 kg. | The sack holds 5 lb.",
         "The call is at 6 am. | The call is at 6 pm.",
         "It costs $1.50. | It costs €1.50.",
@@ -34,6 +35,7 @@ def test_a_different_detail_is_never_left_to_the_model(pair):
     "pair",
     [
         "Tom has two children. | Tom is a father of 2.",
+        "The firm has 46 vans. | Forty-six vans belong to the firm.",
         "The lease ends on 30 June. | The lease expires on June 30.",
         "I don't drink alcohol. | I never touch alcohol.",
         "Sam reports to Julia. | Julia is Sam's manager.",

@@ -95,6 +95,12 @@ class Network(nn.Module):
         scale, bias = (self.base[f"{name}.LayerNorm.{part}"] for part in ("weight", "bias"))
         return functional.layer_norm(value, scale.shape, scale, bias, self.config["layer_norm_eps"])
 
+    @torch.no_grad()
+    def load(self, path: Path) -> None:
+        stored = load_file(path)
+        for name, weight in self.added.items():
+            weight.copy_(stored[name])
+
     def save(self, path: Path, temperature: float) -> None:
         """With the head that it replaces, by which the product knows the model that the additions fit."""
         weights = {
