@@ -11,6 +11,7 @@ class Conf:
     LLM_MODEL: str = ""
     LLM_PROVIDER: str = ""
     LLM_OPTIONS: dict[str, Any] = {}
+    LLM_HEADERS: dict[str, Any] = {}
     LLM_TIMEOUT: float = 180
     LLM_CONCURRENCY: int = 4
     DAILY_TOKEN_CAP: int = 0

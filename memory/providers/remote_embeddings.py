@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from memory.conf import conf
 from memory.errors import ProviderError, ProviderUnavailable
 from memory.providers.embeddings import Embedder
 from memory.providers.llm import transport
@@ -70,9 +71,10 @@ class RemoteEmbedder(Embedder):
         return True
 
     def _post(self, texts: list[str], budget: transport.Budget) -> dict[str, Any]:
-        create = transport.client().embeddings.with_streaming_response.create
+        # Where the URL is also the chat model's, the deployment that it names is not ours.
+        url = transport.endpoint("embeddings", self.model if conf.LLM_MODEL and not conf.LLM_PROVIDER else "")
         body = {"model": self.model, "input": texts, "encoding_format": "float"}
-        return budget.run(lambda: transport.post(create, budget.seconds, **body))
+        return budget.run(lambda: transport.post(url, body, budget.seconds))
 
 
 def _cut(text: str, size: int) -> str:

@@ -1,7 +1,5 @@
 import logging
 import socket
-import subprocess
-import sys
 import time
 import traceback
 from email.utils import formatdate
@@ -247,6 +245,9 @@ def test_stored_text_cannot_leave_its_string_or_spell_a_role_marker(server):
         ("LLM_BASE_URL", "localhost:1"),
         ("LLM_BASE_URL", "http://[oops"),
         ("LLM_API_KEY", "sk-one\ntwo"),
+        ("LLM_BASE_URL", "http://localhost:99999"),
+        ("LLM_HEADERS", ["X-Team"]),
+        ("LLM_HEADERS", {"X-Team": "one\ntwo"}),
         ("LLM_OPTIONS", [1]),
         ("LLM_OPTIONS", {"max_tokens": None}),
         ("LLM_TIMEOUT", 0),
@@ -306,9 +307,3 @@ def test_refused_or_malformed_embeddings_are_an_error(server, answer):
     with pytest.raises(ProviderError):
         RemoteEmbedder("small").encode(["a"])
     assert len(server.requests) == 1
-
-
-@pytest.mark.slow
-def test_the_sdk_is_not_imported_until_a_model_is_called():
-    code = "import sys, django; django.setup(); import consolidation.api; sys.exit('openai' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -64,8 +64,9 @@ def _provider(path: str, settings: str) -> Provider:
 
 
 def system_message(instructions: str, form: str = "", correction: str = "") -> str:
+    """What changes comes last, since services cache the start that prompts share."""
     shape = form and f"Reply with JSON alone, on one line, in this form:\n{form}"
-    return f"{masked(instructions)}\n\n{DATA_RULE}\n{correction}{shape}".strip()
+    return f"{masked(instructions)}\n\n{DATA_RULE}\n{shape}\n{correction}".strip()
 
 
 def as_data(data: Any) -> str:
@@ -135,8 +136,7 @@ class LLM:
         tries: int,
         **extras: Any,
     ) -> T:
-        provider, budget, correction = get_provider(), Budget(), ""
-        step = provider.format_step
+        provider, budget, correction, step = get_provider(), Budget(), "", 0
         while True:
             messages = [
                 {"role": "system", "content": system_message(instructions, form, correction)},
@@ -152,15 +152,13 @@ class LLM:
             except (TooLong, Declined):
                 raise
             except BadReply as error:
-                if isinstance(error, NotJSON):
-                    provider.schema_ignored(request)
-                    step = max(step, provider.format_step) + 1
+                step += isinstance(error, NotJSON)
                 tries -= 1
                 if not tries or budget.spent:
                     raise
-                correction = f"Your last attempt was rejected. {error}\n"
+                correction = f"Your last attempt was rejected. {error}"
             else:
-                provider.format_step = max(provider.format_step, step)
+                provider.answered(request)
                 return result
 
     def _send(self, provider: Provider, request: Request, budget: Budget, check: Callable[[Reply], T]) -> T:
@@ -189,6 +187,9 @@ class LLM:
                     call.outcome = Outcome.UNAVAILABLE if down else Outcome.REFUSED
                 raise
             self._count(call, reply, prompt, granted)
+            call.outcome = Outcome.BAD_REPLY
+            if reply.fault:
+                raise reply.fault
             if reply.refused:
                 call.outcome = Outcome.REFUSED
                 raise Declined("The model declined to work on the text.")
@@ -198,7 +199,6 @@ class LLM:
                     message = "The daily token cap is reached: it left too little room for the reply."
                     raise SpendingCapReached(message, spending.next_look())
                 raise TooLong(f"The model's reply was cut off at its limit of {granted:,} tokens.")
-            call.outcome = Outcome.BAD_REPLY
             result = check(reply)
             call.outcome = Outcome.OK
             return result

@@ -16,7 +16,7 @@ class Request:
     timeout: float
     schema: dict[str, Any] | None = None
     tools: list[dict[str, Any]] = field(default_factory=list)
-    format_step: int = 0  # How many of the ways to ask for JSON to pass over, the strictest first.
+    format_step: int = 0  # How many replies came in prose. Each calls for a looser way to ask for JSON.
 
 
 @dataclass(frozen=True)
@@ -33,12 +33,11 @@ class Reply:
     refused: bool = False
     input_tokens: int | None = None
     output_tokens: int | None = None
+    fault: BadReply | None = None  # Why a reply that was paid for must not be used.
 
 
 class Provider:
     """One instance serves every thread of a process."""
-
-    format_step = 0  # Raised only once a later step has drawn a valid reply.
 
     def complete(self, request: Request) -> Reply:
         """Ask once. Raise `ProviderUnavailable` if asking again may help, otherwise `ProviderError`."""
@@ -48,8 +47,8 @@ class Provider:
         """The most output to pay for when the answer itself should take `answer_tokens`."""
         return answer_tokens + REASONING_TOKENS
 
-    def schema_ignored(self, request: Request) -> None:
-        """Called when a request with a schema was answered in prose."""
+    def answered(self, request: Request) -> None:
+        """Called when the reply to `request` has passed every check."""
 
 
 class Unanswered(ProviderUnavailable):

@@ -1,4 +1,4 @@
-"""What chat and embeddings share: the SDK client, a deadline, one retry budget, and errors that quote nothing."""
+"""What chat and embeddings share: the HTTP client, a deadline, one retry budget, and errors that quote nothing."""
 
 import contextvars
 import functools
@@ -13,17 +13,15 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from email.utils import parsedate_to_datetime
-from typing import TYPE_CHECKING, Any, TypeVar
-from urllib.parse import parse_qsl, urlsplit
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
+import httpx
 from django.db import connections
 
 from memory.conf import conf
 from memory.errors import Misconfigured, ProviderError, ProviderUnavailable
 from memory.providers.llm.contract import Unanswered
-
-if TYPE_CHECKING:
-    import openai
 
 T = TypeVar("T")
 logger = logging.getLogger("memory.llm")
@@ -33,6 +31,8 @@ FIRST_PAUSE = 0.5
 LONGEST_PAUSE = 30  # A longer wait belongs in the queue, where it holds no worker.
 LONGEST_RETRY_AFTER = 24 * 3600
 MAX_RESPONSE_BYTES = 64 * 2**20
+OPENAI_URL = "https://api.openai.com/v1"
+HEADER = re.compile(r"[\w-]+: [!-~]+( +[!-~]+)*", re.ASCII)
 HINTS = {
     401: "Check HINDSIGHT_LLM_API_KEY.",
     402: "Check the account's credit.",
@@ -119,7 +119,8 @@ def out_of_time() -> Unanswered:
 
 
 def redact(text: str) -> str:
-    for secret in (conf.LLM_API_KEY.strip(), urlsplit(conf.LLM_BASE_URL).password):
+    headers = conf.LLM_HEADERS.values() if isinstance(conf.LLM_HEADERS, dict) else ()
+    for secret in (conf.LLM_API_KEY.strip(), urlsplit(conf.LLM_BASE_URL).password, *map(str, headers)):
         if secret:
             # A short placeholder key must not be cut out of the middle of ordinary words.
             edge = r"\b" if len(secret) < 8 else ""
@@ -127,63 +128,64 @@ def redact(text: str) -> str:
     return text
 
 
-def client() -> "openai.OpenAI":
+def endpoint(route: str, deployment: str = "") -> httpx.URL:
+    """Azure picks the model by the deployment in the path, and `deployment` takes that one's place."""
     try:
-        url = urlsplit(conf.LLM_BASE_URL or "https://api.openai.com/v1")
-        usable = url.scheme in ("http", "https") and url.hostname and url.port != 0
-    except ValueError:
+        url, parts = httpx.URL(conf.LLM_BASE_URL or OPENAI_URL), urlsplit(conf.LLM_BASE_URL)
+        usable = url.scheme in ("http", "https") and url.host and parts.port != 0
+    except (ValueError, httpx.InvalidURL):
         usable = False
-    if not usable or not conf.LLM_BASE_URL.isprintable():
+    if not usable:
         raise Misconfigured("HINDSIGHT_LLM_BASE_URL must be a URL such as http://localhost:11434/v1.")
-    if not re.fullmatch(r"[!-~]*", conf.LLM_API_KEY.strip()):
-        raise Misconfigured("HINDSIGHT_LLM_API_KEY holds a space or a character that no key has.")
     if not (conf.LLM_BASE_URL or conf.LLM_API_KEY):
         raise Misconfigured("Set HINDSIGHT_LLM_BASE_URL, or HINDSIGHT_LLM_API_KEY to use OpenAI.")
-    return _client(url.geturl(), conf.LLM_API_KEY.strip(), os.getpid())
+    path = url.raw_path.decode().partition("?")[0].rstrip("/")
+    if deployment and "/deployments/" in path:
+        path = f"{path.rpartition('/')[0]}/{deployment}"
+    return url.copy_with(path=f"{path}/{route}")
+
+
+def headers_for(url: httpx.URL) -> httpx.Headers:
+    key, extra = conf.LLM_API_KEY.strip(), conf.LLM_HEADERS
+    if not re.fullmatch(r"[!-~]*", key):
+        raise Misconfigured("HINDSIGHT_LLM_API_KEY holds a space or a character that no key has.")
+    if not (isinstance(extra, dict) and all(HEADER.fullmatch(f"{n}: {value}") for n, value in extra.items())):
+        raise Misconfigured('HINDSIGHT_LLM_HEADERS must be a JSON object, such as {"X-Team": "support"}.')
+    headers = httpx.Headers({"authorization": f"Bearer {key or 'none'}"})
+    if key and "api-version" in url.params:
+        headers["api-key"] = key  # Azure's header.
+    headers.update({name: str(value) for name, value in extra.items()})
+    return headers
 
 
 @functools.lru_cache(maxsize=1)
-def _client(base_url: str, key: str, pid: int) -> "openai.OpenAI":
+def _client(pid: int) -> httpx.Client:
     """`pid` keeps a forked worker off its parent's sockets."""
-    import openai  # Takes most of a second, which a process that calls no model should not pay.
-
-    url = urlsplit(base_url)
-    query = dict(parse_qsl(url.query))  # Left in the URL, it would come before the SDK's `/chat/completions`.
-    return openai.OpenAI(
-        base_url=url._replace(query="").geturl(),
-        # Given no key, the SDK would send the environment's OPENAI_API_KEY to whatever server this is.
-        api_key=key or "none",
-        default_query=query,
-        default_headers={"api-key": key} if key and "api-version" in query else None,  # Azure's header.
-        max_retries=0,
-    )
+    return httpx.Client(follow_redirects=True)
 
 
-def post(create: Callable[..., Any], timeout: float, **body: Any) -> dict[str, Any]:
-    """Send one request through a `with_streaming_response` method of the SDK and return the JSON it got."""
-    import openai
-
-    deadline = time.monotonic() + timeout
-    received = bytearray()
-    host = urlsplit(conf.LLM_BASE_URL).netloc.rpartition("@")[2] or "api.openai.com"
+def post(url: httpx.URL, body: dict[str, Any], seconds: float) -> dict[str, Any]:
+    """Send one request and return the JSON that it got."""
+    deadline = time.monotonic() + seconds
+    timeout = httpx.Timeout(seconds, connect=min(seconds / 2, 10))
+    client, host, received = _client(os.getpid()), url.netloc.decode(), bytearray()
     try:
-        with create(timeout=openai.Timeout(timeout, connect=min(timeout / 2, 10)), **body) as response:
+        with client.stream("POST", url, json=body, headers=headers_for(url), timeout=timeout) as response:
             for piece in response.iter_bytes():
                 received += piece
                 # Hanging up tells the service to stop, and ends a thread whose caller has given up.
                 if time.monotonic() > deadline or len(received) > MAX_RESPONSE_BYTES:
                     raise out_of_time()
-    except openai.APIStatusError as error:
-        raise _status_error(error.status_code, error.response.text, error.response.headers) from None
-    except ProviderError:
-        raise
-    except Exception as error:  # While the body is read, the HTTP library's own errors come through.
-        cause = type(error.__cause__ if isinstance(error, openai.APIConnectionError) else error).__name__
-        if cause.startswith(("Connect", "Proxy", "Pool")):
-            raise ProviderUnavailable(f"Cannot connect to the model service at {host} ({cause}).") from None
-        if "Timeout" in cause:
-            raise out_of_time() from None
+    except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, httpx.PoolTimeout) as error:
+        cause = type(error).__name__
+        raise ProviderUnavailable(f"Cannot connect to the model service at {host} ({cause}).") from None
+    except httpx.TimeoutException:
+        raise out_of_time() from None
+    except httpx.HTTPError as error:
+        cause = type(error).__name__
         raise Unanswered(f"The connection to the model service at {host} broke ({cause}).") from None
+    if not response.is_success:
+        raise _status_error(response.status_code, received.decode(errors="replace"), response.headers)
     try:
         answer = json.loads(received)
     except (ValueError, RecursionError):
@@ -202,6 +204,8 @@ def _status_error(status: int, detail: str, headers: Any) -> ProviderError:
         status = 401
     if status == 429 and "insufficient_quota" in detail:
         status = 402
+    if status == 429 and "Request too large" in detail:  # For a minute's tokens. Groq says so with 413.
+        status = 413
     if status in (408, 409, 429) or status >= 500:
         state = "is rate limiting" if status == 429 else "is unavailable"
         Rejected(status, redact(detail)).log()
