@@ -13,6 +13,7 @@ from django.db import DataError, IntegrityError, ProgrammingError, models, trans
 
 from consolidation.archive.lines import UNCHANGED, Row, read_lines
 from consolidation.archive.tables import FORMAT, TABLES, VERSION, ArchiveResult, Table
+from consolidation.archive.upgrading import FIRST_CURRENT_VERSION, mark_corrected, upgrade_row
 from consolidation.mental_models import schedule
 from consolidation.models import MentalModel
 from memory import signals
@@ -78,6 +79,7 @@ class Importer:
     def __init__(self, bank_id: str, header: Row) -> None:
         self.bank_id = bank_id
         self.renamed = bank_id != header.get("bank")
+        self.outdated = header["version"] < FIRST_CURRENT_VERSION
         self.vectors = Vectors()
         self.same_model = header.get("embedding") == self.vectors.space.signature
 
@@ -96,9 +98,13 @@ class Importer:
                 # Reading past the last line is what makes gzip compare its checksum.
                 if next(lines, None) or counts != Counter(row["rows"]) or counts["bank"] != 1:
                     raise InvalidInput(f"The archive's rows do not match its closing line. {UNCHANGED}")
+                if self.outdated:
+                    mark_corrected(self.bank_id)
                 self.resume_work()
                 record(self.bank_id, "import", counts=counts)
                 return ArchiveResult(self.bank_id, {name: counts[name] for name in tables})
+            if self.outdated:
+                upgrade_row(name, row)
             batch.append(row)
             current, size = name, size + length
             counts[name] += 1

@@ -63,7 +63,7 @@ TABLES = [
         memory.Passage,
         "bank",
         "id document position text starts_item speaker context timestamp utc_offset tags metadata key "
-        "strategy corrected role words heading fact_type cut_version "
+        "strategy corrected role words heading fact_type "
         "observation_scopes entities extracted extraction_error created_at original",
     ),
     Table(

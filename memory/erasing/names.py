@@ -83,7 +83,7 @@ class ByEntity(Selection):
 
     def takes_item(self, document_id: str, item: Item) -> bool:
         linked = any(name_key(name) in self.keys for name, _ in item["entities"])
-        return linked or bool(re.search(self.pattern, item.get("title", "")))
+        return linked or bool(re.search(self.pattern, item["title"]))
 
     def takes_passage(self, passage: Passage) -> bool:
         return bool(re.search(self.pattern, f"{passage.spoken_text} {passage.text}"))

@@ -9,7 +9,6 @@ from memory.erasing.copies import Quotations
 from memory.erasing.selection import ByDocuments, Selection
 from memory.models import Bank, Passage
 from memory.retain.cutting import cut
-from memory.retain.earlier_cuts import items_of
 from memory.retain.erased import erased_from, note_erased, without_erased
 from memory.retain.items import Item, Submitted
 from memory.retain.payload import edit_waiting
@@ -19,6 +18,15 @@ class Divided(NamedTuple):
     item: Item
     going: list[Item]
     staying: list[Item]
+
+
+def items_of(passages: list[Passage]) -> list[list[Passage]]:
+    items: list[list[Passage]] = []
+    for passage in passages:
+        if passage.starts_item or not items:
+            items.append([])
+        items[-1].append(passage)
+    return items
 
 
 def divide(selection: Selection, entry: Submitted, submitted_at: datetime) -> Iterator[Divided]:
@@ -65,7 +73,7 @@ def cut_chosen(selection: Selection, quotations: Quotations) -> tuple[int, set[s
         quotations.look_for(item["content"] for item in going)
         if going and not selection.takes_whole_documents:
             digests = note_erased(bank.pk, cut(bank, entry | {"items": going}, submitted_at))
-            entry["cut"] = [*entry.get("cut", ()), *digests]
+            entry["cut"] = [*entry["cut"], *digests]
         if not entry["items"]:
             emptied.add(entry["document_id"])
 
@@ -86,14 +94,14 @@ def cut_erased(bank: Bank) -> tuple[int, set[str]]:
         sent = cut(bank, entry, submitted_at)
         by_item, before = items_of(sent), {passage: erased.digest_of(passage) for passage in sent}
         stored = list(bank.passages.filter(document__external_id=name).order_by("position"))
-        kept = {p: erased.digest_of(p) for p in without_erased(erased, stored, sent, entry.get("cut", ()))}
+        kept = {p: erased.digest_of(p) for p in without_erased(erased, stored, sent, entry["cut"])}
         items = []
         for item, passages in zip(entry["items"], by_item, strict=True):
             whole = all(kept.get(passage) == before[passage] for passage in passages)
             items += [item] if whole else as_items(item, [p for p in passages if p in kept])
             touched += not whole
         if gone := Counter(before.values()) - Counter(kept.values()):
-            entry["items"], entry["cut"] = items, [*entry.get("cut", ()), *gone.elements()]
+            entry["items"], entry["cut"] = items, [*entry["cut"], *gone.elements()]
         if not items:
             emptied.add(name)
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 
 from memory.errors import InvalidInput
 from memory.files.bundles import is_zip, unzipped
-from memory.files.earlier_reading import as_stored_earlier
 from memory.files.read import EmptyFile, check_options, read_items
 from memory.files.records import Record
 from memory.files.source import Source
 from memory.files.spool import Spool
 from memory.inputs.values import clean_text
+from memory.models import Passage
 from memory.retain.parts import Parts
 
 
@@ -46,9 +46,7 @@ class Intake:
     def add(self, source: Source) -> None:
         try:
             names = {name := document_id_of(source)}
-            items = as_stored_earlier(self.bank_id, name, source) or read_items(
-                source, self.skip if self.skip_bad else None
-            )
+            items = read_items(source, self.skip if self.skip_bad else None)
             self.spool.add(self.in_documents(items, source, name, names))
         except EmptyFile as error:
             (self.skip if source.may_be_empty else self.refuse_or_skip)(error)
@@ -66,9 +64,11 @@ class Intake:
         """Each item, and for a turn of a conversation what tells it from the same turn in another file."""
         parts: dict[tuple[str, str], Parts] = {}
         last, repeats = "", Counter[str]()
+        # A correction stays with its document, so the conversations of such a file are not moved out of it.
+        stays = Passage.objects.filter(bank=self.bank_id, document__external_id=name, corrected=True).exists()
         for item in items:
             conversation, part = clean_text(item.pop("conversation", "")), item.pop("part", "")
-            whole, identity = conversation or name, None
+            whole, identity = name if stays else conversation or name, None
             if "document_id" in item:
                 item["document_id"] = clean_text(item["document_id"])
             elif item.get("update_mode") != "append":

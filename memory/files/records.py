@@ -172,7 +172,8 @@ def no_content(record: Record, renamed: Mapping[str, str]) -> str:
 
 def spoken(turn: Turn) -> Record:
     """The fields of an item that say what was said, and by whom."""
-    text, speaker = normalized("NFC", COLOUR_CODE.sub("", turn.text).strip()), speaker_name(turn.speaker)
+    text = normalized("NFC", COLOUR_CODE.sub("", turn.text).strip())
+    speaker = speaker_name(COLOUR_CODE.sub("", str(turn.speaker or "")))
     if not speaker:
         return {"content": text}
     return {"content": f"{speaker}: {text}", "speaker": speaker, "role": turn.role}

@@ -72,9 +72,6 @@ class Passage(models.Model):
         db_default="",
         help_text="Of its facts, if the caller stated it.",
     )
-    cut_version = models.PositiveSmallIntegerField(
-        default=1, db_default=1, editable=False, help_text="Of the rules that cut it from its item."
-    )
     strategy = models.CharField(
         max_length=100, blank=True, default="", db_default="", help_text="The retain strategy that it named."
     )

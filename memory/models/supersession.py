@@ -83,3 +83,12 @@ class PossibleChange(models.Model):
         db_table = "hindsight_possible_change"
         default_permissions = ()
         constraints = [models.UniqueConstraint(fields=["old", "new"], name="hindsight_possible_change_once")]
+
+
+def ruled_on(units: models.QuerySet[MemoryUnit]) -> models.QuerySet[MemoryUnit]:
+    """Those that a person has corrected, hidden, linked or unlinked."""
+    rulings = Supersession.objects.filter(models.Q(decided_by="person") | models.Q(undone_at__isnull=False))
+    touched = models.Q(edited_at__isnull=False) | models.Q(invalidated_at__isnull=False)
+    return units.filter(
+        touched | models.Q(pk__in=rulings.values("old")) | models.Q(pk__in=rulings.values("new"))
+    )

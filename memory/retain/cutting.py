@@ -16,8 +16,6 @@ from memory.retain.items import Item, Submitted
 from memory.text.chunking import FRONT_MATTER, chunk
 from memory.text.roles import MACHINE_ROLES, SYSTEM
 
-# Stored with each passage. Raise it when the same text would be cut or read differently: see `earlier_cuts`.
-CUT_VERSION = 2
 JSON_ESCAPE = re.compile(r'\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|\\u[0-9a-fA-F]{4}|\\["\\/bfnrt]')
 WIKI_LINK = re.compile(r"\[\[([^\[\]|\n\"{]{1,200})(?:\|([^\[\]\n]{1,200}))?\]\]")
 
@@ -46,9 +44,9 @@ def cut(bank: Bank, submitted: Submitted, submitted_at: datetime) -> list[Passag
                 speaker=piece.turn.speaker,
                 role=piece.turn.role,
                 heading=piece.heading,
-                fact_type=item.get("fact_type") or "",
-                key=item.get("key") or "",
-                strategy=item.get("strategy") or "",
+                fact_type=item["fact_type"],
+                key=item["key"],
+                strategy=item["strategy"],
                 context=item["context"],
                 timestamp=when,
                 utc_offset=int(((when and when.utcoffset()) or timedelta()).total_seconds()),
@@ -56,7 +54,6 @@ def cut(bank: Bank, submitted: Submitted, submitted_at: datetime) -> list[Passag
                 metadata=item["metadata"],
                 observation_scopes=item["observation_scopes"],
                 entities=item["entities"],
-                cut_version=CUT_VERSION,
                 created_at=submitted_at,
             )
             passage.item_timestamp = said_at(Turn(""), item)
@@ -81,8 +78,8 @@ def speakers_of(items: list[Item]) -> set[str]:
 
 def pieces_of(item: Item, known: Collection[str] = ()) -> list[Piece]:
     content = item["content"]
-    if speaker := item.get("speaker"):
-        turns = [(0, with_sender(Turn(content.removeprefix(f"{speaker}:"), speaker, item.get("role", ""))))]
+    if speaker := item["speaker"]:
+        turns = [(0, with_sender(Turn(content.removeprefix(f"{speaker}:"), speaker, item["role"])))]
     elif (front := FRONT_MATTER.match(content)) and (body := content[front.end() :]).strip():
         turns = [
             (0, Turn("", role=SYSTEM)),
@@ -94,7 +91,7 @@ def pieces_of(item: Item, known: Collection[str] = ()) -> list[Piece]:
     return [
         piece
         for (start, turn), end in zip(turns, ends, strict=True)
-        for piece in located(list(cut_turn(turn, item.get("title", ""))), content[start:end], turn)
+        for piece in located(list(cut_turn(turn, item["title"])), content[start:end], turn)
     ]
 
 

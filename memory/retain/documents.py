@@ -13,8 +13,8 @@ from memory import signals
 from memory.events.recording import event, record_all
 from memory.models import Bank, Document, MemoryUnit, Passage
 from memory.models.copying import copy_in
+from memory.retain.corrected import with_corrections
 from memory.retain.cutting import cut
-from memory.retain.earlier_cuts import with_earlier_cuts
 from memory.retain.erased import erased_from, without_erased
 from memory.retain.items import Submitted
 from memory.retain.passages import Extraction, identity
@@ -53,7 +53,7 @@ class DocumentWriter:
         self.bank, self.submitted_at, self.extraction = bank, submitted_at, extraction
         self.passages = {document["document_id"]: cut(bank, document, submitted_at) for document in documents}
         self.replaced = {document["document_id"] for document in documents if not document["append"]}
-        self.cut = {document["document_id"]: document.get("cut", []) for document in documents}
+        self.cut = {document["document_id"]: document["cut"] for document in documents}
         self.prepared = False
 
     def prepare(self) -> None:
@@ -107,7 +107,7 @@ class DocumentWriter:
     ) -> None:
         later = [passage for passage in old if passage.created_at > self.submitted_at]
         old = [passage for passage in old if passage.created_at <= self.submitted_at]
-        pairs = list(with_earlier_cuts(old, new))
+        pairs = list(with_corrections(old, new))
         spoken_for = {earlier.pk for _, earlier in pairs if earlier}
         reusable: dict[Hashable, deque[Passage]] = defaultdict(deque)
         for passage in old:

@@ -7,7 +7,7 @@ from memory.errors import BadReply
 from memory.models import Passage
 from memory.text.dates import find_window
 from memory.text.names import find_names
-from memory.text.roles import ASSISTANT, role_of_speaker
+from memory.text.roles import ASSISTANT
 
 
 @dataclass(eq=False)
@@ -30,6 +30,6 @@ def verbatim(passage: Passage) -> Fact:
     text = passage.spoken_text
     windows = (find_window(part, passage.local_time) for part in (passage.said, passage.heading))
     start, end = next(filter(None, windows), (None, None))
-    fact_type = "experience" if (passage.role or role_of_speaker(passage.speaker)) == ASSISTANT else "world"
+    fact_type = "experience" if passage.role == ASSISTANT else "world"
     names = [passage.speaker, *find_names(text)]
     return Fact(text, fact_type, start, end, [(name, "") for name in names if name])

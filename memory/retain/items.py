@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Mapping
-from typing import Any, NotRequired, TypedDict
+from typing import Any, TypedDict
 
 from memory.conversations.messages import is_message
 from memory.errors import InvalidInput
@@ -41,20 +41,19 @@ class Item(TypedDict):
     timestamp: str | None
     observation_scopes: str | list[list[str]] | None
     entities: list[list[str]]
-    # The first release queued items without these.
-    speaker: NotRequired[str]  # Then `content` starts with "Speaker: ".
-    role: NotRequired[str]
-    fact_type: NotRequired[str]
-    title: NotRequired[str]
-    key: NotRequired[str]
-    strategy: NotRequired[str]
+    speaker: str  # Then `content` starts with "Speaker: ".
+    role: str
+    fact_type: str
+    title: str
+    key: str
+    strategy: str
 
 
 class Submitted(TypedDict):
     document_id: str
     append: bool
     items: list[Item]
-    cut: NotRequired[list[int]]  # The digests of the erased passages that were cut out while it waited.
+    cut: list[int]  # The digests of the erased passages that were cut out while it waited.
 
 
 def parse_item(raw: Any) -> Item:
@@ -123,7 +122,7 @@ def parse_documents(content: Any, defaults: dict[str, Any]) -> list[Submitted]:
                 document_id = item["document_id"] or (conversation if is_message(raw) else own_id)
                 append = item["update_mode"] == "append"
                 document = documents.setdefault(
-                    document_id, Submitted(document_id=document_id, append=append, items=[])
+                    document_id, Submitted(document_id=document_id, append=append, items=[], cut=[])
                 )
                 if document["append"] and item["update_mode"] == "replace":
                     raise InvalidInput(

@@ -30,8 +30,8 @@ class Preview:
 def preview_extraction(bank: Bank, item: Mapping[str, Any], settings: Mapping[str, Any]) -> Preview:
     """`settings` are those of a strategy, and override the bank's and the item's strategy for this call."""
     check_strategy(settings)
-    require_strategy(bank, item.get("strategy"))
-    own = bank.retain_strategies.get(strategy_in_force(bank, item.get("strategy"))) or {}
+    require_strategy(bank, item["strategy"])
+    own = bank.retain_strategies.get(strategy_in_force(bank, item["strategy"])) or {}
     draft = copy.copy(bank)
     draft.retain_strategies = {DRAFT: {**own, **settings}}
     [document] = parse_documents({**item, "strategy": DRAFT}, {"tags": [], "document_id": DRAFT})

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable
 from typing import Any, TypedDict
 
-from django.db.models import Prefetch, Q, QuerySet
+from django.db.models import Prefetch, QuerySet
 
 from memory import signals
 from memory.banks.configuration import get_bank
@@ -13,8 +13,9 @@ from memory.banks.locking import under_lock
 from memory.editing.edits import get_document
 from memory.errors import BadReply
 from memory.events.recording import record
-from memory.models import AsyncOperation, Document, MemoryUnit, Mention, Passage, Supersession
+from memory.models import AsyncOperation, Document, MemoryUnit, Mention, Passage
 from memory.models.deleting import delete_rows
+from memory.models.supersession import ruled_on
 from memory.operations import queue
 from memory.operations.leases import Lease
 from memory.operations.runner import settle
@@ -98,13 +99,8 @@ def try_failed_again(operation: AsyncOperation) -> None:
 
 def _uncorrected(ids: Iterable[Any]) -> QuerySet[Passage]:
     ids = list(ids)
-    facts = MemoryUnit.objects.filter(passage__in=ids)
-    rulings = Supersession.objects.filter(Q(decided_by="person") | Q(undone_at__isnull=False))
-    touched = Q(edited_at__isnull=False) | Q(invalidated_at__isnull=False)
-    touched |= Q(pk__in=rulings.values("old")) | Q(pk__in=rulings.values("new"))
-    return Passage.objects.filter(pk__in=ids, corrected=False).exclude(
-        pk__in=facts.filter(touched).values("passage")
-    )
+    touched = ruled_on(MemoryUnit.objects.filter(passage__in=ids))
+    return Passage.objects.filter(pk__in=ids, corrected=False).exclude(pk__in=touched.values("passage"))
 
 
 def _swap(extraction: Extraction, passages: list[Passage]) -> dict[str, int]:

@@ -80,7 +80,7 @@ def retain(
     }
     if pk and (earlier := already_submitted(bank, pk)):
         return earlier
-    for name in {item.get("strategy") for document in documents for item in document["items"]}:
+    for name in {item["strategy"] for document in documents for item in document["items"]}:
         require_strategy(bank, name)
     try:
         if not background:

@@ -1,6 +1,9 @@
 """What a release stored opens whole: its database after `migrate`, and its archive after an import."""
 
+import gzip
+import io
 import os
+import re
 from pathlib import Path
 
 import psycopg
@@ -11,7 +14,7 @@ from psycopg.rows import dict_row
 from consolidation.api import import_bank
 from consolidation.health.invariants import audit
 from consolidation.models import Directive, MentalModel
-from memory.api import recall
+from memory.api import recall, retain
 from memory.models import AsyncOperation, Bank, Document, MemoryUnit
 from memory.testing import drain
 from tests.platform.processes import MANAGE, ROOT, run
@@ -42,6 +45,8 @@ def read_everything_back():
     assert "The ferry leaves at nine." in MentalModel.objects.fresh().get(name="Ferry").content
     assert Directive.objects.get().content == "Answer in one line."
     assert not AsyncOperation.objects.exclude(status="completed").exists()
+    retain("harbour", "Diesel costs 2 euros a litre.", document_id="fuel", timestamp="2025-02-02")
+    assert MemoryUnit.objects.get(document__external_id="fuel").text == "Diesel costs 3 euros a litre."
     assert not any(finding.count for finding in audit("harbour"))
 
 
@@ -51,6 +56,14 @@ def test_released_archive_imports_whole(db, real_embeddings, archive):
         import_bank(stream)
 
     read_everything_back()
+
+
+def test_the_first_archive_gets_its_roles(db, real_embeddings):
+    lines = gzip.decompress((HERE / "archive-1.jsonl.gz").read_bytes())
+    import_bank(io.BytesIO(gzip.compress(re.sub(rb'("speaker": ?)"Bo"', rb'\1"Agent"', lines))))
+
+    crane = MemoryUnit.objects.get(speaker="Agent")
+    assert (crane.role, crane.passage.role) == ("assistant", "assistant")
 
 
 @pytest.fixture
@@ -80,13 +93,19 @@ def test_released_database_migrates_whole(empty_database, dump):
     with psycopg.connect(**address, dbname=empty_database, autocommit=True, row_factory=dict_row) as database:
         database.execute(dump.read_text(encoding="utf-8"))
         before = stored_rows(database)
+        database.execute("UPDATE public.hindsight_passage SET speaker = 'Agent' WHERE speaker = 'Inés'")
 
         run([*MANAGE, "migrate"], env=env, cwd=ROOT)
 
+        renamed = "UPDATE public.hindsight_passage SET speaker = 'Inés', role = '' WHERE role = 'assistant'"
+        assert database.execute(renamed).rowcount == 1
         after = stored_rows(database)
     for table, rows in before.items():
         for row in rows:
             row.pop("indexed", None)  # A migration may ask for a unit to be indexed again.
+            row.pop("cut_version", None)
+            if "documents" in row.get("task_payload", ()):  # It gains keys, and is read back below.
+                del row["task_payload"]
             if table not in ("hindsight_bank_counter", "hindsight_scope_revision"):
                 assert any(row.items() <= kept.items() for kept in after[table]), (table, row)
     check = f"from {__name__} import read_everything_back; read_everything_back()"

@@ -20,6 +20,7 @@ UNITS["DAILY"] = "day"
 WEEKDAYS = {name[:2].upper(): name for name in day_name}
 NTH = {1: "the first", 2: "the second", 3: "the third", 4: "the fourth", 5: "the fifth", -1: "the last"}
 MAX_PEOPLE = 20
+TRAILING_SPACE = re.compile(r"(?<![ \t])[ \t]+(?=\n\S)")  # Before a folded line it counts.
 HTML = re.compile(r"<(?:br|p|a|b|ul|div|span|html)[ />]")
 
 
@@ -29,11 +30,13 @@ def is_calendar(source: Source) -> bool:
 
 def read(source: Source) -> Iterator[Row]:
     source.require_small("Split it.")
+    if not (text := TRAILING_SPACE.sub("", "".join(source.lines())).strip()):
+        return iter([])
     with needs_files_extra(source, "a calendar"):
         from icalendar import Calendar
 
         # As bytes, since it would take a short string for the path of a file to open.
-        calendars = Calendar.from_ical("".join(source.lines()).encode(), multiple=True)
+        calendars = Calendar.from_ical(text.encode(), multiple=True)
     if not calendars:
         raise source.error("The calendar has no end. Was it downloaded whole?")
     entries = (entry for calendar in calendars for entry in calendar.walk() if entry.name in KINDS)

@@ -9,6 +9,7 @@ from memory.conversations.turns import Turn
 from memory.files.readers.json_stream import each, values_at
 from memory.files.records import Row, Said
 from memory.files.source import Source
+from memory.text.words import normalized
 
 NOT_SPOKEN_TYPES = ("Call", "Subscribe", "Unsubscribe", "placeholder")
 NOT_SPOKEN_FLAGS = ("is_unsent", "isUnsent", "missed")
@@ -45,6 +46,6 @@ def turns(message: dict[str, Any]) -> Iterator[Said]:
 def repaired(text: str) -> str:
     """Meta escapes each byte of UTF-8 as if it were a character, except in encrypted chats."""
     try:
-        return text.encode("latin-1").decode()
+        return normalized("NFC", text).encode("latin-1").decode()
     except UnicodeError:
         return text

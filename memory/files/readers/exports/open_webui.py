@@ -9,7 +9,7 @@ from memory.conversations.turns import Turn
 from memory.files.readers.json_stream import branch_to, each, top_level_values
 from memory.files.records import Row, Said
 from memory.files.source import Source
-from memory.text.roles import ASSISTANT, USER
+from memory.text.roles import ASSISTANT, USER, role_named
 
 # Reasoning and tool calls are written into the reply. One that was interrupted has no end.
 NOT_SPOKEN = re.compile(r'<details\s+type=".*?(?:</details>|\Z)|\A\s*<think>.*?(?:</think>|\Z)', re.DOTALL)
@@ -32,7 +32,7 @@ def turns(saved: dict[str, Any]) -> Iterator[Said]:
     time = read_time(saved.get("created_at") or chat.get("timestamp"))
     for message in branch or chat.get("messages") or ():
         time = read_time(message.get("timestamp")) or time
-        if (role := message.get("role")) in (USER, ASSISTANT):
+        if (role := role_named(message["role"])) in (USER, ASSISTANT):
             replies = [part["content"] for part in message.get("output") or () if part["type"] == "message"]
             texts, _ = split_blocks(message.get("content") or [block for reply in replies for block in reply])
             text = "\n\n".join(texts)

@@ -28,8 +28,8 @@ AFTERNOON = (
 HALF_DAY = f"{MORNING}|{AFTERNOON}"
 YEAR_FIRST_CLOCKS = ("오전", "오후", "午前", "午後")  # Korean and Japanese.
 HEADER = re.compile(
-    "\u200e*"
-    r"(?P<bracket>\[)?(?P<a>\d{1,4})(?P<separator>[-/.]) ?(?P<b>\d\d?)[-/.] ?(?P<c>\d{1,4})\.?(?: ?г\.)?[,،]? "
+    "[ \u200e]{0,4}"
+    r"(?P<bracket>\[)?(?P<a>\d{1,4})(?P<separator>[-/.]) ?(?P<b>\d\d?)[-/.] ?(?P<c>\d{1,4})\.?(?: ?г\.)?[,،]? {1,2}"
     rf"(?:(?:klo|kl\.|à|um|às|at) )?(?:(?P<before>{HALF_DAY}) ?)?"
     rf"(?P<hour>\d\d?)(?:[:.]| h )(?P<minute>\d\d)(?:[:.](?P<second>\d\d))?(?: Uhr)?(?: ?(?P<after>{HALF_DAY}))?"
     r"(?(bracket)\] | [-–] )",

@@ -19,11 +19,11 @@ from memory.files.source import Source
 
 CLOCK, NAME = r"(?P<clock>\d\d?:\d\d:\d\d)", r"(?P<name>[^:\s][^:\t]{0,99}?)"
 FROM, TO = "From|Von|De|Da|Van|Från|Od|От", "[Tt]o|[Aa]n|[AaÀà]|[Pp]ara|aan|naar|till|do|кому"
-STAMP = rf"(?:(?P<day>\d{{4}}-\d\d-\d\d) )?{CLOCK}\s{{1,4}}"
+STAMP = rf" ?(?:(?P<day>\d{{4}}-\d\d-\d\d) )?{CLOCK}\s{{1,4}}"
 HEADERS = [
     re.compile(rf"{STAMP}(?:{FROM}) {{1,3}}{NAME} {{1,3}}(?:{TO}) [^:]{{1,150}}:(?:\s|$)"),
     re.compile(rf"{STAMP}(?:{FROM}) {{1,3}}{NAME} :(?:\s|$)"),
-    re.compile(rf"{STAMP}{NAME}:\t"),
+    re.compile(rf"{STAMP}{NAME}: ?\t"),
     re.compile(rf"{CLOCK}\t{NAME}:(?: |$)"),
     re.compile(rf"\[{NAME}\] {CLOCK}$"),
 ]
