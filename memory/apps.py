@@ -1,4 +1,7 @@
+from pathlib import Path
+
 from django.apps import AppConfig
+from django.conf import settings
 from django.db.models.signals import post_migrate, pre_migrate
 
 from memory.supervisor import defaults
@@ -17,6 +20,11 @@ class MemoryConfig(AppConfig):
         from memory import checks, wiring  # noqa: F401
         from memory.host import foreign_keys, triggers, unmigrated
         from memory.operations.tick import install_schedule
+
+        # In a clone without symbolic links, as on Windows, the link to the templates is a plain file.
+        if Path(self.path, "templates").is_file():
+            for engine in settings.TEMPLATES:
+                engine["DIRS"] = [*engine.get("DIRS", ()), Path(self.path).with_name("templates")]
 
         pre_migrate.connect(checks.create_pgvector, sender=self)
         pre_migrate.connect(unmigrated.migrate_anyway, sender=self)

@@ -16,6 +16,11 @@ from memory.conf import conf
 MIN_PGVECTOR = (0, 8)
 MIN_POSTGRES = 15
 OUR_APPS = {"hindsight_memory", "hindsight_consolidation"}
+PGVECTOR_OUT_OF_REACH = """
+SELECT quote_ident(nspname), quote_ident(current_user), quote_ident(current_database()), current_setting('search_path')
+FROM pg_extension JOIN pg_namespace ON pg_namespace.oid = extnamespace
+WHERE extname = 'vector' AND nspname <> ALL(current_schemas(true))
+"""
 
 
 @checks.register("hindsight")
@@ -172,6 +177,15 @@ def _pgvector() -> Iterator[CheckMessage]:
             else f"As the extension's owner, {update}.",
             id="hindsight.E009",
         )
+    with connection.cursor() as cursor:
+        cursor.execute(PGVECTOR_OUT_OF_REACH)
+        for schema, role, database, path in cursor.fetchall():
+            yield Error(
+                f"pgvector is in the schema {schema}, which is not on this connection's search path.",
+                f"Run `GRANT USAGE ON SCHEMA {schema} TO {role};` and "
+                f"`ALTER ROLE {role} IN DATABASE {database} SET search_path = {path}, {schema};`.",
+                id="hindsight.E015",
+            )
 
 
 def _server() -> Iterator[CheckMessage]:

@@ -9,6 +9,7 @@ __all__ = [
     "HindsightError",
     "InvalidInput",
     "Misconfigured",
+    "NoSuchBank",
     "NotFound",
     "ProviderError",
     "ProviderUnavailable",
@@ -26,6 +27,10 @@ class InvalidInput(HindsightError, ValueError):
 
 
 class NotFound(HindsightError, LookupError):
+    pass
+
+
+class NoSuchBank(NotFound):
     pass
 
 

@@ -4,16 +4,15 @@ It has no TCP port. Its socket lies inside the cluster's 0700 folder, which is a
 """
 
 import contextlib
-import fcntl
 import hashlib
 import os
-import pwd
 import shutil
 import stat
 import subprocess
 import sys
 import time
 from collections.abc import Iterator
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -23,6 +22,10 @@ from psycopg import conninfo, pq
 
 from hindsight.embedded.binaries import bin_dir
 from memory.errors import Misconfigured
+
+with contextlib.suppress(ImportError):  # Windows has neither.
+    import fcntl
+    import pwd
 
 NAME = "hindsight"
 PORT = 5432
@@ -53,6 +56,10 @@ log_checkpoints = off
 
 class Server:
     def __init__(self, data_dir: Path) -> None:
+        if not find_spec("fcntl"):
+            raise Misconfigured(
+                "The embedded PostgreSQL needs Linux, macOS or WSL. Set DATABASE_URL to your own."
+            )
         self.data_dir = data_dir
         self.cluster = data_dir / "postgres"
         self.log = self.cluster / "server.log"
@@ -203,7 +210,7 @@ class Server:
             raise Misconfigured(f"{program} failed: {' '.join(result.stderr.split()) or result.returncode}")
 
 
-def _unprivileged_account() -> pwd.struct_passwd:
+def _unprivileged_account() -> "pwd.struct_passwd":
     for name in ["postgres", "nobody"]:
         with contextlib.suppress(KeyError):
             return pwd.getpwnam(name)

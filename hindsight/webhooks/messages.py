@@ -34,12 +34,25 @@ def message_id(event_id: uuid.UUID, event_type: str, action: str) -> uuid.UUID:
     return uuid.uuid5(event_id, event_type) if (action, event_type) == ("fail", CONSOLIDATED) else event_id
 
 
+def opens_operation(event: Event, event_type: str) -> bool:
+    """Whether this is the first message about its operation. A call that is not queued has none."""
+    if not event.operation_id or event_type != types_of(event)[-1]:
+        return False
+    events = Event.objects.filter(bank_id=event.bank_id, operation_id=event.operation_id)
+    if queued := AsyncOperation.objects.filter(pk=event.operation_id).values_list("created_at").first():
+        events = events.filter(created_at__range=(queued[0], event.created_at))
+    return event == next(filter(types_of, events.order_by("created_at", "pk").iterator(20)), event)
+
+
 def message(event: Event, event_type: str) -> dict[str, Any]:
+    own_id = str(message_id(event.pk, event_type, event.action))
     return {
-        "event_id": str(message_id(event.pk, event_type, event.action)),
+        "event_id": own_id,
         "event": event_type,
         "bank_id": event.bank_id,
-        "operation_id": str(event.operation_id or event.pk),  # A call that is not queued has no operation.
+        # Hindsight's receivers drop an `operation_id` that they have seen, so only one message may carry it.
+        "operation_id": str(event.operation_id) if opens_operation(event, event_type) else own_id,
+        "source_operation_id": event.operation_id and str(event.operation_id),
         "status": "failed" if event.action == "fail" else "completed",
         "timestamp": event.created_at.isoformat(),
         "data": DATA[event_type](event),

@@ -6,9 +6,9 @@ from typing import Any, TypeVar
 from django.db import IntegrityError, transaction
 from psycopg.errors import ForeignKeyViolation
 
-from memory.banks.locking import NoSuchBank, no_such_bank, under_lock, with_bounded_wait
+from memory.banks.locking import no_such_bank, under_lock, with_bounded_wait
 from memory.banks.patience import busy
-from memory.errors import Conflict
+from memory.errors import Conflict, NoSuchBank
 from memory.events.recording import record
 from memory.inputs.values import assign, clean_text, parse_text, quoted
 from memory.models.banks import Bank, BankAlias

@@ -11,7 +11,7 @@ from psycopg.errors import DeadlockDetected, LockNotAvailable, QueryCanceled
 
 from memory.banks.patience import busy, usual_patience, waits
 from memory.conf import conf
-from memory.errors import NotFound
+from memory.errors import NoSuchBank, NotFound
 from memory.inputs.values import quoted
 from memory.models import Bank
 
@@ -21,10 +21,6 @@ NESTED_PATIENCE_SECONDS = 2
 # Shorter than PostgreSQL's deadlock_timeout, so that we give way before it picks a victim.
 ROW_LOCK_TIMEOUT = "400ms"
 TIMEOUTS = {"lock_timeout": LockNotAvailable, "statement_timeout": QueryCanceled}
-
-
-class NoSuchBank(NotFound):
-    pass
 
 
 def no_such_bank(bank_id: Any) -> NotFound:

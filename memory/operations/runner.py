@@ -105,6 +105,10 @@ def watchdog() -> Iterator[None]:
     It counts CPU time, so a machine that is paused or overloaded does not set it off.
     """
 
+    if not hasattr(signal, "setitimer"):  # Windows has no such clock.
+        yield
+        return
+
     def postpone() -> None:
         signal.setitimer(signal.ITIMER_VIRTUAL, HANG_SECONDS)
 

@@ -111,7 +111,8 @@ def _after_fork() -> None:
     _loading = threading.Lock()
 
 
-os.register_at_fork(after_in_child=_after_fork)
+if hasattr(os, "register_at_fork"):  # Windows has no fork.
+    os.register_at_fork(after_in_child=_after_fork)
 
 
 def get_embedder(model: str, reading: Mapping[str, Any] | None = None) -> Embedder:

@@ -1,5 +1,6 @@
 """Finding a local model's files, in a folder or on Hugging Face. A downloaded model needs no network."""
 
+import errno
 import json
 from collections.abc import Sequence
 from contextlib import suppress
@@ -33,7 +34,7 @@ def stored_file(model: str, name: str, revision: str | None = None) -> Path | No
 
     from huggingface_hub import errors, hf_hub_download
 
-    with suppress(errors.LocalEntryNotFoundError, errors.HFValidationError):
+    with suppress(OSError, errors.HFValidationError):
         return Path(hf_hub_download(model, name, revision=revision, local_files_only=True))
     return None
 
@@ -50,6 +51,11 @@ def model_file(model: str, name: str, revision: str | None = None) -> Path:
     try:
         return Path(hf_hub_download(model, name, revision=revision))
     except Exception as error:  # The hub's client lets the errors of its HTTP library through.
+        if isinstance(error, OSError) and (error.filename or error.errno == errno.ENOSPC):
+            raise Misconfigured(
+                f"Cannot store the model {model} in {error.filename or 'its cache'}: {error.strerror}. "
+                "Set the environment variable HF_HOME to a folder that this user can write."
+            ) from error
         response = getattr(error.__cause__ or error, "response", None)
         unknown = errors.RepositoryNotFoundError | errors.RemoteEntryNotFoundError | errors.HFValidationError
         if isinstance(error, unknown) or getattr(response, "status_code", None) in ABSENT_STATUSES:

@@ -8,9 +8,11 @@ from typing import Any
 
 import numpy as np
 import onnxruntime
+import psutil
 from tokenizers import Encoding, Tokenizer
 
 from memory.errors import Misconfigured
+from memory.providers.cores import usable_cores
 from memory.providers.model_files import CONFIG, ModelFiles
 
 MAX_TOKENS = 256
@@ -30,7 +32,7 @@ class OnnxModel:
     ) -> None:
         """`quantize` and `adapter` apply to safetensors weights. No `threads` means all cores."""
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
+        options.intra_op_num_threads = threads or min(usable_cores(), psutil.cpu_count(logical=False) or 1)
         # Spinning threads would take the cores from PostgreSQL, and the arena never gives memory back.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         options.enable_cpu_mem_arena = options.enable_mem_pattern = False

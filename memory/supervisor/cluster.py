@@ -26,14 +26,8 @@ logger = logging.getLogger(__name__)
 WATCH_SECONDS = 0.1
 STOP_GRACE_SECONDS = 3
 # Signals that a job can cause: the watchdog's, and those of a fault in native code.
-CRASHES = {
-    -signal.SIGVTALRM,
-    -signal.SIGSEGV,
-    -signal.SIGABRT,
-    -signal.SIGBUS,
-    -signal.SIGFPE,
-    -signal.SIGILL,
-}
+CRASH_NAMES = ("SIGVTALRM", "SIGSEGV", "SIGABRT", "SIGBUS", "SIGFPE", "SIGILL")
+CRASHES = {-number for number in signal.Signals if number.name in CRASH_NAMES}
 NO_TIMEOUT = 365 * 24 * 3600
 
 

@@ -5,8 +5,10 @@ import functools
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable
+from urllib.request import getproxies, getproxies_environment
 
 from django.db import connections
 
@@ -20,6 +22,7 @@ class Group:
     def __init__(self, target: Callable[[], object]) -> None:
         # A connection shared across a fork is corrupted for both sides.
         connections.close_all()
+        settle_proxies()
         self.leader = multiprocessing.get_context("fork").Process(target=_lead, args=(target, *_lifeline()))
         self.leader.start()
 
@@ -32,6 +35,13 @@ class Group:
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(self.leader.pid, signal.SIGKILL)
         self.leader.join()
+
+
+def settle_proxies() -> None:
+    """Unless the environment names proxies, Python asks macOS for them, and that can crash a forked process."""
+    if sys.platform == "darwin" and not getproxies_environment():
+        proxies = {"no": "localhost,127.0.0.1,::1"} | getproxies()
+        os.environ.update({f"{scheme}_proxy": address for scheme, address in proxies.items()})
 
 
 @functools.cache

@@ -1,6 +1,7 @@
 """The supervisor: it keeps one cluster running, ticks, and stops in good order."""
 
 import logging
+import os
 import signal
 import sys
 import time
@@ -30,6 +31,10 @@ SHORT_BACKOFF = timedelta(seconds=16)
 
 class Supervisor:
     def __init__(self, workers: int | None = None) -> None:
+        if not hasattr(os, "register_at_fork"):
+            raise Misconfigured(
+                "This command needs Linux, macOS or WSL. On Windows, run `manage.py qcluster` for background work."
+            )
         self.workers: int = Conf.WORKERS if workers is None else workers
         if self.workers < 0:
             raise InvalidInput(f"The number of workers cannot be {workers}.")

@@ -15,7 +15,7 @@ from consolidation.observations.merging import RepeatPlanner
 from memory.api import retain
 from memory.models import AsyncOperation, MemoryUnit, ObservationHistory
 from memory.operations import leases, queue
-from memory.operations.tick import recover
+from memory.operations.recovery import recover
 from memory.testing import Create, Delete, Plan, Update, drain, run_next, scripted_planner
 from tests.threads import elsewhere, together
 

@@ -120,3 +120,8 @@ def test_every_tool_refuses_no_key_a_revoked_key_and_another_banks_key(acme, nam
 
     assert [reply.status_code for reply in replies] == [401, 401, 403, 200]
     assert replies[-1].json()["result"]["isError"] is False
+
+
+def test_text_in_the_place_of_a_list_is_told_how_to_be_one(session, secret):
+    result = session(secret, lambda client: client.call_tool("recall", {"query": "depot", "tags": "a"}))
+    assert result.is_error and '`tags` must be a list, such as ["a"]' in result.content[0].text

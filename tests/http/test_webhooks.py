@@ -254,3 +254,14 @@ def test_a_reply_that_trickles_in_is_cut_off_at_the_timeout(call, receiver, monk
     testing.drain()
     delivery = AsyncOperation.objects.get(operation_type="webhook_delivery")
     assert (delivery.status, delivery.error_message) == ("pending", "The receiver did not answer within 1 s.")
+
+
+def test_a_receiver_that_drops_known_operation_ids_loses_no_document(call, receiver):
+    subscribe(call, receiver.url, "retain.completed")
+    items = [{"content": SHUTS, "document_id": name} for name in "abc"]
+    queued = str(api.retain("acme", items, background=True).operation_id)
+    testing.drain()
+
+    ids = {body["operation_id"] for body in bodies(receiver)}
+    assert len(ids) == 3 and queued in ids
+    assert {body["source_operation_id"] for body in bodies(receiver)} == {queued}

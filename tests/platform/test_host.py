@@ -257,3 +257,43 @@ def test_pytest_helpers_need_no_model_and_no_migrations(host, tmp_path):
     ran = run([sys.executable, "-m", "pytest", "--ds=mysite.settings", "--nomigrations"], **host.options)
 
     assert "2 passed" in ran.stdout
+
+
+def test_a_clone_without_links_or_fork_runs_as_on_windows(host, source, wheel, tmp_path):
+    clone = shutil.copytree(source, tmp_path / "clone", symlinks=True, ignore=shutil.ignore_patterns(".git"))
+    (clone / "memory/templates").unlink()
+    (clone / "memory/templates").write_text("../templates")
+    run([sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, clone])
+    assert zipfile.ZipFile(tmp_path / wheel.name).namelist() == zipfile.ZipFile(wheel).namelist()
+    shutil.copy(HERE / "as_on_windows.py", clone)
+    env = clean_env(HINDSIGHT_DATA_DIR=tmp_path, HINDSIGHT_NLI_MODEL="off", DATABASE_URL=host.url)
+
+    def manage(*arguments, **changed):
+        done = run(
+            [sys.executable, "as_on_windows.py", *arguments], cwd=clone, env=env | changed, check=False
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        return done.stdout + done.stderr
+
+    manage("migrate")
+    work = f"{MAIN_JOB}from memory.api import run_due\nrun_due()\n{(HERE / 'browse.py').read_text()}"
+    assert "/mentalmodel/" in manage("shell", "--command", work)
+    assert "at six" in manage("recall", "acme", "When does it close?")
+    assert "qcluster" in manage("serve")
+    assert "Set DATABASE_URL" in manage("status", DATABASE_URL="")
+
+
+def test_the_documented_role_keeps_every_table_out_of_public(host):
+    host.sql("CREATE SCHEMA extensions")
+    recipe = re.search(
+        r"```sql\n(CREATE EXTENSION IF.*?)```", (ROOT / "docs/deployment.md").read_text(), re.S
+    )
+    host.sql(recipe[1].replace("hindsight", "hosted"))
+    host.configure(DOCUMENTED_APPS, OFFLINE, user="hosted")
+
+    host.manage("migrate")
+    host.manage("shell", "--command", MAIN_JOB)
+    host.manage("hindsight_worker", "--drain")
+
+    assert "at six" in host.manage("hindsight_recall", "acme", "depot").stdout
+    assert host.sql("SELECT tablename FROM pg_tables WHERE schemaname = 'public'") == []

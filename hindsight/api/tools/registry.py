@@ -1,6 +1,7 @@
 """Turning functions into MCP tools: their bank, their arguments and their errors."""
 
 import inspect
+import json
 from collections.abc import Callable
 from functools import partial
 from typing import Any, Literal
@@ -132,6 +133,11 @@ def _arguments(model: type[BaseModel], schema: dict[str, Any], sent: dict[str, A
     for name, field in schema["properties"].items():
         kinds = {option.get("type") for option in field.get("anyOf", [field])}
         if isinstance(sent.get(name), str) and kinds & {"array", "object"} and "string" not in kinds:
+            if not sent[name].lstrip().startswith(("[", "{", "null")):
+                wanted = (
+                    f"a list, such as {json.dumps([sent[name][:40]])}" if "array" in kinds else "an object"
+                )
+                raise InvalidInput(f"Invalid arguments: `{name}` must be {wanted}.")
             sent[name] = parse_json(sent[name], name)
     return model.model_validate(sent)
 

@@ -6,7 +6,6 @@ from django.contrib.auth.models import User
 from django.core.management.base import ALL_CHECKS, CommandError, CommandParser
 
 from hindsight.standalone.migrating import migrate, setup_lock
-from hindsight.standalone.web import WebServer, listen
 from memory.errors import Misconfigured
 from memory.management.base import HindsightCommand
 from memory.supervisor.group import Group
@@ -32,6 +31,8 @@ class Command(HindsightCommand):
                 "This serves the standalone project. Use your own web server and `hindsight_worker`."
             )
         supervisor = Supervisor(workers)
+        from hindsight.standalone.web import WebServer, listen  # On Windows, gunicorn cannot be imported.
+
         prepare_connections()
         with listen(host, port) as listener:
             migrate()
