@@ -1,4 +1,5 @@
 from pathlib import Path
+from typing import Any
 
 from django.apps import AppConfig
 from django.conf import settings
@@ -23,7 +24,8 @@ class MemoryConfig(AppConfig):
 
         # In a clone without symbolic links, as on Windows, the link to the templates is a plain file.
         if Path(self.path, "templates").is_file():
-            for engine in settings.TEMPLATES:
+            engines: list[dict[str, Any]] = settings.TEMPLATES
+            for engine in engines:
                 engine["DIRS"] = [*engine.get("DIRS", ()), Path(self.path).with_name("templates")]
 
         pre_migrate.connect(checks.create_pgvector, sender=self)

@@ -3,16 +3,19 @@
 import hashlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from memory.errors import InvalidInput
 from memory.files.bundles import is_zip, unzipped
+from memory.files.formats import SUFFIXES, WITH_ROWS
 from memory.files.read import EmptyFile, check_options, read_items
+from memory.files.readers.documents import text_of
 from memory.files.records import Record
 from memory.files.source import Source
 from memory.files.spool import Spool
 from memory.inputs.values import clean_text
-from memory.models import Passage
+from memory.models import Document
 from memory.retain.parts import Parts
 
 
@@ -46,6 +49,7 @@ class Intake:
     def add(self, source: Source) -> None:
         try:
             names = {name := document_id_of(source)}
+            self.protect_corrections(source, name)
             items = read_items(source, self.skip if self.skip_bad else None)
             self.spool.add(self.in_documents(items, source, name, names))
         except EmptyFile as error:
@@ -58,17 +62,24 @@ class Intake:
                 self.replaced |= names
             self.pass_on_notes(source)
 
+    def protect_corrections(self, source: Source, name: str) -> None:
+        """A file that was stored as plain text and then corrected stays plain text until it changes."""
+        corrected = Document.objects.filter(bank=self.bank_id, external_id=name, passages__corrected=True)
+        if source.format or SUFFIXES.get(source.suffix) in WITH_ROWS or not (document := corrected.first()):
+            return
+        with suppress(InvalidInput):  # Then it is no text.
+            if text_of(source).split() == document.text.split():
+                source.format = "text"
+
     def in_documents(
         self, items: Iterable[Record], source: Source, name: str, names: set[str]
     ) -> Iterator[tuple[Record, bytes | None]]:
         """Each item, and for a turn of a conversation what tells it from the same turn in another file."""
         parts: dict[tuple[str, str], Parts] = {}
         last, repeats = "", Counter[str]()
-        # A correction stays with its document, so the conversations of such a file are not moved out of it.
-        stays = Passage.objects.filter(bank=self.bank_id, document__external_id=name, corrected=True).exists()
         for item in items:
             conversation, part = clean_text(item.pop("conversation", "")), item.pop("part", "")
-            whole, identity = name if stays else conversation or name, None
+            whole, identity = conversation or name, None
             if "document_id" in item:
                 item["document_id"] = clean_text(item["document_id"])
             elif item.get("update_mode") != "append":

@@ -7,8 +7,7 @@ from itertools import accumulate
 
 from memory.models import Passage
 
-# White space, and the time that opens a line of a chat: its reader makes that the turn's timestamp.
-LAYOUT = re.compile(r"^\W?\d[\d./-]{5,9},? \d[\d:.]{3,7}(?:\s?[APap][Mm])?(?:\]| -)|\s", re.MULTILINE)
+SPACE = re.compile(r"\s+")
 
 
 def with_corrections(old: list[Passage], new: list[Passage]) -> Iterator[tuple[Passage, Passage | None]]:
@@ -33,10 +32,10 @@ def same_words(old: list[Passage], new: list[Passage]) -> Iterator[tuple[list[Pa
     sent, known = ({passage.spoken_text for passage in side} for side in (new, old))
     if not (alone := [n for n, one in enumerate(old) if one.corrected and one.spoken_text not in sent]):
         return
-    before, now = ([LAYOUT.sub("", passage.text) for passage in side] for side in (old, new))
+    before, now = ([SPACE.sub("", passage.text) for passage in side] for side in (old, new))
     text, offsets = "".join(now), [0, *accumulate(map(len, now))]
     cuts = {offset: number for number, offset in enumerate(offsets)}
-    words = (len(LAYOUT.sub("", passage.said)) for passage in new)
+    words = (len(SPACE.sub("", passage.said)) for passage in new)
     # A run may also open after the name of a speaker, which the stored passage lacked.
     openings = {offsets[number + 1] - length: number for number, length in enumerate(words)} | cuts
     used = done = 0

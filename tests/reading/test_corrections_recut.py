@@ -38,6 +38,9 @@ def texts():
         ("group-speakers-b.txt", "Mira"),
         ("obsidian.md", "leeks"),
         ("whatsapp.txt", "walnuts"),
+        ("meeting.vtt", "00:00:05.500 -->"),
+        ("zoom-chat-host.txt", "slides"),
+        ("calendar.ics", "Dentist"),
         ("mail.eml", "tiles arrive"),
     ],
 )
@@ -48,6 +51,13 @@ def test_a_file_that_is_now_read_otherwise_keeps_its_correction(monkeypatch, nam
     assert CORRECTION in texts()
     assert not any(words in text for text in texts())
     assert run(path)["facts_added"] == 0
+
+
+def test_naming_the_format_reads_it_anew(monkeypatch):
+    path = INPUTS / "whatsapp.txt"
+    store_cut(monkeypatch, paragraphs(path.read_text()), str(path), "walnuts")
+    run(path, "--format", "whatsapp")
+    assert [fact.speaker for fact in facts()] == ["Lotte Maas", "Idris", "Lotte Maas"]
 
 
 def test_a_row_keeps_its_correction_when_its_speaker_comes_to_be_read(monkeypatch, tmp_path):

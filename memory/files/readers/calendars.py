@@ -52,7 +52,7 @@ def described(entry: Any) -> Iterator[Said]:
     going = [person for person in people if person.params.get("partstat") != "DECLINED"]
     names = dict.fromkeys(person.params.get("cn") or person.removeprefix("mailto:") for person in going)
     skipped = [spelled(day.dt) for days in listed(entry, "exdate") for day in days.dts]
-    parts = [
+    parts: list[Any] = [
         str(entry.get("summary") or "Untitled") + (f" ({status})" if status in SHOWN_STATUSES else ""),
         start and span(start, entry.end if entry.name == "VEVENT" else start),
         "due" in entry and f"due {spelled(entry.decoded('due'))}",
@@ -90,7 +90,7 @@ def span(start: date, end: date) -> str:
 def repetition(rule: Any) -> str:
     unit, [interval] = UNITS[rule["freq"][0]], rule.get("interval", [1])
     days = [f"{NTH.get(day.relative, '')} {WEEKDAYS[day.weekday]}".strip() for day in rule.get("byday", ())]
-    parts = [
+    parts: list[Any] = [
         f"repeating every {unit}" if interval == 1 else f"repeating every {interval} {unit}s",
         days and f"on {' and '.join(days)}",
         "until" in rule and f"until {spelled(rule['until'][0])}",
