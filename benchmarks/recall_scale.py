@@ -108,7 +108,7 @@ def brute_force(corpus: Corpus, asked: np.ndarray) -> list[set[str]]:
 
 def agreement(bank: str, scope: Scope, queries: list[str]) -> dict[str, Any]:
     """At the depth that recall asks for."""
-    corpus = Corpus(bank, scope)
+    corpus = Corpus({bank: scope})
     asked = np.array([embed_query(corpus.space, query).vector for query in queries])
     shares = [
         len(best & set(map(str, vectors.nearest(corpus, vector_literal(vector), BUDGETS["mid"])[:10]))) / 10

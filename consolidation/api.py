@@ -2,6 +2,7 @@
 
 from consolidation.archive import export_bank, import_bank
 from consolidation.archive.transfer import clone_bank
+from consolidation.context.block import Context, context
 from consolidation.mental_models.definitions import (
     clear_mental_model,
     create_mental_model,
@@ -15,7 +16,6 @@ from consolidation.pages.markdown import export_pages
 from consolidation.pages.tree import create_folder, create_page, delete_node, update_node
 from consolidation.reflect.answers import Answer
 from consolidation.reflect.asking import reflect
-from consolidation.reflect.context import Context, context
 from consolidation.tools import memory_tools
 from memory.host.threads import asynchronous
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from consolidation.reflect.context import context
+from consolidation.context.block import context
 from memory.api import retain
 from memory.errors import InvalidInput
 from memory.host.threads import closing_own_connection
@@ -30,7 +30,7 @@ def memory_tools(
             query: A question or a topic, in plain words.
         """
         try:
-            found = context(bank, query, tags=own_tags, max_tokens=max_tokens)
+            found = context(bank, query, tags=own_tags, max_tokens=max_tokens, profile=False)
         except InvalidInput as error:
             return f"Nothing was searched. {error}"
         return found.text or NOTHING

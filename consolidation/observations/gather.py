@@ -10,6 +10,7 @@ from datetime import datetime
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
 
 from memory.index.indexing import fingerprint
+from memory.index.statements import with_substance
 from memory.inputs.scope import Scope, observation_scopes
 from memory.models import Bank, MemoryUnit, ObservationSource, Supersession
 from memory.models.units import EVENT_TIME
@@ -72,9 +73,8 @@ def gather(
 ) -> Gathered:
     scope = tuple(observations.scope.tags)
     groups: dict[int, list[MemoryUnit]] = defaultdict(list)
-    for fact in sorted(facts, key=event_time):
-        if not fact.is_junk:
-            groups[fingerprint(fact)].append(fact)
+    for fact in with_substance(sorted(facts, key=event_time)):
+        groups[fingerprint(fact)].append(fact)
     units: dict[uuid.UUID, MemoryUnit] = {fact.pk: fact for fact in facts}
     reinforcements: list[Update] = []
 

@@ -6,9 +6,9 @@ from itertools import count
 
 from django.utils.text import slugify
 
+from consolidation.context.wording import MARKDOWN
 from consolidation.models import KnowledgeNode, MentalModel
 from consolidation.pages.tree import Branch, read_tree
-from consolidation.reflect.selection import MARKDOWN
 from memory.events.recording import record
 
 INDEX = "index.md"

@@ -27,13 +27,19 @@ class Question:
     apply_all_directives: bool = False
     as_page: bool = False  # For a mental model.
     as_of: datetime | None = None
+    setting: str = ""  # Of the messages before the query.
+
+    @property
+    def messages(self) -> list[dict[str, str]]:
+        return [{"role": "user", "content": text} for text in (self.setting, self.query)]
 
     def recall(self, query: str | None = None, **options: Any) -> list[Recalled]:
         """Search inside the question's scope."""
         scope = self.scope
         options = {"types": scope.types, "budget": self.budget, "as_of": self.as_of, **options}
         tags = {"tags": scope.tags or None, "tags_match": scope.tags_match, "tag_groups": scope.tag_groups}
-        return recall(self.bank.pk, query or self.query, **tags, **options).results  # type: ignore[arg-type]
+        asked = query if query and query != self.query else self.messages
+        return recall(self.bank.pk, asked, **tags, **options).results  # type: ignore[arg-type]
 
 
 @dataclass(frozen=True)

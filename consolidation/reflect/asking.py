@@ -11,12 +11,13 @@ from memory.conf import conf
 from memory.events.reads import one_read, record_read
 from memory.inputs.scope import DEFAULT_TAG_MODE, Scope
 from memory.inputs.values import parse_as_of, parse_choice, parse_count, parse_list, parse_text
+from memory.recall.request import MAX_CHARACTERS, Asked, last_message
 from memory.recall.search import BUDGETS
 
 
 def reflect(
     bank_id: str,
-    query: str,
+    query: Asked,
     *,
     tags: Sequence[str] | None = None,
     tags_match: str = DEFAULT_TAG_MODE,
@@ -33,9 +34,11 @@ def reflect(
 ) -> Answer:
     """Answer a question from what the bank holds inside the given scope, or held at `as_of`."""
     excluded = parse_list(exclude_mental_model_ids, "exclude_mental_model_ids")
+    message, setting = last_message(query)
     return answer(
         Question(
-            query=parse_text(query, "The query", limit=10_000),
+            query=parse_text(message, "The query", limit=MAX_CHARACTERS),
+            setting=setting,
             scope=Scope.parse(tags, tags_match, tag_groups, types),
             max_tokens=parse_count(max_tokens, "max_tokens", least=1),
             budget=parse_choice(budget, "budget", BUDGETS),

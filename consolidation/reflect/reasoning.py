@@ -94,7 +94,7 @@ def prompt(evidence: Evidence) -> dict[str, Any]:
     data = {
         **evidence.data(),
         "today": f"{question.as_of or timezone.now():%Y-%m-%d}",
-        "context": question.context,
+        "context": "\n".join(filter(None, [question.context, question.setting])),
     }
     data["searched"] = [
         f"{s.tool}: {s.query[:200]}" for s in evidence.steps if s.query != question.query.strip()

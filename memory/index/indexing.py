@@ -1,21 +1,23 @@
-"""The one path by which a unit gets its vector, keywords and fingerprint."""
+"""The one path by which a unit gets its vector, keywords, fingerprint and the kinds of its sentences."""
 
-from collections.abc import Callable, Iterable, Sequence
+import uuid
+from collections.abc import Iterable, Sequence
 from datetime import UTC
 
 import numpy as np
 from django.db import connection
-from pgvector import HalfVector
+from pgvector import Bit, HalfVector
 
 from memory.errors import Conflict
+from memory.index.statements import Personal, about_speakers, read_sentences
 from memory.models import Embedding, EmbeddingSpace, MemoryUnit, UnitTerms
-from memory.providers.embeddings import Encoded
-from memory.providers.spaces import active_space, begin_embedding, embeds_in_threads
+from memory.providers.embeddings import ENGLISH, FULL_PRECISION, Encoded
+from memory.providers.spaces import active_space, begin_embedding
 from memory.text.sameness import gist
 from memory.text.words import digest, keywords, speaker_term
 
-# How much text may still be with the model when its transaction begins: about a second of one core.
-OVERLAPPED_CHARACTERS = 40_000
+# The signs of another model's vectors may say little of how close they are.
+SKETCHED_MODELS = (ENGLISH, FULL_PRECISION)
 
 
 class ModelChanged(Conflict):
@@ -23,42 +25,44 @@ class ModelChanged(Conflict):
 
 
 class Vectors:
-    """Vectors by text, computed before the transaction that stores them, or during its first writes."""
+    """Vectors by text, computed before the transaction that stores them."""
 
     def __init__(self, texts: Iterable[str] = (), space: EmbeddingSpace | None = None) -> None:
         self.space = space or active_space()
-        self._done: dict[str, Encoded] = {}
-        self._begun: dict[str, None] = {}
-        self._wait: Callable[[], list[Encoded]] = list
+        self.by_text: dict[str, Encoded] = {}
+        self.sentences: dict[tuple[str, str], np.ndarray] = {}  # By text and speaker.
+        self.marked: dict[uuid.UUID, bytes] = {}  # As they are stored, by unit.
         self.add(texts)
 
     def __contains__(self, text: str) -> bool:
-        return text in self._done or text in self._begun
+        return text in self.by_text
 
-    @property
-    def by_text(self) -> dict[str, Encoded]:
-        self.finish()
-        return self._done
+    def add(self, texts: Iterable[str], speakers: Iterable[str] = ()) -> None:
+        """Given each text's speaker, their sentences are read too, while the model's threads are at work."""
+        texts = list(texts)
+        missing = list(dict.fromkeys(text for text in texts if text not in self))
+        wait = begin_embedding(self.space, missing) if missing else list
+        self.read(zip(texts, speakers, strict=False))
+        self.by_text.update(zip(missing, wait(), strict=True))
 
-    def add(self, texts: Iterable[str]) -> None:
-        self.begin(texts)
-        self.finish()
+    def read(self, said: Iterable[tuple[str, str]]) -> None:
+        if missing := list(dict.fromkeys(each for each in said if each not in self.sentences)):
+            self.sentences.update(zip(missing, read_sentences(missing), strict=True))
 
-    def begin(self, texts: Iterable[str]) -> None:
-        """A built-in model goes on in its own threads while the caller writes. Any other ends here."""
-        missing = dict.fromkeys(text for text in texts if text not in self)
-        if not missing:
-            return
-        wait = begin_embedding(self.space, list(missing))
-        self.finish()
-        self._begun, self._wait = missing, wait
-        if not embeds_in_threads(self.space) or sum(map(len, missing)) > OVERLAPPED_CHARACTERS:
-            self.finish()
-
-    def finish(self) -> None:
-        texts, wait = self._begun, self._wait
-        self._begun, self._wait = {}, list
-        self._done.update(zip(texts, wait(), strict=True))
+    def mark(self, units: Sequence[MemoryUnit]) -> list[MemoryUnit]:
+        """Set what a unit's own row holds of its index. Returns those that this changed."""
+        said = [(unit.text, unit.speaker) for unit in units]
+        self.read(said)
+        changed, sketched = [], self.space.model in SKETCHED_MODELS
+        for unit, (level, sentences) in zip(
+            units, about_speakers(units, [self.sentences[s] for s in said]), strict=True
+        ):
+            self.marked[unit.pk] = sentences
+            signs = Bit(self.by_text[unit.text].vector > 0).to_text() if sketched else None
+            if (unit.personal, unit.sketch) != (level, signs):
+                unit.personal, unit.sketch = level, signs
+                changed.append(unit)
+        return changed
 
 
 def vector_literal(vector: np.ndarray) -> str:
@@ -84,16 +88,32 @@ def store_index(units: Sequence[MemoryUnit], vectors: Vectors) -> None:
         )
         if not cursor.rowcount:
             raise ModelChanged("The embedding model changed during the call. Try again.")
+        save_marks(vectors.mark([unit for unit in units if unit.pk not in vectors.marked]))
         with cursor.copy(
-            "COPY hindsight_unit_terms (unit_id, bank_id, terms, fingerprint) FROM STDIN"
+            "COPY hindsight_unit_terms (unit_id, bank_id, terms, fingerprint, sentences) FROM STDIN"
         ) as copy:
             for unit in units:
                 words = keywords(f"{unit.text}\n{unit.context}") + (
                     [speaker_term(unit.speaker)] if unit.speaker else []
                 )
                 terms = ",".join(str(digest(unit.bank_id, word)) for word in words)
-                copy.write_row((unit.pk, unit.bank_id, f"{{{terms}}}", fingerprint(unit)))
-    store_vectors(units, vectors)  # Last, since the model may still be at work.
+                sentences = vectors.marked.pop(unit.pk)
+                copy.write_row((unit.pk, unit.bank_id, f"{{{terms}}}", fingerprint(unit), sentences))
+    store_vectors(units, vectors)
+
+
+def save_marks(units: Sequence[MemoryUnit]) -> None:
+    if units:
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "UPDATE hindsight_unit u SET personal = m.personal, sketch = m.sketch"
+                " FROM unnest(%s::uuid[], %s::int2[], %s::varbit[]) m (id, personal, sketch) WHERE u.id = m.id",
+                [
+                    [unit.pk for unit in units],
+                    [int(unit.personal) for unit in units],
+                    [u.sketch for u in units],
+                ],
+            )
 
 
 def store_vectors(units: Sequence[MemoryUnit], vectors: Vectors) -> None:
@@ -116,7 +136,9 @@ def replace_index(units: Sequence[MemoryUnit], vectors: Vectors) -> None:
     if not units:
         return
     ids = [unit.pk for unit in units]
-    MemoryUnit.objects.filter(pk__in=ids).update(indexed=True)
+    MemoryUnit.objects.filter(pk__in=ids).update(indexed=True, personal=Personal.NO, sketch=None)
+    for unit in units:
+        unit.personal, unit.sketch = Personal.NO, None
     Embedding.objects.filter(unit_id__in=ids).delete()
     UnitTerms.objects.filter(unit_id__in=ids).delete()
     store_index(units, vectors)
@@ -124,7 +146,7 @@ def replace_index(units: Sequence[MemoryUnit], vectors: Vectors) -> None:
 
 def copy_index(source: MemoryUnit, target: MemoryUnit) -> None:
     """For a saved unit that has taken the text and dates of `source`. It needs no model, so suits a transaction."""
-    MemoryUnit.objects.filter(pk=target.pk).update(indexed=source.indexed)
+    MemoryUnit.objects.filter(pk=target.pk).update(indexed=source.indexed, sketch=source.sketch)
     for model in (Embedding, UnitTerms):
         model.objects.filter(unit=target).delete()
     Embedding.objects.bulk_create(
@@ -132,6 +154,12 @@ def copy_index(source: MemoryUnit, target: MemoryUnit) -> None:
         for row in Embedding.objects.filter(unit=source)
     )
     UnitTerms.objects.bulk_create(
-        UnitTerms(unit=target, bank_id=row.bank_id, terms=row.terms, fingerprint=row.fingerprint)
+        UnitTerms(
+            unit=target,
+            bank_id=row.bank_id,
+            terms=row.terms,
+            fingerprint=row.fingerprint,
+            sentences=row.sentences,
+        )
         for row in UnitTerms.objects.filter(unit=source)
     )

@@ -1,25 +1,37 @@
-"""Catching up with units that were inserted or edited through the ORM, around the API."""
+"""Catching up with units that were written through the ORM, or indexed before their sentences were read."""
 
 from collections.abc import Sequence
 
+from django.db import connection
 from django.db.models import QuerySet
 
 from memory.index.entities import link_entities
-from memory.index.indexing import Vectors, replace_index
-from memory.models import AsyncOperation, MemoryUnit, Mention
+from memory.index.indexing import SKETCHED_MODELS, Vectors, replace_index
+from memory.index.statements import about_speakers, read_sentences
+from memory.models import AsyncOperation, MemoryUnit, Mention, UnitTerms
 from memory.operations import queue
 from memory.operations.leases import Lease
 from memory.text.names import find_names, name_key
 
 SLICE = 500
+UNREAD_SLICE = 2000
+STORE_READING = """
+    WITH read AS (SELECT * FROM unnest(%s::uuid[], %s::int2[], %s::bytea[]) read (id, personal, sentences)),
+    terms AS (UPDATE hindsight_unit_terms SET sentences = read.sentences FROM read WHERE unit_id = read.id)
+    UPDATE hindsight_unit u SET personal = read.personal, sketch = (
+        SELECT binary_quantize(vector) FROM hindsight_embedding JOIN hindsight_embedding_space s ON s.id = space_id
+        WHERE unit_id = u.id AND model = ANY(%s) LIMIT 1
+    ) FROM read WHERE u.id = read.id
+"""
 
 
 def run_reindex(lease: Lease) -> None:
     waiting = MemoryUnit.objects.filter(bank_id=lease.operation.bank_id, indexed=False)
-    count = reindex_slice(lease, waiting)
+    unread = UnitTerms.objects.filter(bank_id=lease.operation.bank_id, sentences=None)
+    count = reindex_slice(lease, waiting) + read_slice(lease, unread)
 
     def finish(operation: AsyncOperation) -> None:
-        done, left = operation.progress_done + count, waiting.count()
+        done, left = operation.progress_done + count, waiting.count() + unread.count()
         queue.advance(operation, done, done + left)
         if left:
             queue.requeue(operation)
@@ -40,6 +52,25 @@ def reindex_slice(lease: Lease, waiting: QuerySet[MemoryUnit]) -> int:
         replace_index(units, vectors)
         relink_entities(operation.bank_id, [unit for unit in units if unit.fact_type != "observation"])
         return len(units)
+
+    return lease.write(store)
+
+
+def read_slice(lease: Lease, unread: QuerySet[UnitTerms]) -> int:
+    """Their vectors stand, so no embedding model is called."""
+    units = MemoryUnit.objects.filter(pk__in=list(unread.values_list("pk", flat=True)[:UNREAD_SLICE]))
+    said = list(units.values_list("text", "speaker"))
+    if not said:
+        return 0
+    read = dict(zip(said, read_sentences(said), strict=True))
+
+    def store(operation: AsyncOperation) -> int:
+        same = [unit for unit in units.select_for_update() if (unit.text, unit.speaker) in read]
+        found = about_speakers(same, [read[unit.text, unit.speaker] for unit in same])
+        columns = [unit.pk for unit in same], [level for level, _ in found], [own for _, own in found]
+        with connection.cursor() as cursor:
+            cursor.execute(STORE_READING, [*columns, list(SKETCHED_MODELS)])
+        return len(same)
 
     return lease.write(store)
 

@@ -19,8 +19,7 @@ from memory.inputs.scope import Scope
 from memory.models.banks import Bank
 from memory.models.documents import Document, Passage
 from memory.models.fields import INTERNAL, OWNED, role_field, tags_field
-from memory.text.filler import is_junk
-from memory.text.roles import ASSISTANT, role_of_speaker
+from memory.text.roles import ASSISTANT
 
 logger = logging.getLogger(__name__)
 
@@ -181,13 +180,8 @@ class MemoryUnit(models.Model):
 
     @property
     def by_assistant(self) -> bool:
-        """However often an assistant repeats itself, that proves nothing. The first release stored no roles."""
-        return (self.role or role_of_speaker(self.speaker)) == ASSISTANT
-
-    @property
-    def is_junk(self) -> bool:
-        """It is no ground for a belief."""
-        return is_junk(self.text, self.speaker)
+        """However often an assistant repeats itself, that proves nothing."""
+        return self.role == ASSISTANT
 
 
 class ObservationSource(models.Model):

@@ -17,7 +17,7 @@ from memory.banks.locking import short_transaction
 from memory.conf import conf
 from memory.events.recording import prune_events
 from memory.host import following
-from memory.models import AsyncOperation, Bank, FormSubmission, MemoryUnit, WorkerPulse
+from memory.models import AsyncOperation, Bank, FormSubmission, MemoryUnit, UnitTerms, WorkerPulse
 from memory.models.operations import CANCELLED_WITH_TEXT
 from memory.operations import pulse, queue
 from memory.operations.leases import due
@@ -35,7 +35,8 @@ def tick() -> None:
     """Recover the work of dead workers, queue what is overdue, and send a wake-up if anything is due."""
     pulse.beat()
     recover_abandoned()
-    for_each_bank(unattended(MemoryUnit.objects.filter(indexed=False), "reindex"), submit_reindex)
+    for waiting in (MemoryUnit.objects.filter(indexed=False), UnitTerms.objects.filter(sentences=None)):
+        for_each_bank(unattended(waiting, "reindex"), submit_reindex)
     wake_if_due()  # What the sweeps below submit brings its own wake-up.
     following.sweep()
     prune()

@@ -1,6 +1,5 @@
 """Sentence encoders that run in this process."""
 
-import os
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -9,6 +8,7 @@ from typing import Any
 import numpy as np
 from tokenizers import Encoding
 
+from memory.providers.cores import usable_cores
 from memory.providers.embeddings import ENGLISH, FULL_PRECISION, MULTILINGUAL, Embedder, Encoded
 from memory.providers.model_files import INT8_ONNX, ONNX, SAFETENSORS, ModelFiles
 from memory.providers.onnx import OnnxModel
@@ -43,8 +43,11 @@ class OnnxEmbedder(Embedder):
         if small := model in BUILT_IN:
             source, weights, own = BUILT_IN[model]
             files = ModelFiles(source, [weights], settings=())
+            self.batch_size = (
+                1  # Integers are scaled for a whole batch, so a vector would depend on the others.
+            )
             # A small model gains little from sharing a batch among cores, so each core takes its own.
-            self.concurrency = min(os.cpu_count() or 1, MAX_CONCURRENT_BATCHES)
+            self.concurrency = min(usable_cores(), MAX_CONCURRENT_BATCHES)
         elif model == FULL_PRECISION:  # The weights of ENGLISH lie in the same cache, and must not stand in.
             files = ModelFiles(model, [ONNX], settings=SETTING_FILES)
         else:

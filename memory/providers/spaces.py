@@ -78,10 +78,6 @@ def begin_embedding(space: EmbeddingSpace, texts: Sequence[str]) -> Callable[[],
     return lambda: [_fitting(space, encoded) for encoded in wait()]
 
 
-def embeds_in_threads(space: EmbeddingSpace) -> bool:
-    return get_embedder(space.model, space.reading).concurrency > 1
-
-
 def embed_query(space: EmbeddingSpace, text: str) -> Encoded:
     return _fitting(space, get_embedder(space.model, space.reading).analyse_query(text))
 

@@ -2,8 +2,12 @@
 
 import uuid
 from collections.abc import Collection
+from datetime import UTC, date, datetime, time, timedelta
 from typing import NamedTuple
 
+from django.utils.timezone import get_current_timezone
+
+from memory.index.statements import read_sentences
 from memory.recall.corpus import Corpus, literal, rows
 from memory.recall.keywords import term_scores
 from memory.recall.query import Query
@@ -25,16 +29,29 @@ FOUND_AND_NEIGHBOURS = f"""
 # One row for each visible candidate. A change of model can leave one with no vector.
 CANDIDATES = """
     SELECT {columns} FROM ({ids}) ids, {units} u LEFT JOIN {vectors} e ON true,
-        LATERAL (SELECT terms, fingerprint FROM hindsight_unit_terms WHERE unit_id = u.id OFFSET 0) t
+        LATERAL (SELECT * FROM hindsight_unit_terms WHERE unit_id = u.id OFFSET 0) t
 """
 ENTITY_COUNT = """
     (SELECT count(*) FROM hindsight_mention WHERE unit_id = u.id AND (entity_id = ANY(%(entities)s::uuid[])) IS TRUE)
 """
+# An observation has that of the fact that last said it.
+UTC_OFFSET = """(
+    SELECT utc_offset FROM hindsight_passage WHERE id = coalesce(u.passage_id, (
+        SELECT f.passage_id FROM hindsight_observation_source,
+            LATERAL (SELECT passage_id, mentioned_at FROM hindsight_unit WHERE id = fact_id OFFSET 0) f
+        WHERE observation_id = u.id ORDER BY f.mentioned_at DESC LIMIT 1
+    ))
+)"""
 COLUMNS = {
     "id": "u.id::text",
     "pk": "u.id",
     "text": "u.text",
     "speaker": "u.speaker",
+    "role": "u.role",
+    "bank_id": "u.bank_id",
+    "personal": "u.personal",
+    "sentences": "CASE WHEN u.indexed THEN t.sentences END",
+    "utc_offset": UTC_OFFSET,
     "document": "u.document_id",
     "position": "u.position",
     "proof_count": "u.proof_count",
@@ -67,6 +84,11 @@ class Candidate(NamedTuple):
     pk: uuid.UUID
     text: str
     speaker: str
+    role: str
+    bank_id: str
+    personal: int
+    sentences: bytes  # An array of `SENTENCE`.
+    utc_offset: int | None
     document: int | None
     position: int
     proof_count: int
@@ -100,6 +122,17 @@ class Candidate(NamedTuple):
     def is_observation(self) -> bool:
         return self.fact_type == "observation"
 
+    @property
+    def said_on(self) -> date:
+        """The speaker's own day. UTC seldom is anyone's clock, so Django's time zone stands in for it.
+
+        Midnight in UTC is how a date with no time is stored.
+        """
+        said = datetime.fromtimestamp(self.mentioned, UTC)
+        if self.utc_offset:
+            return (said + timedelta(seconds=self.utc_offset)).date()
+        return (said if said.time() == time.min else said.astimezone(get_current_timezone())).date()
+
 
 def describe(
     corpus: Corpus, query: Query, found: Collection[str], centres: Collection[str] = ()
@@ -122,4 +155,8 @@ def describe(
         "centres": literal(centres),
         "entities": literal(query.entities),
     }
-    return [Candidate(*row) for row in rows(sql, params, binary=True)]
+    units = [Candidate(*row) for row in rows(sql, params, binary=True)]
+    if not (unread := [(unit.text, unit.speaker) for unit in units if not unit.sentences]):
+        return units
+    read = iter(read_sentences(unread))  # No worker has got to these yet.
+    return [unit if unit.sentences else unit._replace(sentences=next(read).tobytes()) for unit in units]

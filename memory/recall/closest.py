@@ -71,7 +71,7 @@ def owned_with(bank: Bank, fact: MemoryUnit) -> Corpus:
         bank.label_prefixes or bank.entity_labels or fact.label_tags,
     )
     corpus = Corpus(
-        bank.pk, Scope(owner, "all_strict" if has_labels else "exact", types=["world", "experience"])
+        {bank.pk: Scope(owner, "all_strict" if has_labels else "exact", types=["world", "experience"])}
     )
     corpus.visible += f" AND {where(MemoryUnit.objects.exclude(role=ASSISTANT))}"
     if has_labels:

@@ -1,27 +1,28 @@
 """The units that one recall may see, as SQL, and how many they are."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from datetime import datetime
 from functools import cached_property, lru_cache
+from itertools import compress
 from typing import Any
 
 import psycopg
 from django.db import connection
 from django.db.backends.utils import CursorDebugWrapper, CursorWrapper
-from django.db.models import QuerySet
+from django.db.models import Model, QuerySet
 
 from memory.banks.locking import no_such_bank
 from memory.inputs.scope import Scope
-from memory.inputs.values import clean_text
 from memory.models import EmbeddingSpace, MemoryUnit, ScopeRevision
 from memory.providers.spaces import active_among
 
 COUNTED_TAG_SETS = 3000
-BANK_AND_SPACES = """
-    SELECT coalesce(indexed_units, 0), coalesce(indexed_terms, 0), log_reads,
+BANKS_AND_SPACES = """
+    SELECT id, coalesce(indexed_units, 0), coalesce(indexed_terms, 0), log_reads,
         (SELECT json_agg(space) FROM hindsight_embedding_space space)
-    FROM hindsight_bank LEFT JOIN hindsight_bank_counter ON bank_id = id WHERE id = %(bank)s
+    FROM hindsight_bank LEFT JOIN hindsight_bank_counter ON bank_id = id WHERE id = ANY(%(banks)s)
 """
 
 
@@ -61,23 +62,32 @@ def _space(switched_at: str | None, **fields: Any) -> EmbeddingSpace:
     return EmbeddingSpace(switched_at=datetime.fromisoformat(switched_at) if switched_at else None, **fields)
 
 
+def _in_any(scopes: Mapping[str, Scope]) -> str:
+    conditions = (_visible(bank_id, json.dumps(vars(scope))) for bank_id, scope in scopes.items())
+    return f"({' OR '.join(conditions)})"
+
+
 class Corpus:
+    """`scopes` are by bank id. A bank that does not exist is passed over, unless none does."""
+
     def __init__(
         self,
-        bank_id: str,
-        scope: Scope,
+        scopes: Mapping[str, Scope],
         as_of: datetime | None = None,
         metadata: dict[str, Any] | None = None,
     ) -> None:
-        self.bank_id, self.scope = clean_text(str(bank_id)), scope
-        found = rows(BANK_AND_SPACES, {"bank": self.bank_id})
+        found = rows(BANKS_AND_SPACES, {"banks": list(scopes)})
         if not found:
-            raise no_such_bank(bank_id)
-        self.bank_units, self.bank_terms, self.log_reads, spaces = found[0]
-        self.space = active_among([_space(**fields) for fields in spaces or ()])
+            raise no_such_bank(next(iter(scopes), ""))
+        ids, units, terms, logged, spaces = zip(*found, strict=True)
+        self.scopes = {bank_id: scopes[bank_id] for bank_id in scopes if bank_id in ids}
+        self.units_by_bank = dict(zip(ids, units, strict=True))
+        self.bank_units, self.bank_terms = sum(units), sum(terms)
+        self.logged_banks = list(compress(ids, logged))
+        self.space = active_among([_space(**fields) for fields in spaces[0] or ()])
         self.as_of = as_of
         # Every statement of recall reads units through this condition.
-        self.visible = _visible(self.bank_id, json.dumps(vars(scope)))
+        self.visible = _in_any(self.scopes)
         if metadata:
             self.visible += f" AND {where(MemoryUnit.objects.filter(metadata__contains=metadata))}"
         if as_of:
@@ -94,7 +104,7 @@ class Corpus:
 
     def tagged(self) -> str:
         """The condition of the scope's tags alone. An observation may be shared more widely than its sources."""
-        return _visible(self.bank_id, json.dumps(vars(self.scope) | {"types": []}))
+        return _in_any({bank_id: replace(scope, types=[]) for bank_id, scope in self.scopes.items()})
 
     def with_vector(self, unit_id: str) -> str:
         return (
@@ -104,23 +114,32 @@ class Corpus:
 
     @cached_property
     def size(self) -> int:
-        """How many units the scope holds, or if that would be slow to count, the bank."""
-        if self.scope == Scope() or self.bank_units <= COUNTED_TAG_SETS:
-            return self.bank_units
-        scopes = where(ScopeRevision.objects.filter(self.scope.units(), bank_id=self.bank_id))
+        return sum(map(self._size_of, self.scopes))
+
+    def _size_of(self, bank_id: str) -> int:
+        """How many units its scope holds, or if that would be slow to count, the bank."""
+        scope, bank_units = self.scopes[bank_id], self.units_by_bank[bank_id]
+        if scope == Scope() or bank_units <= COUNTED_TAG_SETS:
+            return bank_units
+        scopes = where(ScopeRevision.objects.filter(scope.units(), bank_id=bank_id))
         [(tag_sets, units)] = rows(
             "SELECT count(*), coalesce(sum(units), 0) FROM"
             f" (SELECT units FROM hindsight_scope_revision WHERE {scopes} AND units > 0 LIMIT {COUNTED_TAG_SETS}) s"
         )
-        return int(units) if tag_sets < COUNTED_TAG_SETS else self.bank_units
+        return int(units) if tag_sets < COUNTED_TAG_SETS else bank_units
 
     @cached_property
     def units_of_all_banks(self) -> int:
         return int(rows("SELECT coalesce(sum(indexed_units), 0) FROM hindsight_bank_counter")[0][0])
 
+    def has_rows(self, model: type[Model]) -> bool:
+        """Whether its banks have any. Building a query with the ORM takes several times as long as this."""
+        sql = f"SELECT 1 FROM {model._meta.db_table} WHERE bank_id = ANY(%(banks)s) LIMIT 1"
+        return bool(rows(sql, {"banks": list(self.scopes)}))
+
     def sees_most(self) -> bool:
         """Whether it is sure to hold most of the bank."""
-        untagged = _visible(self.bank_id, json.dumps(vars(Scope(types=self.scope.types))))
+        untagged = _in_any({bank_id: Scope(types=scope.types) for bank_id, scope in self.scopes.items()})
         return self.visible == untagged and 2 * self.size > self.bank_units
 
     def look_up(self, terms: list[int], names: list[str]) -> tuple[dict[int, int], list[tuple[str, str]]]:
@@ -128,18 +147,18 @@ class Corpus:
         found = rows(
             """
             SELECT term, units, NULL, NULL FROM unnest(%(terms)s::bigint[]) wanted,
-                LATERAL (SELECT * FROM hindsight_term_count WHERE bank_id = %(bank)s AND term = wanted OFFSET 0) t
+                LATERAL (SELECT * FROM hindsight_term_count WHERE bank_id = ANY(%(banks)s) AND term = wanted OFFSET 0) t
             UNION ALL
             SELECT NULL, NULL, id::text, key FROM unnest(%(names)s::text[]) wanted,
-                LATERAL (SELECT * FROM hindsight_entity WHERE bank_id = %(bank)s AND key = wanted OFFSET 0) e
+                LATERAL (SELECT * FROM hindsight_entity WHERE bank_id = ANY(%(banks)s) AND key = wanted OFFSET 0) e
             UNION ALL
             SELECT NULL, NULL, id::text, wanted FROM unnest(%(names)s::text[]) wanted, LATERAL (
                 SELECT e.id FROM (
                     SELECT DISTINCT entity_id FROM hindsight_mention WHERE named_as = wanted AND named_as <> ''
                 ) merged, LATERAL (SELECT * FROM hindsight_entity WHERE id = entity_id OFFSET 0) e
-                WHERE bank_id = %(bank)s
+                WHERE bank_id = ANY(%(banks)s)
             ) e
             """,
-            {"bank": self.bank_id, "terms": literal(terms), "names": names},
+            {"banks": list(self.scopes), "terms": literal(terms), "names": names},
         )
         return {term: units for term, units, _, _ in found if units}, [row[2:] for row in found if row[2]]

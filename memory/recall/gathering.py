@@ -1,9 +1,10 @@
-"""The searches that bring candidates: by meaning, by keywords, by date and by entity."""
+"""The searches that bring candidates: by meaning, keywords, date and entity, and among personal statements."""
 
 import uuid
 from datetime import timedelta
 from typing import Any
 
+from memory.index.statements import Personal
 from memory.recall.candidates import Candidate, describe
 from memory.recall.copies import Search, distinct
 from memory.recall.corpus import Corpus, literal, rows
@@ -11,29 +12,39 @@ from memory.recall.keywords import best_matches
 from memory.recall.matching import literalness
 from memory.recall.query import Query
 from memory.recall.successors import with_successors
-from memory.recall.vectors import nearest
+from memory.recall.vectors import closest, nearest
 
 WINDOW_SLACK = timedelta(days=3)
 SCANNED_IN_WINDOW = 45  # For each result.
 SCANNED_PER_ENTITY = 11
 MAX_ENTITIES = 8
+DEEPER_FOR_PERSON = 3
+SCANNED_PERSONAL = 1000  # Of each kind.
+# As a share of the vector search's candidates.
+PERSONAL_SHARES = {
+    Personal.EVENT: 0.6,
+    Personal.FACT: 0.4,
+    Personal.CONSTRAINT: 0.4,
+    Personal.INSTRUCTION: 0.4,
+}
 CANDIDATES_PER_CENTRE = 5  # The best fifth of each search bring their neighbours.
 MAX_SHARE_OF_COPIES = 0.25
 
 # The latest visible units of the query's dates.
 UNITS_IN_WINDOW = """
-    SELECT id FROM hindsight_unit
+    SELECT id, sketch FROM hindsight_unit
     WHERE {visible} AND coalesce(occurred_start, mentioned_at) BETWEEN %(start)s AND %(end)s
     ORDER BY coalesce(occurred_start, mentioned_at) DESC LIMIT {limit}
 """
 # Some visible units for each entity that the query names.
 UNITS_NAMING_ENTITIES = """
-    SELECT u.id FROM unnest(%(entities)s::uuid[]) named,
+    SELECT u.id, u.sketch FROM unnest(%(entities)s::uuid[]) named,
         LATERAL (SELECT unit_id FROM hindsight_mention WHERE entity_id = named LIMIT {limit}) m, {units} u
 """
-CLOSEST_AMONG = (
-    "SELECT id FROM ({source}) s, {vectors} e ORDER BY e.vector <#> %(vector)s::halfvec LIMIT {limit}"
-)
+LATEST_PERSONAL = """
+    SELECT id, sketch FROM hindsight_unit WHERE {visible} AND personal = {level:d}
+    ORDER BY mentioned_at DESC LIMIT {limit:d}
+"""
 
 
 def gather(corpus: Corpus, query: Query, depth: int) -> list[Candidate]:
@@ -48,11 +59,14 @@ def gather(corpus: Corpus, query: Query, depth: int) -> list[Candidate]:
         ),
     ]
     focused = [in_window(corpus, query, depth // 3), naming_entities(corpus, query, depth // 3)]
+    personal = set(
+        map(str, about_people(corpus, query, depth * (DEEPER_FOR_PERSON if query.asks_about_person else 1)))
+    )
 
     def around(arms: list[list[uuid.UUID]]) -> list[Candidate]:
         named = [list(map(str, arm)) for arm in (*arms, *focused)]
         centres = {pk for arm in named for pk in arm[: depth // CANDIDATES_PER_CENTRE]}
-        return describe(corpus, query, {pk for arm in named for pk in arm}, centres)
+        return describe(corpus, query, personal.union(*named), centres)
 
     arms = [search(corpus, limit) for search, limit in searches]
     units = around(arms)
@@ -88,6 +102,20 @@ def naming_entities(corpus: Corpus, query: Query, limit: int) -> list[uuid.UUID]
     return closest_among(source, corpus, query, limit, entities=literal(query.entities[:MAX_ENTITIES]))
 
 
+def about_people(corpus: Corpus, query: Query, depth: int) -> list[uuid.UUID]:
+    """An assistant suggests so much that it could take every place of the other searches."""
+    searches = (
+        closest(
+            corpus,
+            LATEST_PERSONAL.format(visible=corpus.visible, level=level, limit=SCANNED_PERSONAL),
+            round(share * depth),
+        )
+        for level, share in PERSONAL_SHARES.items()
+    )
+    return [
+        pk for (pk,) in rows(" UNION ALL ".join(f"({sql})" for sql in searches), {"vector": query.vector})
+    ]
+
+
 def closest_among(source: str, corpus: Corpus, query: Query, limit: int, **params: Any) -> list[uuid.UUID]:
-    sql = CLOSEST_AMONG.format(source=source, vectors=corpus.with_vector("id"), limit=limit)
-    return [pk for (pk,) in rows(sql, {"vector": query.vector, **params})]
+    return [pk for (pk,) in rows(closest(corpus, source, limit), {"vector": query.vector, **params})]

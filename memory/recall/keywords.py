@@ -13,15 +13,18 @@ POSTINGS_PER_RESULT = 30
 def term_scores(query: Query) -> list[str]:
     """SQL for each term's part of the score of the row whose `terms` are in reach."""
     norm = f"{K1 * (1 - B)}::float8 + {K1 * B / query.average_length}::float8 * cardinality(terms)"
-    return [
-        f"CASE WHEN {term.key}::bigint = ANY(terms) THEN {term.weight * (K1 + 1)}::float8"
-        f" / (1 + ({norm}) / cardinality(array_positions(terms, {term.key}::bigint))) ELSE 0 END"
-        for term in query.terms
-    ]
+    scores = []
+    for term in query.terms:
+        held = " OR ".join(f"{key}::bigint = ANY(terms)" for key in term.keys)
+        count = " + ".join(f"cardinality(array_positions(terms, {key}::bigint))" for key in term.keys)
+        scores.append(
+            f"CASE WHEN {held} THEN {term.weight * (K1 + 1)}::float8 / (1 + ({norm}) / ({count})) ELSE 0 END"
+        )
+    return scores
 
 
 def array(terms: list[Term]) -> str:
-    return f"'{{{','.join(str(term.key) for term in terms)}}}'::bigint[]"
+    return f"'{{{','.join(str(key) for term in terms for key in term.keys)}}}'::bigint[]"
 
 
 def best_matches(corpus: Corpus, query: Query, limit: int) -> list[uuid.UUID]:
@@ -46,8 +49,9 @@ def best_matches(corpus: Corpus, query: Query, limit: int) -> list[uuid.UUID]:
         in_scope = "" if corpus.sees_most() else f", {corpus.among('id = unit_id')} u"
         # Two common terms together are rare. With nothing rare at all, a sample of the least common will do.
         for together in [common[:2]] * (len(common) > 1) + [common[:1]] * (not rare):
+            holds_all = " AND ".join(f"terms && {array([term])}" for term in together)
             sources.append(
-                f"(WITH found AS MATERIALIZED (SELECT * FROM hindsight_unit_terms WHERE terms @> {array(together)})"
+                f"(WITH found AS MATERIALIZED (SELECT * FROM hindsight_unit_terms WHERE {holds_all})"
                 f" SELECT found.* FROM found{in_scope} LIMIT {budget // 3})"
             )
     sql = f"""

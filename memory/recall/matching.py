@@ -55,7 +55,7 @@ def word_matches(
     units: list[Candidate], query: Query, similarity: np.ndarray, dimensions: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each unit and query token, the best agreement of sign bits with a token of the unit; and the weights."""
-    weights = np.array(query.token_weights)
+    weights = query.token_weights
     estimate = AGREEMENT_BASE + AGREEMENT_PER_COSINE * similarity[:, None]
     signed = [number for number, unit in enumerate(units) if unit.signs]
     if not signed or not weights.any():

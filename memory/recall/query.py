@@ -1,42 +1,40 @@
-"""Understanding a query against one bank: its rare words, speakers, entities, dates and vector."""
+"""Understanding a request against its banks: its rare words, speakers, entities, dates, vector and intent."""
 
 import math
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 
+import numpy as np
+
 from memory.index.indexing import vector_literal
+from memory.kinds import Intent, intents
 from memory.providers.embeddings import Encoded
 from memory.providers.spaces import embed_query
 from memory.recall.corpus import Corpus
+from memory.recall.request import Request
 from memory.text.dates import MONTHS, WEEKDAYS, Window, find_window
 from memory.text.names import name_key
 from memory.text.words import CLITIC, STOP_WORDS, WORD, digest, fold, keywords, speaker_term
 
-MAX_TERMS = 16
+MAX_TERMS, RAREST_TERMS = 16, 4  # The rarest are kept wherever they stand.
 MAX_NAME_WORDS = 3
 MAX_WORDS_SEARCHED_FOR_NAMES = 100
 # A name that opens this share of a bank's units says who spoke, and nothing of what about.
 FREQUENT_SPEAKER = 0.05
-ASKS_WHEN = re.compile(
-    r"^\W*when\b|\bhow long\b|\b(?:what|which) (?:year|month|week|date|day)\b", re.IGNORECASE
-)
-# "Before" counts only where nothing follows it: "before meals" is no question about the past.
-ASKS_PAST = re.compile(
-    r"\b(?:previous(?:ly)?|former(?:ly)?|original(?:ly)?|initial(?:ly)?|earlier|used? to|at first|in the past|"
-    r"back then|(?<!how )(?<![\d-])(?<!years )old)\b|\bbefore(?: that| this| then)?\W*$|"
-    r"\b(?:did|was|were|had)\b.*\b(?:before|prior to)\b",
-    re.IGNORECASE,
-)
 TIME_WORDS = frozenset(keywords(" ".join([*MONTHS, *WEEKDAYS, "last yesterday week month year ago"])))
-PAST_TENSE = re.compile(r"\b(?:did|was|were)\b", re.IGNORECASE)
-LATEST = re.compile(r"\b(?:latest|most recent(?:ly)?|current(?:ly)?|now)\b", re.IGNORECASE)
+# The setting counts as much as this many words of the request would, so it decides where the request says little.
+SETTING_WORDS = 6
+# And only this share of that, when the request asks for something remembered.
+SETTING_IN_RECALL = 0.35
+LIKELY = 0.5
 
 
 @dataclass(frozen=True)
 class Term:
     word: str
-    key: int
+    keys: list[int]  # One for each bank that holds it.
     units: int
     weight: float
 
@@ -44,62 +42,110 @@ class Term:
 @dataclass(frozen=True)
 class Query:
     text: str
+    topic: str  # What is asked, as a frequent speaker would put it of themselves.
     encoded: Encoded
     vector: str  # For pgvector.
     terms: list[Term]  # Rarest first.
-    token_weights: list[float]  # For each row of `encoded.signs`.
+    token_weights: np.ndarray  # For each row of `encoded.signs`.
+    has_setting: bool  # It is part of a long message or of a chat.
     speakers: list[str]  # Folded.
     entities: list[str]
     window: Window | None
-    asks_when: bool
-    asks_past: bool
-    asks_event: bool  # About something that happened, which nothing later outdates.
+    intent: np.ndarray  # The chance of each `Intent`.
     total_weight: float  # Of all its words, those that no unit holds included, but for its dates.
     average_length: float
     rare_weight: float  # Of a word that no unit holds.
 
+    @property
+    def asks_past(self) -> bool:
+        return bool(self.intent[Intent.EARLIER] > LIKELY)
 
-def understand(corpus: Corpus, text: str, now: datetime, window: Window | None) -> Query:
-    bank_id, phrases = corpus.bank_id, name_phrases(text)
-    words = {word: digest(bank_id, word) for word in keywords(text)}
-    speaker_keys = {phrase: digest(bank_id, speaker_term(phrase)) for phrase in phrases}
+    @property
+    def asks_event(self) -> bool:
+        """About something that happened, which nothing later outdates."""
+        return bool(self.intent[Intent.EVENT] > LIKELY) and not self.asks_past
+
+    @property
+    def asks_about_person(self) -> bool:
+        return bool(self.intent[Intent.ABOUT_ME] > LIKELY)
+
+
+def understand(corpus: Corpus, request: Request, now: datetime, window: Window | None) -> Query:
+    phrases = name_phrases(request.text)
+    keys = {
+        word: [digest(bank_id, word) for bank_id in corpus.scopes]
+        for word in {*keywords(request.text), *map(speaker_term, phrases)}
+    }
     counts, entities = corpus.look_up(
-        [*words.values(), *speaker_keys.values()], [name_key(p) for p in phrases]
+        [key for own in keys.values() for key in own], [name_key(p) for p in phrases]
     )
+    held = {word: sum(counts.get(key, 0) for key in own) for word, own in keys.items()}
 
     def weight(word: str) -> float:
-        units = counts.get(words.get(word, 0), 0)
+        units = held.get(word, 0)
         return math.log(1 + (max(corpus.bank_units - units, 0) + 0.5) / (units + 0.5))
 
-    speakers = [phrase for phrase, key in speaker_keys.items() if key in counts]
-    frequent = [
-        name for name in speakers if counts[speaker_keys[name]] >= FREQUENT_SPEAKER * corpus.bank_units
-    ]
-    topic = in_first_person(text, frequent)
+    speakers = [phrase for phrase in phrases if held[speaker_term(phrase)]]
+    frequent = [name for name in speakers if held[speaker_term(name)] >= FREQUENT_SPEAKER * corpus.bank_units]
+    ask, setting = (in_first_person(text, frequent) for text in (request.ask, request.setting))
+    intent = intents([request.ask])[0]
+    encoded = embed_query(corpus.space, ask)
+    token_weights = weigh_tokens(encoded, weight)
+    shares = dict.fromkeys(keywords(ask), 1.0)
+    others = {*keywords(in_first_person(request.text, frequent))} - {*shares}
+    if others and setting:
+        worth = min(len(others), SETTING_WORDS) * (1 - (1 - SETTING_IN_RECALL) * intent[Intent.RECALL])
+        share = float(worth / (worth + len(shares)))
+        around = embed_query(corpus.space, setting)
+        encoded = blend(encoded, around, share)
+        token_weights = np.append(
+            scaled(token_weights, 1 - share), scaled(weigh_tokens(around, weight), share)
+        )
+        shares |= dict.fromkeys(others, math.sqrt(worth / len(others)))
     terms = [
-        Term(w, words[w], counts[words[w]], weight(w)) for w in {*keywords(topic)} if words.get(w) in counts
+        Term(word, [key for key in keys[word] if key in counts], held[word], share * weight(word))
+        for word, share in shares.items()
+        if held.get(word)
     ]
-    encoded = embed_query(corpus.space, topic)
-    token_weights = [
-        math.sqrt(max(map(weight, keywords(word)), default=0)) / encoded.words.count(word)
-        for word in encoded.words
-    ]
-    asked = find_window(text, now, open_ended=True)
+    terms.sort(key=lambda term: (term.units, term.word))
+    terms[RAREST_TERMS:] = sorted(terms[RAREST_TERMS:], key=lambda term: -term.weight)
+    dates = find_window(request.ask, now, open_ended=True)
     return Query(
-        text=text,
+        text=request.text,
+        topic=ask,
         encoded=encoded,
         vector=vector_literal(encoded.vector),
-        terms=sorted(terms, key=lambda term: (term.units, term.word))[:MAX_TERMS],
+        terms=sorted(terms[:MAX_TERMS], key=lambda term: term.units),
         token_weights=token_weights,
+        has_setting=bool(others and setting),
         speakers=speakers,
         entities=[pk for pk, key in entities if key not in map(name_key, speakers)],
-        window=window or asked,
-        asks_when=bool(ASKS_WHEN.search(text)),
-        asks_past=bool(ASKS_PAST.search(text)),
-        asks_event=bool(PAST_TENSE.search(text)) and not ASKS_PAST.search(text) and not LATEST.search(text),
-        total_weight=sum(weight(word) for word in {*keywords(topic)} if not (asked and is_time(word))),
+        window=window or dates,
+        intent=intent,
+        total_weight=sum(share * weight(w) for w, share in shares.items() if not (dates and is_time(w))),
         average_length=corpus.bank_terms / max(corpus.bank_units, 1) or 1,
         rare_weight=weight(""),
+    )
+
+
+def weigh_tokens(encoded: Encoded, weight: Callable[[str], float]) -> np.ndarray:
+    """A rare word counts more, and its tokens share its weight."""
+    words = encoded.words
+    return np.array([math.sqrt(max(map(weight, keywords(w)), default=0)) / words.count(w) for w in words])
+
+
+def scaled(weights: np.ndarray, total: float) -> np.ndarray:
+    return weights * total / (weights.sum() or 1)
+
+
+def blend(ask: Encoded, setting: Encoded, share: float) -> Encoded:
+    """As one text, in which the setting has this `share`."""
+    vector = (1 - share) * ask.vector + share * setting.vector
+    return Encoded(
+        vector / max(float(np.linalg.norm(vector)), 1e-12),
+        np.concatenate([ask.signs, setting.signs]),
+        [*ask.words, *setting.words],
+        (1 - share) * ask.unread + share * setting.unread,
     )
 
 

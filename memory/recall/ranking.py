@@ -1,181 +1,172 @@
-"""Scoring the candidates. A score is a sum of signals, each of which is kept to explain it."""
+"""Putting the candidates in order. A score is a sum of signals, each of which is kept to explain it."""
 
-import re
+import json
+import uuid
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from functools import cached_property
+from itertools import compress
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from memory.kinds import Intent
 from memory.recall.candidates import Candidate
+from memory.recall.copies import copies_last
+from memory.recall.corpus import Corpus, literal, rows
+from memory.recall.currency import currency, successions
+from memory.recall.features import Features, Said, features
 from memory.recall.layout import Layout
 from memory.recall.matching import Match
 from memory.recall.query import Query
-from memory.text.change_words import RELATIVES
-from memory.text.filler import is_junk
-from memory.text.words import fold, keywords, speaker_term, stem
+from memory.recall.relevance import WEAK, relevance
+from memory.recall.rerank import rerank
+from memory.recall.results import Recalled
 
-Features = dict[str, np.ndarray]
-
-# Each signal is a weighted sum of features. `python -m benchmarks.recall_weights` fits the weights.
-WEIGHTS = {
-    "meaning": {"cosine": 4.0},
-    "wording": {"words": 9.05},
-    "keywords": {"bm25": 1.2},
-    "neighbours": {
-        "words nearby": 11.65,
-        "keywords nearby": 0.46,
-        "after a question": 0.96,
-        "two after a match": 0.41,
-        "document's best": 1.5,
-    },
-    "time": {"in window": 4.77},
-    "dated": {"gives a date": 1.82},
-    "speaker": {"named speaker": 2.51},
-    "entities": {"named entities": 0.5},
-    "graph": {"cause or effect": 1.0},
-    "relative": {"about a relative": -2.0},
-    "substance": {"short": -0.24, "ends in a question": -0.4, "asks": -0.38, "names": 0.44, "junk": -6.0},
-    "proof": {"sources": 0.2},
-}
-# How much of a match passes to the passage this many places on. A reply follows what it is about.
-CARRY = {1: 0.9, 2: 0.8, -1: 0.8, -2: 0.7}
-# Paragraphs lean on each other less than the turns of a conversation do.
-PROSE = 0.4
-# A word counts as tanh(this * its match): to match every word fairly is worth more than to match one exactly.
-SATURATION = 2
-ASKS_WHO = re.compile(r"\b(?:who|whose|anyone|family|relatives?|children)\b", re.IGNORECASE)
-# A short turn that opens, after any greeting, with "My sister" or "Ann's sister", and turns to nobody else.
-OWNED_SUBJECT = re.compile(
-    r"(?:[\w ]{1,30}: )?(?:\w+(?: \w+)?[!,.] )?(?:[Mm]y|[Oo]ur|\w+'s) (\w+) (?!.*\b(?:I|[Ww]e|[Mm]y)\b).{1,120}"
-)
-NAME_OR_TITLE = re.compile(r' [A-Z"](?<=[a-z] .)\w')  # In the middle of a sentence.
-DAY = 86_400
-FULL_TURN_WORDS = 20
-MAX_NAMES = 3
-MAX_PROOF = 20
-# A span this much longer than the query's window still counts in full.
-PRECISE_ENOUGH = 31 * DAY
-FADE = 7 * DAY
+# Written by `training/ranking/fit.py`. Each of the "signals" is a weighted sum of features.
+WEIGHTS_FILE = Path(__file__).with_name("weights.json")
+WEIGHTS = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
+MAX_SOURCES = 100
+# What chance matches score together in a bank of some size. The best of a tiny bank is no likelier for lacking them.
+CHANCE_MATCHES = 4.0
 
 
-def score(units: list[Candidate], query: Query, match: Match) -> dict[str, np.ndarray]:
-    """Each signal's part of every candidate's score."""
-    found = features(units, query, match)
+class Ranking:
+    """Of at least one candidate. Its arrays, and the numbers in `order`, go by their places in `units`."""
+
+    def __init__(
+        self, corpus: Corpus, query: Query, units: list[Candidate], depth: int, prefer_observations: bool
+    ) -> None:
+        self.corpus, self.query, self.units, self.depth = corpus, query, units, depth
+        match, layout = Match(units, query, corpus.space.dimensions), Layout(units)
+        self.said = Said(units, layout)
+        self.features = features(units, query, match, layout, self.said)
+        self.signals = {
+            signal: np.array(list(weights.values())) @ np.array([self.features[name] for name in weights])
+            for signal, weights in WEIGHTS["signals"].items()
+        }
+        self.notes = rerank(query.text, units, self.signals, depth // 2)
+        pairs = successions(units)
+        self.relevance = relevance(units, query, pairs)
+        self.signals["current"] = currency(units, query, pairs, self.scores())
+        self.covered_by = covering(units) if prefer_observations else {}
+        self.signals["sources"] = lift(self.covered_by, self.scores())
+        # Of equal scores, the later memory first.
+        times = [[-unit.created for unit in units], [-unit.mentioned for unit in units]]
+        order = np.lexsort((*times, -self.scores().round(6))).tolist()
+        self.order = copies_last([unit.fingerprint for unit in units], order)
+
+    def scores(self) -> np.ndarray:
+        return np.sum(list(self.signals.values()), axis=0)
+
+    @cached_property
+    def chances(self) -> np.ndarray:
+        """How likely each candidate is to be needed for a good reply."""
+        found = chance_features(self.scores(), self.relevance, self.query.intent)
+        return 1 / (1 + np.exp(-sum(weight * found[name] for name, weight in WEIGHTS["chance"].items())))
+
+    def results(self, chosen: Sequence[int]) -> list[Recalled]:
+        units = [self.units[number] for number in chosen]
+        sources = sources_of(self.corpus, [unit.id for unit in units if unit.is_observation])
+        metadatas = json.loads(
+            f"[{','.join(unit.metadata for unit in units)}]"
+        )  # Far quicker than one by one.
+        table = np.array(list(self.signals.values()), float).T[list(chosen)].tolist()
+        signals = (dict(compress(zip(self.signals, parts, strict=True), parts)) for parts in table)
+        return [
+            recalled(unit, metadata, sources.get(unit.id, []), own, float(self.relevance[number]))
+            for number, unit, metadata, own in zip(chosen, units, metadatas, signals, strict=True)
+        ]
+
+
+def chance_features(scores: np.ndarray, relevant: np.ndarray, intent: np.ndarray) -> Features:
+    """The scores fall steeply when a few candidates answer, and slowly when many do or none does."""
+    share = scores - np.logaddexp.reduce(scores, initial=CHANCE_MATCHES)
+    everywhere = np.ones(len(scores))
     return {
-        signal: np.array(list(weights.values())) @ np.array([found[name] for name in weights])
-        for signal, weights in WEIGHTS.items()
+        "always": everywhere,
+        "score": scores,
+        "share": share,
+        "share, for many": intent[Intent.MANY] * share,
+        "behind the best": scores - scores.max(initial=CHANCE_MATCHES),
+        "many": intent[Intent.MANY] * everywhere,
+        "recalling": intent[Intent.RECALL] * everywhere,
+        "relevance": relevant,
+        "best relevance": relevant.max() * everywhere,
     }
 
 
-def features(units: list[Candidate], query: Query, match: Match) -> Features:
-    turns = np.array([bool(unit.speaker) for unit in units])
-    asks = np.array(["?" in unit.text for unit in units])
-    return {
-        "cosine": match.meaning,
-        "words": np.tanh(SATURATION * match.words) @ match.word_weights,
-        "bm25": match.keywords,
-        **neighbours(Layout(units), match, turns, asks),
-        "in window": closeness(units, query),
-        "gives a date": dated(units, query),
-        "named speaker": spoken(units, query),
-        "named entities": named_entities(units, query),
-        "cause or effect": caused(units, match),
-        "about a relative": about_relative(units, query),
-        **substance(units, turns, asks),
-        "sources": proof(units),
-    }
-
-
-def neighbours(layout: Layout, match: Match, turns: np.ndarray, asks: np.ndarray) -> Features:
-    """A reply rarely repeats what it is about, so the passages around it count too."""
-    own = np.hstack([match.words, match.terms])
-    carried = np.maximum.reduce([share * layout.beside(own, step) for step, share in CARRY.items()])
-    words, terms = np.hsplit(np.maximum(carried - own, 0), [len(match.word_weights)])
-    leaning = np.where(turns, 1, PROSE)
-    return {
-        "words nearby": leaning * (words @ match.word_weights),
-        "keywords nearby": leaning * terms.sum(axis=1),
-        "after a question": leaning * layout.beside(match.standing * asks, 1),
-        "two after a match": leaning * layout.beside(match.standing, 2),
-        "document's best": layout.document_best(match.standing),
-    }
-
-
-def dated(units: list[Candidate], query: Query) -> np.ndarray:
-    """The query asks when, and the unit gives a date."""
-    return np.array([query.asks_when and unit.start is not None for unit in units])
-
-
-def named_entities(units: list[Candidate], query: Query) -> np.ndarray:
-    """The share of the query's entities that the unit mentions."""
-    return np.array([unit.entities for unit in units]) / max(len(query.entities), 1)
-
-
-def caused(units: list[Candidate], match: Match) -> np.ndarray:
-    """A weak match gains from a good one that is its cause or its effect."""
+def covering(units: list[Candidate]) -> dict[int, list[int]]:
+    """By their places in `units`: for each fact, the observations that it is a source of."""
+    sql = """
+        SELECT fact_id::text, array_agg(observation_id::text) FROM hindsight_observation_source
+        WHERE fact_id = ANY(%(ids)s::uuid[]) GROUP BY fact_id
+    """
     numbers = {unit.id: number for number, unit in enumerate(units)}
-    links = np.zeros(len(units))
-    for effect, unit in enumerate(units):
-        for cause in unit.causes:
-            if cause in numbers:
-                pair = [numbers[cause], effect]
-                links[pair] = np.maximum(links[pair], match.standing[pair[::-1]])
-    return links * (1 - match.standing)
-
-
-def about_relative(units: list[Candidate], query: Query) -> np.ndarray:
-    """ "My sister lives in Lisbon" does not say where the speaker lives."""
-    if ASKS_WHO.search(query.text) or not RELATIVES.isdisjoint(keywords(query.text)):
-        return np.zeros(len(units))
-    owned = (OWNED_SUBJECT.fullmatch(unit.text) for unit in units)
-    return np.array([bool(found and stem(found[1]) in RELATIVES) for found in owned], float)
-
-
-def substance(units: list[Candidate], turns: np.ndarray, asks: np.ndarray) -> Features:
-    """Turns that are very short, or ask, seldom hold an answer, and junk never does. Those with names often do."""
-    lengths = np.array([unit.length for unit in units])
     return {
-        "short": turns * np.maximum(np.log(FULL_TURN_WORDS / (1 + lengths)), 0),
-        "ends in a question": turns * np.array([unit.text.endswith("?") for unit in units]),
-        "asks": turns * asks,
-        "names": turns * np.minimum([len(NAME_OR_TITLE.findall(unit.text)) for unit in units], MAX_NAMES),
-        "junk": np.array([is_junk(unit.text, unit.speaker) for unit in units]),
+        numbers[fact]: [numbers[pk] for pk in found if pk in numbers]
+        for fact, found in rows(sql, {"ids": literal(numbers)})
     }
 
 
-def proof(units: list[Candidate]) -> np.ndarray:
-    """An observation with more sources is more likely to hold."""
-    return np.log(np.clip([unit.proof_count for unit in units], 1, MAX_PROOF))
+def lift(covered_by: dict[int, list[int]], scores: np.ndarray) -> np.ndarray:
+    """What puts an observation just ahead of the best fact that it will stand in for."""
+    lifts = np.zeros(len(scores))
+    for fact, observations in covered_by.items():
+        lifts[observations] = np.maximum(lifts[observations], scores[fact] - scores[observations] + 0.001)
+    return lifts
 
 
-def closeness(units: list[Candidate], query: Query) -> np.ndarray:
-    """1 inside the window, and fading over about a week outside it."""
-    if not query.window:
-        return np.zeros(len(units))
-    start, end = (moment.timestamp() for moment in query.window)
+def sources_of(corpus: Corpus, observations: list[str]) -> dict[str, list[list[Any]]]:
+    """For each observation, the ids of its facts and of their documents, latest first."""
+    if not observations:
+        return {}
+    sql = f"""
+        SELECT json_object_agg(wanted, ARRAY(
+            SELECT json_build_array(f.id, (SELECT external_id FROM hindsight_document WHERE id = f.document_id))
+            FROM hindsight_observation_source, {corpus.among("id = fact_id", corpus.tagged())} f
+            WHERE observation_id = wanted ORDER BY f.mentioned_at DESC LIMIT {MAX_SOURCES}
+        ))::text FROM unnest(%(ids)s::uuid[]) wanted
+    """
+    return json.loads(rows(sql, {"ids": literal(observations)})[0][0])
 
-    def near(first: np.ndarray, last: np.ndarray) -> np.ndarray:
-        # "Last year" says little of one day.
-        vagueness = np.minimum(1, (end - start + PRECISE_ENOUGH) / np.maximum(last - first, 1))
-        return vagueness * np.exp(-np.maximum(np.maximum(start - last, first - end), 0) / FADE)
 
-    said, first, last = np.array([(unit.mentioned, unit.start, unit.end) for unit in units], float).T
-    return np.fmax(near(said, said), near(first, last))  # It passes over the NaN of a unit with no date.
-
-
-def spoken(units: list[Candidate], query: Query) -> np.ndarray:
-    """A name counts where it is talked about, but not where it is only called: "Thanks, Ann!"."""
-    if not query.speakers:
-        return np.zeros(len(units))
-    named = {speaker_term(name) for name in query.speakers}
-    theirs = {speaker: speaker_term(speaker) in named for speaker in {unit.speaker for unit in units}}
-    name = rf"\b(?:{'|'.join(map(re.escape, query.speakers))})\b"
-    anywhere, as_subject = (
-        re.compile(name),
-        re.compile(rf"{name}(?:'s| \w)|\b(?:with|to|for|from|by|about) {name}"),
+def recalled(
+    unit: Candidate,
+    metadata: dict[str, Any],
+    sources: list[list[Any]],
+    signals: dict[str, float],
+    relevance: float,
+) -> Recalled:
+    return Recalled(
+        id=unit.pk,
+        text=unit.text,
+        fact_type=unit.fact_type,
+        tags=unit.tags,
+        metadata=metadata,
+        context=unit.context,
+        document_id=unit.document_id,
+        passage_id=unit.passage_id,
+        mentioned_at=datetime.fromtimestamp(unit.mentioned, UTC),
+        occurred_start=None if unit.start is None else datetime.fromtimestamp(unit.start, UTC),
+        occurred_end=None if unit.end is None else datetime.fromtimestamp(unit.end, UTC),
+        proof_count=unit.proof_count,
+        score=sum(signals.values()),
+        signals=signals,
+        similarity=unit.similarity,
+        bm25=sum(unit.term_scores),
+        relevance=relevance,
+        weak=relevance < WEAK,
+        superseded_at=None if unit.superseded is None else datetime.fromtimestamp(unit.superseded, UTC),
+        superseded_by=uuid.UUID(unit.successor) if unit.successor else None,
+        source_fact_ids=[uuid.UUID(pk) for pk, _ in sources] if sources else [],
+        source_document_ids=list(dict.fromkeys(name for _, name in sources if name)) if sources else [],
+        speaker=unit.speaker,
+        position=unit.position,
+        taken_back=unit.taken_back,
+        outdated=list(unit.outdated),
+        bank_id=unit.bank_id,
+        role=unit.role,
+        said_on=unit.said_on,
     )
-
-    def is_about(unit: Candidate) -> bool:
-        text = fold(unit.text)
-        spelled = any(name in text for name in query.speakers)  # Far quicker than the patterns.
-        return spelled and bool((as_subject if unit.speaker else anywhere).search(text))
-
-    return np.array([theirs[unit.speaker] or is_about(unit) for unit in units])

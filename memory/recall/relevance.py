@@ -3,8 +3,8 @@
 import numpy as np
 
 from memory.recall.candidates import Candidate
+from memory.recall.features import closeness
 from memory.recall.query import Query
-from memory.recall.ranking import closeness
 
 # Below this, a match is weak: as likely chance as an answer.
 WEAK = 0.3

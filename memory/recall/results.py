@@ -2,7 +2,7 @@
 
 import uuid
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
 
 from django.db.models import QuerySet
@@ -50,6 +50,9 @@ class Recalled:
     source_document_ids: list[str] = field(default_factory=list)
     speaker: str = ""
     position: int = 0  # Of its passage in the document.
+    bank_id: str = ""
+    role: str = ""
+    said_on: date | None = None  # On the speaker's own clock.
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Nearest neighbours inside a scope: an exact scan of a small one, the HNSW index for a large one."""
+"""Nearest neighbours inside a scope: a scan of a small one, the HNSW index for a large one."""
 
 import uuid
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from django.db import transaction
 
+from memory.index.indexing import SKETCHED_MODELS
 from memory.providers.spaces import MAX_INDEXED_DIMENSIONS, index_condition
 from memory.recall.corpus import Corpus, rows
 
@@ -16,18 +17,40 @@ BREAK_EVEN = 400
 # How many entries an index scan keeps in view. A larger index needs more to find the same share of the closest.
 MIN_BEAM, MAX_BEAM = 200, 1000
 UNITS_PER_BEAM_ENTRY = 1500
+ALWAYS_SKETCHED = 40_000
+SHORTLISTED_PER_RESULT = 8
+# A unit has no sketch until a worker has made it.
+SHORTLIST = """
+    WITH apart AS MATERIALIZED (SELECT id, sketch <~> binary_quantize(%(vector)s::halfvec) AS bits FROM ({source}) s)
+    (SELECT id FROM apart ORDER BY bits LIMIT {length:d}) UNION SELECT id FROM apart WHERE bits IS NULL
+"""
 
 
 def nearest(corpus: Corpus, vector: str, limit: int) -> list[uuid.UUID]:
     """Closest first. `vector` is a pgvector literal."""
-    if worth_the_index(corpus) and len(found := by_index(corpus, vector, limit)) == limit:
+    quick_to_scan = corpus.space.model in SKETCHED_MODELS and corpus.size <= ALWAYS_SKETCHED
+    if (
+        not quick_to_scan
+        and worth_the_index(corpus)
+        and len(found := by_index(corpus, vector, limit)) == limit
+    ):
         return found
     # Also when the index gave up first, as it does if the whole scope lies far from the query.
-    sql = f"""
-        SELECT id FROM hindsight_unit, {corpus.with_vector("id")} e WHERE {corpus.visible}
+    sql = closest(corpus, f"SELECT id, sketch FROM hindsight_unit WHERE {corpus.visible}", limit)
+    return [row[0] for row in rows(sql, {"vector": vector})]
+
+
+def closest(corpus: Corpus, source: str, limit: int) -> str:
+    """SQL for the closest to %(vector)s of the units whose id and sketch `source` selects.
+
+    Reading a vector costs many times what comparing a sketch does, so only the best by their sketches are read.
+    """
+    if corpus.space.model in SKETCHED_MODELS:
+        source = SHORTLIST.format(source=source, length=SHORTLISTED_PER_RESULT * limit)
+    return f"""
+        SELECT id FROM ({source}) source, {corpus.with_vector("id")} e
         ORDER BY e.vector <#> %(vector)s::halfvec LIMIT {limit:d}
     """
-    return [row[0] for row in rows(sql, {"vector": vector})]
 
 
 def worth_the_index(corpus: Corpus) -> bool:

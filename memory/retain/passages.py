@@ -47,19 +47,20 @@ class Extraction:
             if self.interruption or (start and time.monotonic() > self.stop_at):
                 return
             texts: list[str] = []
+            speakers: list[str] = []
             try:
                 for outcomes in extractor.extract(self.bank, passages[start : start + GROUP]):
                     for passage, outcome in outcomes:
                         self.outcomes[passage.pk] = outcome
-                        texts += [] if isinstance(outcome, BadReply) else [fact.text for fact in outcome]
+                        if not isinstance(outcome, BadReply):
+                            texts += [fact.text for fact in outcome]
+                            speakers += [passage.speaker] * len(outcome)
                     if time.monotonic() > self.stop_at:
                         break
             except ProviderError as error:
                 self.interruption = error
             try:
-                self.vectors.begin(texts)
-                if conf.uses_llm:
-                    self.vectors.finish()
+                self.vectors.add(texts, speakers)
             except ProviderError as error:
                 if not conf.uses_llm:
                     raise
@@ -80,6 +81,8 @@ class Extraction:
                 units[fact] = unit = unit_for(fact, passage)
                 unit.indexed = fact.text in self.vectors
                 named[unit.pk] = [*fact.entities, *passage.entities]
+        indexed = [unit for unit in units.values() if unit.indexed]
+        self.vectors.mark(indexed)  # Before they are inserted, which saves updating them.
         copy_in(list(units.values()))
         link_entities(self.bank.pk, named)
         CausalLink.objects.bulk_create(
@@ -91,7 +94,7 @@ class Extraction:
         if keyed := [unit.pk for unit in units.values() if unit.key]:  # A trigger has linked them.
             links = Supersession.objects.filter(Q(old__in=keyed) | Q(new__in=keyed))
             record_links(self.bank.pk, list(links.values_list("old", "new")), Supersession.Decider.KEY)
-        store_index([unit for unit in units.values() if unit.indexed], self.vectors)
+        store_index(indexed, self.vectors)
         return len(units)
 
     def facts_by_document(self, passages: Sequence[Passage]) -> Counter[str]:

@@ -254,7 +254,8 @@ def test_a_version_1_archive_still_opens():
 LEFT_OUT = {
     "Embedding": "unit space vector signs",  # Carried on the unit's line.
     "EmbeddingSpace": "id model dimensions reading active switched_at",
-    "UnitTerms": "unit terms fingerprint",
+    "UnitTerms": "unit terms fingerprint sentences",
+    "MemoryUnit": "personal sketch erasing",  # The first two are of the index. What is being erased is not exported.
     "TermCount": "term units",
     "BankCounter": "indexed_units indexed_terms",
     "Bank": "id",  # In the header.

@@ -25,7 +25,7 @@ def desk():
 
 
 def test_it_gives_what_holds_now_and_the_fitting_model_without_repeats(desk):
-    found = context("acme", "Which plan?", **ADA)
+    found = context("acme", "Which plan?", profile=False, **ADA)
 
     assert found.text.splitlines()[:4] == [
         "<hindsight_memories>",
@@ -51,7 +51,7 @@ def test_a_model_that_quotes_a_deleted_or_replaced_fact_is_left_out(desk):
 @pytest.mark.parametrize(("bank", "query"), [("new", "Plan?"), ("acme", "Boiling tungsten?"), ("acme", " ")])
 @pytest.mark.slow
 def test_it_is_empty_when_nothing_is_known(desk, bank, query):
-    assert context(bank, query).text == ""
+    assert context(bank, query, profile=False).text == ""
 
 
 def test_a_wrong_argument_is_refused_even_for_a_new_bank():

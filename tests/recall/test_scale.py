@@ -36,7 +36,7 @@ def test_narrow_scopes_and_the_index_agree_with_brute_force(monkeypatch):
     [vector] = HashEmbedder().embed(["yard w1x w2x"])
 
     def agreement(bank, scope):
-        found = vectors.nearest(Corpus(bank, scope), vector_literal(vector), 10)
+        found = vectors.nearest(Corpus({bank: scope}), vector_literal(vector), 10)
         expected = brute_force(MemoryUnit.objects.visible(bank, scope), vector)
         return sum(unit.text in expected for unit in MemoryUnit.objects.filter(pk__in=found))
 
@@ -64,9 +64,9 @@ def test_a_query_of_only_common_words_still_finds_keyword_matches():
 
 def test_only_a_scope_that_is_sure_to_be_wide_skips_the_check_on_its_keyword_sample():
     retain("b", "The gate is open.", tags=["a"], timestamp="2025-01-01")
-    assert Corpus("b", Scope()).sees_most()
-    assert not Corpus("b", Scope(["z"], "any_strict")).sees_most()
-    assert not Corpus("b", Scope(), metadata={"kind": "memo"}).sees_most()
+    assert Corpus({"b": Scope()}).sees_most()
+    assert not Corpus({"b": Scope(["z"], "any_strict")}).sees_most()
+    assert not Corpus({"b": Scope()}, metadata={"kind": "memo"}).sees_most()
 
 
 def test_five_thousand_banks_add_nothing_to_the_catalogue():

@@ -1,0 +1,119 @@
+"""What goes into a block, in which order of need: the profile, the evidence, and the rest of a small memory."""
+
+from consolidation.context.excerpts import STANDING, still_true
+from consolidation.context.selection import BACKGROUND, EVIDENCE, LIKELY, PROFILE, Selection
+from memory.index.statements import DISCLOSING, Personal
+from memory.kinds import Kind
+from memory.recall.gathering import PERSONAL_SHARES
+from memory.text.words import count_tokens
+
+# Of the budget. Instructions may take only part of it while constraints wait.
+PROFILE_SHARE, INSTRUCTIONS_SHARE = 0.25, 0.15
+# A memory is quoted if it is this likely to be needed. A larger budget lowers the bar, in proportion.
+LEAST_CHANCE, AT_TOKENS = 0.007, 1000
+# The best few get a longer excerpt.
+LEADERS, LEADER_TOKENS, TOKENS = 3, 90, 45
+# Room that is left goes to the rest of the sentences of memories that are this likely to be needed.
+WORTH_FULL_TEXT = 0.05
+# Unless something has this relevance, even the best is there by chance.
+UNRELATED = 0.15
+SMALLEST_LINE = 8
+NOTHING_SAID = 0.7
+LASTING = [Kind.FACT, *STANDING]
+# Where all that is known is wanted, only a memory this likely goes before the person's own statements.
+LIKELY_IN_OVERVIEW = 0.15
+
+
+def add_profile(selection: Selection) -> None:
+    """Instructions and constraints hold whatever was asked. When there are too many, the best ranked go first."""
+    units, room = selection.units, selection.room
+    standing = [n for n in selection.ranking.order if units[n].personal >= Personal.CONSTRAINT]
+    instructions = [n for n in standing if units[n].personal == Personal.INSTRUCTION]
+    for numbers, share in [(instructions, INSTRUCTIONS_SHARE), (standing, PROFILE_SHARE)]:
+        selection.room = int(share * room)
+        for number in numbers:
+            spans = still_true(selection.excerpts(number).likely(STANDING), units[number].outdated)
+            if spans and not units[number].successor:
+                selection.add(number, spans, PROFILE, "It is a standing instruction or constraint.")
+    selection.room = room
+
+
+def add_evidence(selection: Selection) -> None:
+    ranking = selection.ranking
+    chances, floor = ranking.chances, LEAST_CHANCE * AT_TOKENS / max(selection.room, AT_TOKENS)
+    if ranking.query.asks_about_person:
+        floor = LIKELY_IN_OVERVIEW
+    if ranking.relevance.max() < UNRELATED:
+        floor = 1
+    for place, number in enumerate(ranking.order):
+        if chances[number] < floor:
+            selection.reasons.setdefault(number, "It is unlikely to bear on the request.")
+        elif selection.room - selection.used < SMALLEST_LINE:
+            selection.reasons.setdefault(number, "There was no room for it.")
+        elif (number := telling(selection, number)) is not None:
+            spans = selection.excerpts(number).matching(LEADER_TOKENS if place < LEADERS else TOKENS)
+            selection.add(number, spans, EVIDENCE, "It bears on the request.")
+
+
+def telling(selection: Selection, number: int) -> int | None:
+    """The candidate, unless it is an assistant's and says nothing. Then the short reply to it, if it has one."""
+    said, unit = selection.ranking.said, selection.units[number]
+    if not said.assistant[number]:
+        asked_before = selection.ranking.features["same question"][number] > NOTHING_SAID
+        if not unit.speaker or (said.courtesy[number] < NOTHING_SAID and not asked_before):
+            return number
+    elif said.empty[number] < LIKELY:
+        return number
+    selection.reasons.setdefault(number, "It only greets, asks, or says that it does not know.")
+    reply = selection.at.get((unit.document, unit.position + 1))
+    asks = said.kinds[number, Kind.REQUEST] > LIKELY
+    return reply if reply is not None and asks and selection.is_reply(reply) else None
+
+
+def add_background(selection: Selection, everything: bool) -> None:
+    """What people said besides: with `everything` as much as fits, and otherwise only if all of it does."""
+    ranking, units, said = selection.ranking, selection.units, selection.ranking.said
+    rest = [
+        number
+        for number in ranking.order
+        if number not in selection.entries
+        and not said.assistant[number]
+        and said.empty[number] < NOTHING_SAID
+    ]
+    personal = [number for number in rest if units[number].personal]
+    is_small = len(units) < ranking.depth
+    if everything:
+        lasting_first = sorted(personal, key=lambda number: -said.kinds[number, LASTING].sum())
+        # In a large memory, a turn that discloses nothing is mostly a task or what was pasted for one.
+        others = (number for number in rest if is_small or not units[number].speaker)
+        wanted = list(dict.fromkeys([*lasting_first, *others]))
+    else:
+        left = selection.room - selection.used
+        whole = [rest] * is_small + [personal] * has_all_personal(selection)
+        sizes = [sum(count_tokens(units[number].text) + SMALLEST_LINE for number in each) for each in whole]
+        wanted = next((each for each, size in zip(whole, sizes, strict=True) if size <= left), [])
+    section = EVIDENCE if everything else BACKGROUND
+    for number in wanted:
+        excerpts = selection.excerpts(number)
+        spans = excerpts.likely(DISCLOSING) if units[number].personal else excerpts.full()
+        reason = (
+            "The request is about all that is known."
+            if everything
+            else "The memory is small enough to give whole."
+        )
+        selection.add(number, spans or excerpts.spans, section, reason)
+
+
+def has_all_personal(selection: Selection) -> bool:
+    """Whether no search among what people said of themselves was cut short."""
+    levels = [unit.personal for unit in selection.units]
+    depth = selection.ranking.depth
+    return all(levels.count(level) < round(share * depth) for level, share in PERSONAL_SHARES.items())
+
+
+def add_full_texts(selection: Selection, everything: bool = False) -> None:
+    chances = selection.ranking.chances
+    for number in selection.ranking.order:
+        if number in selection.entries and (everything or chances[number] >= WORTH_FULL_TEXT):
+            spans = still_true(selection.excerpts(number).full(), selection.units[number].outdated)
+            selection.add_current(number, spans, EVIDENCE, "")
