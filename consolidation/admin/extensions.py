@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from django import forms
 from django.contrib import admin
 from django.contrib.postgres.expressions import ArraySubquery
 from django.db.models import Case, OuterRef, Q, QuerySet, Subquery, UUIDField, When
@@ -24,6 +25,13 @@ from memory.admin.sites import console_page
 from memory.admin.tenants import visible
 from memory.models import AsyncOperation, Bank, Document, InFlightOperation, MemoryUnit, Overview
 from memory.templatetags.hindsight_admin import page_url
+
+LEFT_OUT_SHOWN = 20
+
+
+class ContextForm(QuestionForm):
+    budget = None  # type: ignore[assignment]
+    max_tokens = forms.IntegerField(initial=1000, min_value=1, max_value=100_000)
 
 
 def citing(memories: QuerySet[MemoryUnit], bank_ids: set[str]) -> Q:
@@ -84,7 +92,7 @@ class BankAdmin(banks.BankAdmin, People):
         "person": "One person…",
         **banks.BankAdmin.buttons,
     }
-    verbs = {"recall": QuestionForm, "reflect": QuestionForm, **banks.BankAdmin.verbs}
+    verbs = {"recall": QuestionForm, "context": ContextForm, "reflect": QuestionForm, **banks.BankAdmin.verbs}
 
     def offers(self, row: Bank, action: str) -> bool:
         if action == "retry_set_aside":
@@ -100,6 +108,15 @@ class BankAdmin(banks.BankAdmin, People):
     def retry_set_aside(self, request: HttpRequest, queryset: QuerySet) -> None:
         rows = self.selected(request, queryset)
         self.queue(request, rows, lambda bank: api.retry_set_aside(bank.pk), "Set-aside facts queued")
+
+    def has_context_permission(self, request: HttpRequest) -> bool:
+        return self.has_recall_permission(request) and may(request, "view", MentalModel)
+
+    def play_context(self, request: HttpRequest, bank: Bank, **question: Any) -> dict[str, Any]:
+        written = api.context(bank.pk, explain=True, **question)
+        included = [decision for decision in written.explanation if decision.included]
+        left_out = [decision for decision in written.explanation if not decision.included][:LEFT_OUT_SHOWN]
+        return {"written": written, "decisions": {"Included": included, "Left out": left_out}}
 
     def has_reflect_permission(self, request: HttpRequest) -> bool:
         return may(request, "change", Bank) and may(request, "view", MemoryUnit)

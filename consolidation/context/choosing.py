@@ -15,8 +15,9 @@ LEAST_CHANCE, AT_TOKENS = 0.007, 1000
 LEADERS, LEADER_TOKENS, TOKENS = 3, 90, 45
 # Room that is left goes to the rest of the sentences of memories that are this likely to be needed.
 WORTH_FULL_TEXT = 0.05
-# Unless something has this relevance, even the best is there by chance.
+# Below this relevance a memory is there by chance, unless it is personal or stands beside a good match.
 UNRELATED = 0.15
+BESIDE_A_MATCH = 1.0
 SMALLEST_LINE = 8
 NOTHING_SAID = 0.7
 LASTING = [Kind.FACT, *STANDING]
@@ -45,8 +46,10 @@ def add_evidence(selection: Selection) -> None:
         floor = LIKELY_IN_OVERVIEW
     if ranking.relevance.max() < UNRELATED:
         floor = 1
+    by_itself = (ranking.relevance >= UNRELATED) | (ranking.said.disclosure > LIKELY)
+    related = by_itself | (ranking.signals["neighbours"] >= BESIDE_A_MATCH)
     for place, number in enumerate(ranking.order):
-        if chances[number] < floor:
+        if chances[number] < floor or not related[number]:
             selection.reasons.setdefault(number, "It is unlikely to bear on the request.")
         elif selection.room - selection.used < SMALLEST_LINE:
             selection.reasons.setdefault(number, "There was no room for it.")

@@ -58,7 +58,7 @@ class Vectors:
             units, about_speakers(units, [self.sentences[s] for s in said]), strict=True
         ):
             self.marked[unit.pk] = sentences
-            signs = Bit(self.by_text[unit.text].vector > 0).to_text() if sketched else None
+            signs = Bit(self.by_text[unit.text].vector.astype(np.float16) > 0).to_text() if sketched else None
             if (unit.personal, unit.sketch) != (level, signs):
                 unit.personal, unit.sketch = level, signs
                 changed.append(unit)

@@ -27,6 +27,7 @@ OWNED_SUBJECT = re.compile(r"(?:^|[:.!?] )(?:[Mm]y|[Oo]ur) ")
 ALIKE = 0.4  # A cosine. At twice this, two texts are the same question.
 DIGIT = re.compile(r"\d")
 DAY = 86_400
+USUAL_LENGTH = 15
 SHORT_ANSWER_WORDS = 6
 MAX_NAMES = 3
 MAX_PROOF = 20
@@ -92,7 +93,8 @@ def features(units: list[Candidate], query: Query, match: Match, layout: Layout,
         "courtesy": said.courtesy,
         "same question": same_question(units, said),
         "asks": said.turn * said.kinds[:, Kind.REQUEST],
-        "length": np.log1p(said.lengths),
+        # The more tokens a text has, the better one of them matches each word by chance.
+        "length": np.log1p(np.where([bool(unit.signs) for unit in units], said.lengths, USUAL_LENGTH)),
         "names": said.turn * np.minimum([len(NAME_OR_TITLE.findall(unit.text)) for unit in units], MAX_NAMES),
         "number": own * np.array([bool(DIGIT.search(unit.text)) for unit in units]),
         "sources": np.log(np.clip([unit.proof_count for unit in units], 1, MAX_PROOF)),

@@ -264,6 +264,12 @@ def test_forget_shows_counts_and_then_leaves_no_trace(admin_client, depot, by):
     assert logged()[-1].startswith("Forgot")
 
 
+def test_playground_shows_the_text_for_a_prompt_and_why(admin_client, depot):
+    question = {**QUESTION, "max_tokens": 500}
+    page = text(admin_client.post(f"{url(depot.bank, 'playground')}?verb=context", question))
+    assert "hindsight_memories" in page and SHUTS in page and "It bears on the request." in page
+
+
 def test_playground_queues_a_retain_explains_recall_and_reflects(admin_client, depot):
     def play(verb, **data):
         return admin_client.post(f"{url(depot.bank, 'playground')}?verb={verb}", data, follow=True)
