@@ -58,22 +58,32 @@ def plot(rows: list[dict[str, Any]]) -> str:
         parts.append(f'<text x="{x(0) - 8}" y="{y(share) + 4}" text-anchor="end">{share:.0%}</text>')
     for tokens in range(0, BUDGETS[-1] + 1, 500):
         parts.append(f'<text x="{x(tokens)}" y="{y(0) + 18}" text-anchor="middle">{tokens:,}</text>')
-    parts.append(f'<text x="{x(BUDGETS[-1] / 2)}" y="{y(0) + 40}" text-anchor="middle">Mean tokens used</text>')
+    parts.append(
+        f'<text x="{x(BUDGETS[-1] / 2)}" y="{y(0) + 40}" text-anchor="middle">Mean tokens used</text>'
+    )
     for number, row in enumerate(rows):
         colour = COLOURS[number % len(COLOURS)]
         points = [(x(row[f"used of {tokens}"]), y(row[f"in {tokens}"])) for tokens in BUDGETS]
         line = " ".join(f"{across},{down}" for across, down in points)
         parts.append(f'<polyline points="{line}" fill="none" stroke="{colour}" stroke-width="2"/>')
         parts += [f'<circle cx="{across}" cy="{down}" r="3" fill="{colour}"/>' for across, down in points]
-        parts.append(f'<text x="{x(BUDGETS[-1]) + 16}" y="{y(1) + 20 * number}" fill="{colour}">{row["set"]}</text>')
+        parts.append(
+            f'<text x="{x(BUDGETS[-1]) + 16}" y="{y(1) + 20 * number}" fill="{colour}">{row["set"]}</text>'
+        )
     size = f'width="{MARGIN + WIDTH + LEGEND}" height="{HEIGHT + 2 * MARGIN}"'
     return "\n".join(
-        [f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="13">', *parts, "</svg>\n"]
+        [
+            f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="13">',
+            *parts,
+            "</svg>\n",
+        ]
     )
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("sets", nargs="+", type=Path, metavar="SET")
     parser.add_argument("--plot", type=Path, metavar="FILE")
     options, rows = parser.parse_args(), []

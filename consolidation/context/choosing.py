@@ -9,8 +9,9 @@ from memory.text.words import count_tokens
 
 # Of the budget. Instructions may take only part of it while constraints wait.
 PROFILE_SHARE, INSTRUCTIONS_SHARE = 0.25, 0.15
+SURELY, DOUBTFUL_SHARE = 0.85, 0.5
 # A memory is quoted if it is this likely to be needed. A larger budget lowers the bar, in proportion.
-LEAST_CHANCE, AT_TOKENS = 0.007, 1000
+LEAST_CHANCE, AT_TOKENS = 0.008, 1000
 # The best few get a longer excerpt.
 LEADERS, LEADER_TOKENS, TOKENS = 3, 90, 45
 # Room that is left goes to the rest of the sentences of memories that are this likely to be needed.
@@ -27,9 +28,16 @@ LIKELY_IN_OVERVIEW = 0.15
 
 def add_profile(selection: Selection) -> None:
     """Instructions and constraints hold whatever was asked. When there are too many, the best ranked go first."""
-    units, room = selection.units, selection.room
-    standing = [n for n in selection.ranking.order if units[n].personal >= Personal.CONSTRAINT]
-    instructions = [n for n in standing if units[n].personal == Personal.INSTRUCTION]
+    ranking, units, room = selection.ranking, selection.units, selection.room
+    kinds = ranking.said.kinds
+    # Where people talk to one another, what one tells another to do is not meant for an assistant.
+    among_people = not ranking.said.assistant.any() and len({unit.speaker for unit in units} - {""}) > 1
+    instructs = (kinds[:, Kind.INSTRUCTION] >= SURELY) & (not among_people)
+    holds = instructs | (kinds[:, Kind.CONSTRAINT] >= SURELY)
+    # A doubtful one needs some bearing on the request, though far less than other memories do.
+    holds |= ranking.chances >= DOUBTFUL_SHARE * LEAST_CHANCE
+    standing = [n for n in ranking.order if units[n].personal >= Personal.CONSTRAINT and holds[n]]
+    instructions = [n for n in standing if instructs[n]]
     for numbers, share in [(instructions, INSTRUCTIONS_SHARE), (standing, PROFILE_SHARE)]:
         selection.room = int(share * room)
         for number in numbers:
@@ -65,12 +73,16 @@ def telling(selection: Selection, number: int) -> int | None:
         asked_before = selection.ranking.features["same question"][number] > NOTHING_SAID
         if not unit.speaker or (said.courtesy[number] < NOTHING_SAID and not asked_before):
             return number
-    elif said.empty[number] < LIKELY:
+    elif said.empty[number] < LIKELY and not is_lead_in(selection, number):
         return number
-    selection.reasons.setdefault(number, "It only greets, asks, or says that it does not know.")
+    selection.reasons.setdefault(number, "It only greets, asks, introduces, or says that it does not know.")
     reply = selection.at.get((unit.document, unit.position + 1))
     asks = said.kinds[number, Kind.REQUEST] > LIKELY
     return reply if reply is not None and asks and selection.is_reply(reply) else None
+
+
+def is_lead_in(selection: Selection, number: int) -> bool:
+    return selection.units[number].text.endswith(":") and len(selection.excerpts(number).spans) == 1
 
 
 def add_background(selection: Selection, everything: bool) -> None:

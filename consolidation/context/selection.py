@@ -99,7 +99,8 @@ class Selection:
         if known := self.entries.get(number):
             return replace(known, quote=Quote(unit, tuple(sorted({*spans, *known.quote.spans}))))
         before = self.at.get((unit.document, unit.position - 1))
-        if before is None or not self.is_reply(number) or self.units[before].successor:
+        answers = before is not None and self.units[before].speaker != unit.speaker and self.is_reply(number)
+        if before is None or not answers or self.units[before].successor:
             return Entry(Quote(unit, tuple(spans)))
         self.reasons.setdefault(before, "It is shown with the short reply to it.")
         return Entry(

@@ -88,7 +88,9 @@ def understand(corpus: Corpus, request: Request, now: datetime, window: Window |
     speakers = [phrase for phrase in phrases if held[speaker_term(phrase)]]
     frequent = [name for name in speakers if held[speaker_term(name)] >= FREQUENT_SPEAKER * corpus.bank_units]
     ask, setting = (in_first_person(text, frequent) for text in (request.ask, request.setting))
-    intent = intents([request.ask])[0]
+    intent, *whole = intents([request.ask, request.text] if setting else [request.ask])
+    for other in whole:  # "We talked about wine. Which one was it?"
+        intent[Intent.ASSISTANT_SAID] = max(intent[Intent.ASSISTANT_SAID], other[Intent.ASSISTANT_SAID])
     encoded = embed_query(corpus.space, ask)
     token_weights = weigh_tokens(encoded, weight)
     shares = dict.fromkeys(keywords(ask), 1.0)

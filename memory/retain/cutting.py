@@ -7,6 +7,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
+from django.utils.timezone import get_current_timezone
+
 from memory.conversations.dialogue import label_of
 from memory.conversations.injected import split_injected
 from memory.conversations.transcripts import find_turns, with_sender
@@ -36,6 +38,7 @@ def cut(bank: Bank, submitted: Submitted, submitted_at: datetime) -> list[Passag
     for item in submitted["items"]:
         for number, piece in enumerate(pieces_of(item, known)):
             when = said_at(piece.turn, item)
+            clock = when or submitted_at.astimezone(get_current_timezone())
             passage = Passage(
                 bank_id=bank.pk,
                 document=document,
@@ -49,7 +52,7 @@ def cut(bank: Bank, submitted: Submitted, submitted_at: datetime) -> list[Passag
                 strategy=item["strategy"],
                 context=item["context"],
                 timestamp=when,
-                utc_offset=int(((when and when.utcoffset()) or timedelta()).total_seconds()),
+                utc_offset=int((clock.utcoffset() or timedelta()).total_seconds()),
                 tags=item["tags"],
                 metadata=item["metadata"],
                 observation_scopes=item["observation_scopes"],

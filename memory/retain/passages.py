@@ -21,7 +21,7 @@ GROUP = 256
 
 def identity(passage: Passage) -> Hashable:
     """All that extraction depends on. Passages that agree in it have the same facts."""
-    said = passage.spoken_text, passage.role, passage.timestamp, passage.utc_offset
+    said = passage.spoken_text, passage.role, passage.timestamp, passage.timestamp and passage.utc_offset
     return *said, passage.context, passage.fact_type, passage.strategy, repr(passage.entities)
 
 

@@ -122,6 +122,18 @@ def test_days_are_the_speakers_or_else_of_the_active_time_zone():
     assert "sank. (2025-03-24)" in text and "raised. (2025-04-01)" in text
 
 
+def test_what_is_said_today_with_no_timestamp_is_of_the_active_time_zone():
+    with timezone.override("Pacific/Kiritimati"):
+        retain("b", "The ferry sank today.", document_id="d")
+        assert timezone.localtime(MemoryUnit.objects.get().occurred_start).hour == 0
+    assert retain("b", "The ferry sank today.", document_id="d").passages_kept == 1
+
+
+def test_what_one_friend_tells_another_to_do_is_no_standing_instruction():
+    retain("b", f"Ann: {RULE}\nBob: I will try to.\n" + "\n".join(f"Ann: {text}" for text in CRATES))
+    assert "Spanish" not in context("b", "Where did crate 120 go?").text
+
+
 def test_it_takes_a_time_metadata_and_a_limit():
     for month in (3, 5):
         retain(
