@@ -8,4 +8,4 @@ class ConsolidationConfig(AppConfig):
     default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
-        from consolidation import wiring  # noqa: F401
+        from consolidation import checks, wiring  # noqa: F401

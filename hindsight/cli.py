@@ -53,7 +53,7 @@ def _needs_embedded_schema(arguments: list[str]) -> bool:
         "DATA_DIR" in settings.DATABASES["default"]
         and command in get_commands()
         and command.startswith((PREFIX, "createsuperuser"))
-        and command != "hindsight_db"
+        and command not in ("hindsight_db", "hindsight_models")
         and not {"-h", "--help"} & set(arguments)
     )
 

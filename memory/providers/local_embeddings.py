@@ -34,24 +34,29 @@ COMMON_HAN = "想要吃做喜着快住"
 SPELLED_OUT = 0.6
 
 
+def files_of(model: str) -> ModelFiles:
+    if model in BUILT_IN:
+        source, weights, _ = BUILT_IN[model]
+        return ModelFiles(source, [weights], settings=())
+    if model == FULL_PRECISION:  # The weights of ENGLISH lie in the same cache, and must not stand in.
+        return ModelFiles(model, [ONNX], settings=SETTING_FILES)
+    return ModelFiles(model, settings=SETTING_FILES)
+
+
 class OnnxEmbedder(Embedder):
     # On a CPU a larger batch saves no time, and the memory that it took stays with the process.
     batch_size, batch_characters = 8, 700
 
     def __init__(self, model: str, reading: Mapping[str, Any] | None = None) -> None:
         """A `reading` that was stored with vectors stands in for the model's own."""
+        files = files_of(model)
         if small := model in BUILT_IN:
-            source, weights, own = BUILT_IN[model]
-            files = ModelFiles(source, [weights], settings=())
+            own = BUILT_IN[model][2]
             self.batch_size = (
                 1  # Integers are scaled for a whole batch, so a vector would depend on the others.
             )
             # A small model gains little from sharing a batch among cores, so each core takes its own.
             self.concurrency = min(usable_cores(), MAX_CONCURRENT_BATCHES)
-        elif model == FULL_PRECISION:  # The weights of ENGLISH lie in the same cache, and must not stand in.
-            files = ModelFiles(model, [ONNX], settings=SETTING_FILES)
-        else:
-            files = ModelFiles(model, settings=SETTING_FILES)
         self.how = Reading(**reading) if reading is not None else own if small else own_reading(files)
         self.reading = dict(asdict(self.how).items() - asdict(Reading()).items())
         self.model = OnnxModel(files, quantize=small, threads=int(small), max_tokens=self.how.max_tokens)

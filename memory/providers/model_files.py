@@ -61,8 +61,8 @@ def model_file(model: str, name: str, revision: str | None = None) -> Path:
         if isinstance(error, unknown) or getattr(response, "status_code", None) in ABSENT_STATUSES:
             raise _Absent(f"{model} is neither a folder nor a Hugging Face model with {name}.") from error
         raise ProviderUnavailable(
-            f"Could not download {model} from huggingface.co ({type(error).__name__}). Go online once, or set "
-            "the model's setting (HINDSIGHT_EMBEDDING_MODEL for embeddings) to a folder that holds its files."
+            f"Could not download {model} from huggingface.co ({type(error).__name__}). Run `hindsight_models download` "
+            "while online, or set its setting (HINDSIGHT_EMBEDDING_MODEL for embeddings) to a folder of its files."
         ) from error
 
 
@@ -77,13 +77,22 @@ class ModelFiles:
         settings: Sequence[str] = (CONFIG,),
     ) -> None:
         self.model, self.formats, self.revision, self.setting_files = model, formats, revision, settings
-        self.tokenizer = self.get(TOKENIZER)
+
+    def are_stored(self) -> bool:
+        """Whether the model can be loaded with no network."""
+        wanted = ([TOKENIZER], self.formats)
+        return all(any(stored_file(self.model, name, self.revision) for name in names) for names in wanted)
+
+    @cached_property
+    def tokenizer(self) -> Path:
+        return self.get(TOKENIZER)
 
     def get(self, name: str) -> Path:
         return model_file(self.model, name, self.revision)
 
     @cached_property
     def weights(self) -> Path:
+        self.get(TOKENIZER)  # Without it no weights are of use, and they are large.
         for name in self.formats:
             if path := stored_file(self.model, name, self.revision):
                 return path

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
 from django.core.signals import setting_changed
 from django.db import connection, transaction
 from django.db.models import Max
@@ -12,19 +13,24 @@ from django.dispatch import receiver
 from memory.conf import conf
 from memory.errors import Misconfigured
 from memory.models import Embedding, EmbeddingSpace
-from memory.providers.embeddings import ENGLISH, FULL_PRECISION, Encoded, get_embedder
+from memory.providers.embeddings import ENGLISH, FULL_PRECISION, Embedder, Encoded, get_embedder
+from memory.providers.model_files import is_folder
 
 MAX_INDEXED_DIMENSIONS = 4000  # pgvector's limit for HNSW on halfvec. Wider vectors are scanned.
 MIGRATED_INDEX = "hindsight_hnsw_1_384"
 SPACES_LOCK = 0x68696E64
 # Ends the name of a space whose model has changed under its name, and so can embed no query any more.
 OUTDATED = " (outdated)"
+# One model in 8-bit integers and in full precision agrees with itself more than this, and two models far less.
+SAME_MODEL, COMPARED_VECTORS = 0.97, 8
 
 # The settings that were right at some time in this process. When `hindsight_reembed` moves on from one,
 # a running server follows the database; only a process that starts with a wrong setting is refused.
 _once_valid: set[str] = set()
 # A process that has embedded nothing yet, or is forked later, has only its age to show for that.
 _configured_at = time.time()
+# By a space's model: the setting that names the same model in another place.
+_moved_to: dict[str, str] = {}
 
 
 def active_space() -> EmbeddingSpace:
@@ -47,6 +53,10 @@ def active_among(spaces: list[EmbeddingSpace]) -> EmbeddingSpace:
     ):
         return active
     if active and Embedding.objects.exists():
+        if (is_folder(model) or is_folder(active.model)) and gives_vectors_of(active, model):
+            _moved_to[active.model] = model
+            _once_valid.add(model)
+            return active
         raise Misconfigured(
             f"HINDSIGHT_EMBEDDING_MODEL is {model}, but the stored vectors are from {active.model}. "
             f"Run `hindsight_reembed` to change them, or set it to {active.model}."
@@ -62,6 +72,22 @@ def reset(setting: str, **kwargs: Any) -> None:
     if setting == "HINDSIGHT_EMBEDDING_MODEL":
         _configured_at = time.time()
         _once_valid.clear()
+        _moved_to.clear()
+
+
+def gives_vectors_of(space: EmbeddingSpace, model: str) -> bool:
+    """A folder's name says nothing of what is in it, so some stored texts are embedded again."""
+    stored = list(space.embeddings.filter(unit__indexed=True).select_related("unit")[:COMPARED_VECTORS])
+    if not stored:
+        return False
+    vectors = get_embedder(model).embed([each.unit.text for each in stored])
+    if vectors.shape[1] != space.dimensions:
+        return False
+    return bool(np.median((vectors * [each.vector for each in stored]).sum(axis=1)) >= SAME_MODEL)
+
+
+def embedder_of(space: EmbeddingSpace) -> Embedder:
+    return get_embedder(_moved_to.get(space.model, space.model), space.reading)
 
 
 def dimensions_of(model: str) -> int:
@@ -74,12 +100,12 @@ def embed_in(space: EmbeddingSpace, texts: Sequence[str]) -> list[Encoded]:
 
 def begin_embedding(space: EmbeddingSpace, texts: Sequence[str]) -> Callable[[], list[Encoded]]:
     """Call the result to wait for the vectors."""
-    wait = get_embedder(space.model, space.reading).begin(texts)
+    wait = embedder_of(space).begin(texts)
     return lambda: [_fitting(space, encoded) for encoded in wait()]
 
 
 def embed_query(space: EmbeddingSpace, text: str) -> Encoded:
-    return _fitting(space, get_embedder(space.model, space.reading).analyse_query(text))
+    return _fitting(space, embedder_of(space).analyse_query(text))
 
 
 def _fitting(space: EmbeddingSpace, encoded: Encoded) -> Encoded:
