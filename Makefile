@@ -3,10 +3,13 @@ BIN := .venv/bin
 # A file's tests stay in one process, so that they share its fixtures.
 PARALLEL ?= --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: demo test quick serve lint pins
+.PHONY: demo example test quick serve lint pins
 
 demo: .venv/.installed-demo
 	$(BIN)/python manage.py hindsight_demo
+
+example: .venv/.installed-demo
+	exec $(BIN)/python -m docs.example $(PORT)
 
 test: .venv/.installed-dev
 	$(BIN)/python -m pytest $(PARALLEL) $(ARGS)

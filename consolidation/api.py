@@ -14,15 +14,19 @@ from consolidation.mental_models.schedule import submit_refresh
 from consolidation.observations.chain import consolidate, reconsolidate, retry_set_aside
 from consolidation.pages.markdown import export_pages
 from consolidation.pages.tree import create_folder, create_page, delete_node, update_node
+from consolidation.personal.entries import Remembered
+from consolidation.personal.person import Memory
+from consolidation.personal.tools import memory_tools
 from consolidation.reflect.answers import Answer
 from consolidation.reflect.asking import reflect
-from consolidation.tools import memory_tools
 from memory.host.threads import asynchronous
 
 __all__ = [
     "Answer",
     "Context",
     "Draft",
+    "Memory",
+    "Remembered",
     "acontext",
     "areflect",
     "clear_mental_model",

@@ -71,7 +71,11 @@ def _project() -> Iterator[CheckMessage]:
 
 
 def _named_functions() -> Iterator[CheckMessage]:
-    for name, arguments in [("WAKE", "no arguments"), ("BANKS_FOR", "a request")]:
+    for name, arguments in [
+        ("WAKE", "no arguments"),
+        ("BANKS_FOR", "a request"),
+        ("MEMORY_FOR", "a request"),
+    ]:
         try:
             if (path := getattr(conf, name)) and not callable(import_string(path)):
                 raise ImportError(f"{path} is not a function")

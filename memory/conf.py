@@ -28,6 +28,7 @@ class Conf:
     WEBHOOK_ALLOWED_HOSTS: list[str] = []
     WAKE: str = ""
     BANKS_FOR: str = ""
+    MEMORY_FOR: str = ""
 
     def __getattribute__(self, name: str) -> Any:
         default = super().__getattribute__(name)

@@ -17,9 +17,9 @@ from consolidation.archive.readable import write_readable
 from consolidation.archive.tables import FORMAT, TABLES, VERSION, ArchiveResult, Table
 from memory.banks.configuration import get_bank
 from memory.erasing.background import erase_hidden
+from memory.erasing.delete import Everything
 from memory.erasing.forget import Ids, select
 from memory.erasing.selection import NOTHING
-from memory.errors import InvalidInput
 from memory.events.recording import listed, record
 from memory.models import Bank, Embedding, EmbeddingSpace, Event
 from memory.models.events import hashed
@@ -38,14 +38,14 @@ def export_bank(
 ) -> ArchiveResult:
     """Write the bank as it stands at one moment. Writers carry on meanwhile.
 
-    With `tags`, an `entity` or both, write only what is held about that person: as an archive, or as `readable` text.
+    With `tags`, an `entity` or both, write only what is held about that person. `readable` gives plain text.
     """
     bank, selection = get_bank(bank_id), None
     if tags is not None or entity is not None:
         adjusted = {"include_ids": include_ids, "exclude_ids": exclude_ids}
         selection = select(bank, tags=tags, tags_match=tags_match, entity=entity, **adjusted)
     elif readable:
-        raise InvalidInput("A readable export is of one person. Give tags or an entity.")
+        selection = Everything(bank)
     # First, since an export that breaks off has still given something away.
     named = listed(map(hashed, selection.named)) if selection else []
     noted = record(bank.pk, "export", by=selection.kind if selection else "bank", named=named)

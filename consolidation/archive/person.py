@@ -8,6 +8,7 @@ from django.db.models import Exists, Func, OuterRef, Q, QuerySet, Subquery, Valu
 from django.db.models.fields import BigIntegerField
 
 from consolidation.models import Directive, MentalModel, MentalModelHistory
+from memory.erasing.delete import Everything
 from memory.erasing.origins import AnyMissing
 from memory.erasing.queued import divide
 from memory.erasing.selection import NOTHING, ByTags, Selection
@@ -15,7 +16,7 @@ from memory.models import AsyncOperation, MemoryUnit, Mention, ObservationSource
 
 
 class Person:
-    """Given the selection that `forget` would use, by tags or by entity."""
+    """Given the selection that `forget` would use, by tags or by entity, or that of a whole bank."""
 
     def __init__(self, selection: Selection) -> None:
         self.selection, self.bank, matches = selection, selection.bank, selection.match()
@@ -29,7 +30,7 @@ class Person:
         self.units = units.filter(Q(pk__in=self.facts) | Q(pk__in=self.observations))
         # A passage that also gave a fact about someone else is left out. Its facts about them are not.
         self.passages = matches.whole_passages(self.bank)
-        self.tagged = selection.units() if isinstance(selection, ByTags) else NOTHING
+        self.tagged = selection.units() if isinstance(selection, ByTags | Everything) else NOTHING
         self.cites_them = Q(evidence__overlap=ArraySubquery(self.units.values("pk")))
         others = units.exclude(pk__in=self.units).exclude(tags=[])
         self.cites_others = Q(evidence__overlap=ArraySubquery(others.values("pk")))

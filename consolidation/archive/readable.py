@@ -18,8 +18,8 @@ Entry = tuple[list[str], str]
 
 def write_readable(person: Person, stream: IO[bytes]) -> dict[str, int]:
     """Returns how many entries each section has, by the name of its table in an archive."""
-    about = ", ".join(person.selection.named)
-    stream.write(f"What bank {person.bank.pk} holds about {about}, as of {when(timezone.now())}\n".encode())
+    about = f" about {', '.join(person.selection.named)}" if person.selection.named else ""
+    stream.write(f"What bank {person.bank.pk} holds{about}, as of {when(timezone.now())}\n".encode())
     counts = dict.fromkeys(["document", "unit", "mental_model"], 0)
     for table, title, entries in [
         ("passage", "Text as it was handed in", passages(person)),

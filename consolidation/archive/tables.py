@@ -10,7 +10,7 @@ from typing import Any
 from django.db import models
 from django.db.models import Q
 
-from consolidation.models import Directive, KnowledgeNode, MentalModel, MentalModelHistory
+from consolidation.models import Directive, KnowledgeNode, MentalModel, MentalModelHistory, Pause, SeenChat
 from memory import models as memory
 from memory.models.banks import BankAlias
 from memory.models.operations import CANCELLED_WITH_TEXT
@@ -127,5 +127,7 @@ TABLES = [
     ),
     Table("deleted_document", memory.DeletedDocument, "bank", "digest"),
     Table("erased_passages", memory.ErasedPassages, "bank", "digest salt passages"),
+    Table("seen_chat", SeenChat, "bank", "digest salt ids texts"),
+    Table("pause", Pause, "bank", "digest"),
     Table("counter", memory.BankCounter, "bank", "revision"),
 ]

@@ -5,12 +5,13 @@ import hmac
 import secrets
 import uuid
 from collections.abc import Iterable
-from datetime import datetime, timedelta, timezone
+from datetime import UTC, date, datetime, time, timedelta, timezone
 from typing import Any, Self
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models.functions import Coalesce, Now
+from django.utils.timezone import get_current_timezone
 
 from memory.models.banks import Bank
 from memory.models.fields import INTERNAL, OWNED, role_field, tags_field
@@ -128,6 +129,17 @@ class Passage(models.Model):
     def local_time(self) -> datetime:
         """When it was said, on the clock of whoever said it."""
         return (self.timestamp or self.created_at).astimezone(timezone(timedelta(seconds=self.utc_offset)))
+
+
+def local_day(said: datetime, utc_offset: int | None) -> date:
+    """The speaker's own day. UTC seldom is anyone's clock, so Django's time zone stands in for it.
+
+    Midnight in UTC is how a date with no time is stored.
+    """
+    said = said.astimezone(UTC)
+    if utc_offset:
+        return (said + timedelta(seconds=utc_offset)).date()
+    return (said if said.time() == time.min else said.astimezone(get_current_timezone())).date()
 
 
 def document_digest(document_id: str) -> uuid.UUID:

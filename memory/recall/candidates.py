@@ -2,12 +2,11 @@
 
 import uuid
 from collections.abc import Collection
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime
 from typing import NamedTuple
 
-from django.utils.timezone import get_current_timezone
-
 from memory.index.statements import read_sentences
+from memory.models.documents import local_day
 from memory.recall.corpus import Corpus, literal, rows
 from memory.recall.keywords import term_scores
 from memory.recall.query import Query
@@ -124,14 +123,7 @@ class Candidate(NamedTuple):
 
     @property
     def said_on(self) -> date:
-        """The speaker's own day. UTC seldom is anyone's clock, so Django's time zone stands in for it.
-
-        Midnight in UTC is how a date with no time is stored.
-        """
-        said = datetime.fromtimestamp(self.mentioned, UTC)
-        if self.utc_offset:
-            return (said + timedelta(seconds=self.utc_offset)).date()
-        return (said if said.time() == time.min else said.astimezone(get_current_timezone())).date()
+        return local_day(datetime.fromtimestamp(self.mentioned, UTC), self.utc_offset)
 
 
 def describe(

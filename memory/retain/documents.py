@@ -1,5 +1,6 @@
 """Writing documents: compare with what is stored, extract what is new, and swap it in at once."""
 
+import math
 from collections import Counter, defaultdict, deque
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
@@ -54,6 +55,7 @@ class DocumentWriter:
         self.passages = {document["document_id"]: cut(bank, document, submitted_at) for document in documents}
         self.replaced = {document["document_id"] for document in documents if not document["append"]}
         self.cut = {document["document_id"]: document["cut"] for document in documents}
+        self.revised = {document["document_id"]: document.get("revised") for document in documents}
         self.prepared = False
 
     def prepare(self) -> None:
@@ -85,6 +87,8 @@ class DocumentWriter:
                 new = rest if rest or document.pk else new  # Erased whole, and sent as it was: a new write.
             if name in self.replaced:
                 self.replace(document, old[document.pk], new, difference)
+            elif document.pk and (ids := self.revised[name]):
+                self.revise(document, ids, new, difference)
             else:
                 self.append(document, new, difference)
         return difference
@@ -101,6 +105,32 @@ class DocumentWriter:
             difference.keep(passage, {"position": position})
         difference.added += new
         document.tags = sorted({*document.tags, *(tag for passage in new for tag in passage.tags)})
+
+    def revise(self, document: Document, ids: list[str], new: list[Passage], difference: Difference) -> None:
+        """An edited message keeps its place and time, and what was erased from it stays out. The rest is appended."""
+        old = list(document.passages.filter(metadata__id__in=ids).order_by("position"))
+        edited = [passage for passage in new if passage.metadata.get("id") in ids]
+        others = [passage for passage in new if passage.metadata.get("id") not in ids]
+        if erased := erased_from(self.bank.pk, [document.external_id]).get(document.external_id):
+            edited = without_erased(erased, old, edited, ())
+        if not old:
+            self.append(document, [*edited, *others], difference)
+            return
+        first = {passage.metadata["id"]: passage for passage in reversed(old)}
+        rest = document.passages.filter(position__gt=old[0].position).exclude(pk__in=[p.pk for p in old])
+        places = {passage: float(passage.position) for passage in rest}
+        for passage in [*edited, *others]:
+            before = first.get(passage.metadata.get("id"))
+            places[passage] = before.position if before else math.inf
+            if before and not passage.timestamp:
+                passage.timestamp, passage.utc_offset = before.local_time, before.utc_offset
+        for position, passage in enumerate(sorted(places, key=places.__getitem__), old[0].position):
+            if passage._state.adding:
+                passage.position = position
+            else:
+                difference.keep(passage, {"position": position})
+        difference.added += [*edited, *others]
+        difference.removed += old
 
     def replace(
         self, document: Document, old: list[Passage], new: list[Passage], difference: Difference

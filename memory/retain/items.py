@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Mapping
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from memory.conversations.messages import is_message
 from memory.errors import InvalidInput
@@ -54,6 +54,7 @@ class Submitted(TypedDict):
     append: bool
     items: list[Item]
     cut: list[int]  # The digests of the erased passages that were cut out while it waited.
+    revised: NotRequired[list[str]]  # For an append: the ids of stored messages whose new words it brings.
 
 
 def parse_item(raw: Any) -> Item:

@@ -1,7 +1,7 @@
 """Retain, at once or as an operation."""
 
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -74,22 +74,25 @@ def retain(
     documents = parse_documents(content, defaults)
     bank = bank_or_draft(bank_id)
     pk = None if operation_id is None else parse_uuid(operation_id, "operation_id")
-    payload: RetainPayload = {
-        "items": sum(len(document["items"]) for document in documents),
-        "document_ids": [document["document_id"] for document in documents],
-    }
     if pk and (earlier := already_submitted(bank, pk)):
         return earlier
     for name in {item["strategy"] for document in documents for item in document["items"]}:
         require_strategy(bank, name)
     try:
         if not background:
-            return retain_now(bank, documents, payload, pk)
-        return retain_later(bank, documents, payload, pk)
+            return retain_now(bank, documents, pk)
+        return retain_later(bank, documents, pk)
     except IntegrityError:
         if pk and (earlier := already_submitted(bank, pk)):
             return earlier
         raise
+
+
+def payload_for(documents: list[Submitted]) -> RetainPayload:
+    return {
+        "items": sum(len(document["items"]) for document in documents),
+        "document_ids": [document["document_id"] for document in documents],
+    }
 
 
 def result_of(bank: Bank, payload: RetainPayload, pk: uuid.UUID | None, **counts: int) -> RetainResult:
@@ -105,12 +108,15 @@ def already_submitted(bank: Bank, pk: uuid.UUID) -> RetainResult | None:
 
 
 def retain_later(
-    bank: Bank, documents: list[Submitted], payload: RetainPayload, pk: uuid.UUID | None
+    bank: Bank, documents: list[Submitted], pk: uuid.UUID | None, also: Callable[[], None] = lambda: None
 ) -> RetainResult:
+    """`also` runs first in the transaction that queues the documents."""
+    payload = payload_for(documents)
     waiting = {**payload, "documents": documents}
     fields: dict[str, Any] = {"id": pk or uuid.uuid4(), "progress_total": len(documents)}
 
     def submit() -> queue.Submission:
+        also()
         return queue.submit(bank.pk, "retain", waiting, lock_key=lane_for(bank.pk, documents), **fields)
 
     # It takes no bank lock, but its insert waits for a deletion of the bank.
@@ -119,8 +125,10 @@ def retain_later(
 
 
 def retain_now(
-    bank: Bank, documents: list[Submitted], payload: RetainPayload, pk: uuid.UUID | None
+    bank: Bank, documents: list[Submitted], pk: uuid.UUID | None, also: Callable[[], None] = lambda: None
 ) -> RetainResult:
+    """`also` runs first in the transaction that stores the documents."""
+    payload = payload_for(documents)
     with connection.cursor() as cursor:
         cursor.execute("SELECT clock_timestamp()")  # The clock that dates queued retains too.
         [now] = cursor.fetchone()
@@ -128,6 +136,7 @@ def retain_now(
     writer = DocumentWriter(bank, documents, now, extraction)
 
     def commit() -> tuple[RetainResult, ProviderError | None]:
+        also()
         counts = writer.commit()
         bad = [outcome for outcome in extraction.outcomes.values() if isinstance(outcome, BadReply)]
         error = extraction.interruption or (bad[0] if bad else None)

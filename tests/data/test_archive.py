@@ -9,7 +9,7 @@ import pytest
 from django.apps import apps
 from django.core.management import CommandError, call_command
 
-from consolidation.api import export_bank, import_bank
+from consolidation.api import Memory, export_bank, import_bank
 from consolidation.archive import export, restore
 from consolidation.archive.tables import TABLES
 from consolidation.models import Directive, KnowledgeNode, MentalModel
@@ -85,6 +85,8 @@ def bank(monkeypatch):
     PossibleChange.objects.create(old=ann, new=bo, confidence=0.4)
     testing.drain()
     retain("acme", "The gate is green.", document_id="gate", background=True)
+    (paused := Memory("acme", tags=["cy"])).pause()
+    paused.remember([{"role": "user", "content": "Not kept."}])
 
 
 def exported(bank_id="acme"):

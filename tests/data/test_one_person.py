@@ -68,7 +68,9 @@ def test_the_command_writes_text_that_says_what_was_left_out(customers, tmp_path
     assert "about other people too" in text
 
 
-@pytest.mark.parametrize("choice", [{"tags": []}, {"readable": True}, {"tags": [], "entity": "Ann"}])
+@pytest.mark.parametrize(
+    "choice", [{"tags": []}, {"tags": [], "readable": True}, {"tags": [], "entity": "Ann"}]
+)
 @pytest.mark.slow
 def test_an_empty_choice_never_exports_the_whole_bank(customers, choice):
     with pytest.raises(InvalidInput):

@@ -21,9 +21,7 @@ class Command(HindsightCommand):
         parser.add_argument("--tag", action="append", help="only what carries it; may be repeated")
         parser.add_argument("--entity", metavar="NAME", help="only what mentions this name")
         parser.add_argument("--tags-match", choices=["any", "all"], default="all", help="default: all")
-        parser.add_argument(
-            "--readable", action="store_true", help="for one person: write text, not an archive"
-        )
+        parser.add_argument("--readable", action="store_true", help="write text to read, not an archive")
         self.add_json_argument(parser)
 
     def handle(self, bank: str, file: str, **options: Any) -> None:
