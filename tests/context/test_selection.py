@@ -131,7 +131,7 @@ def test_what_is_said_today_with_no_timestamp_is_of_the_active_time_zone():
 
 def test_what_one_friend_tells_another_to_do_is_no_standing_instruction():
     retain("b", f"Ann: {RULE}\nBob: I will try to.\n" + "\n".join(f"Ann: {text}" for text in CRATES))
-    assert "Spanish" not in context("b", "Where did crate 120 go?").text
+    assert "Standing" not in context("b", "Where did crate 120 go?").text
 
 
 def test_it_takes_a_time_metadata_and_a_limit():
