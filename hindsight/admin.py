@@ -14,9 +14,9 @@ from django.template.response import TemplateResponse
 
 from hindsight.models import APIKey, APIKeyQuerySet, UserBanks
 from hindsight.webhooks import admin as webhook_pages  # noqa: F401
-from memory.admin.base import ConsoleAdmin
-from memory.admin.sites import console_page
-from memory.admin.tenants import allowed_banks, require_own_bank, visible
+from memory.admin.kit.base import ConsoleAdmin
+from memory.admin.kit.sites import console_page
+from memory.admin.kit.tenants import allowed_banks, require_own_bank, visible
 from memory.conf import conf
 from memory.inputs.values import clean_text
 from memory.models import Bank

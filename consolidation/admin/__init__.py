@@ -1,6 +1,6 @@
 """The consolidation app's admin. Importing a module registers its pages."""
 
 from consolidation.admin import directives, extensions, mental_models, wiki  # noqa: F401
-from memory.admin.sites import register
+from memory.admin.kit.sites import register
 
 __all__ = ["register"]

@@ -4,9 +4,9 @@ from django.http import HttpRequest
 
 from consolidation.directives import delete_directive, save_directive
 from consolidation.models import Directive
-from memory.admin.deleting import DeletingAdmin
-from memory.admin.lists import TagFilter, bank_filter
-from memory.admin.sites import console_page
+from memory.admin.kit.deleting import DeletingAdmin
+from memory.admin.kit.lists import TagFilter, bank_filter
+from memory.admin.kit.sites import console_page
 
 
 @console_page(Directive)

@@ -12,8 +12,8 @@ from django.utils import timezone
 from consolidation.mental_models.schedule import due_at, parked_until
 from consolidation.models import MentalModel
 from consolidation.models.mental_models import validate_cron
-from memory.admin.fields import TagsField
-from memory.admin.tenants import may_use, visible
+from memory.admin.kit.fields import TagsField
+from memory.admin.kit.tenants import may_use, visible
 from memory.errors import InvalidInput
 from memory.inputs.scope import Scope
 from memory.inputs.values import clean_text

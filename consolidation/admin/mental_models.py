@@ -10,7 +10,6 @@ from django.db.models import Exists, QuerySet
 from django.db.models.functions import Now
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse
 from django.urls import URLPattern
-from django.views.decorators.http import require_POST
 
 from consolidation import api
 from consolidation.admin import staleness
@@ -20,11 +19,11 @@ from consolidation.mental_models.definitions import KEPT_VERSIONS
 from consolidation.mental_models.schedule import lock_key, refreshes_in_flight
 from consolidation.models import KnowledgeNode, MentalModel, MentalModelHistory, StaleMentalModel
 from consolidation.models.mental_models import is_stale
-from memory.admin.base import ConsoleAdmin, ReadOnlyAdmin, changes, may
-from memory.admin.deleting import DeletingAdmin
-from memory.admin.lists import COUNT_LIMIT, ConsoleList, TagFilter, bank_filter, typed
-from memory.admin.sites import console_page
-from memory.admin.units import listed
+from memory.admin.kit.base import ConsoleAdmin, ReadOnlyAdmin, changes, may
+from memory.admin.kit.deleting import DeletingAdmin
+from memory.admin.kit.lists import COUNT_LIMIT, ConsoleList, TagFilter, bank_filter, typed
+from memory.admin.kit.sites import console_page
+from memory.admin.pages.units import listed
 from memory.errors import HindsightError
 from memory.models import MemoryUnit
 from memory.templatetags.hindsight_admin import link, link_to, page_url, when
@@ -78,10 +77,7 @@ class StaleMentalModelAdmin(MentalModelPages, ReadOnlyAdmin):
         return super().rows(request).filter(is_stale())
 
     def get_urls(self) -> list[URLPattern]:
-        return [
-            self.route("refresh-all/", require_POST(self.refresh_all), "refresh_all"),
-            *super().get_urls(),
-        ]
+        return [self.route("refresh-all/", self.refresh_all, "refresh_all"), *super().get_urls()]
 
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ConsoleList]:
         return StaleList
@@ -103,6 +99,9 @@ class StaleMentalModelAdmin(MentalModelPages, ReadOnlyAdmin):
         """All that the list's filters show, but for those about to be refreshed: a second click spends nothing."""
         if not self.has_operate_permission(request):
             raise PermissionDenied
+        back = HttpResponseRedirect(f"../?{request.GET.urlencode()}")
+        if request.method != "POST":
+            return back
         try:
             shown = self.get_changelist_instance(request).queryset
         except IncorrectLookupParameters:
@@ -114,7 +113,7 @@ class StaleMentalModelAdmin(MentalModelPages, ReadOnlyAdmin):
             self.message_user(request, "Every stale model already has a refresh pending or running.")
         elif len(models) > COUNT_LIMIT:
             self.message_user(request, "More are stale. Press it again to queue them.", messages.WARNING)
-        return HttpResponseRedirect(f"../?{request.GET.urlencode()}")
+        return back
 
 
 @console_page(MentalModel)

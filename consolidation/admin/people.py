@@ -11,15 +11,15 @@ from django.http import FileResponse, HttpRequest, HttpResponseBase
 
 from consolidation import api
 from consolidation.models import MentalModel
-from memory.admin.base import SHOWN, may
-from memory.admin.fields import TagsField
-from memory.admin.forgetting import Choice, Forgetting, totals
-from memory.admin.reads import record_shown
-from memory.admin.units import listed
+from memory.admin.kit.base import SHOWN, may
+from memory.admin.kit.fields import TagsField
+from memory.admin.kit.forgetting import Choice, totals
+from memory.admin.kit.reads import record_shown
+from memory.admin.pages.units import listed
 from memory.erasing.forget import select
 from memory.erasing.names import MAX_NAME
 from memory.errors import InvalidInput
-from memory.models import Bank, Document, MemoryUnit
+from memory.models import Bank
 
 FILE_NAMES = {"archive": "person.jsonl.gz", "readable": "person.txt"}
 TICKED = ("include_ids", "exclude_ids")
@@ -45,37 +45,30 @@ class PersonForm(forms.Form):
         return given | {"tags_match": "all"}
 
 
-class People(Forgetting):
+@admin.action(permissions=["find"])
+def person(page: Any, request: HttpRequest, queryset: QuerySet) -> HttpResponseBase | None:
     """The form is posted, which keeps a name out of the browser's history and the server's log."""
-
-    def has_find_permission(self, request: HttpRequest) -> bool:
-        return may(request, "view", MemoryUnit) and may(request, "view", Document)
-
-    @admin.action(permissions=["find"])
-    def person(self, request: HttpRequest, queryset: QuerySet) -> HttpResponseBase | None:
-        bank, step = queryset.get(), request.POST.get("step")
-        form = PersonForm(request.POST if step else None)
-        steps = ["find", *(FILE_NAMES if may(request, "view", MentalModel) else [])]
-        steps += ["erase"] if self.has_forget_permission(request) else []
-        found: dict[str, Any] = {}
-        if form.is_valid():
-            if step not in steps:
-                raise PermissionDenied
-            person = form.cleaned_data
-            ticked = {name: request.POST.getlist(name) for name in TICKED if step != "find"}
-            try:
-                if step in FILE_NAMES:
-                    return download(bank, step, person | ticked)
-                choice = Choice(select(bank, **person, **ticked), [bank])
-                found = {"who": described(person), **offered(request, bank, person), **ticked}
-                if step == "erase":
-                    return self.run_forget(request, [choice], title=f"Forget {found['who']}?", **found)
-                found |= findings(request, choice)
-            except InvalidInput as error:
-                form.add_error(None, str(error))
-        return self.page(
-            request, "person", title="One person", original=bank, form=form, steps=steps, **found
-        )
+    bank, step = queryset.get(), request.POST.get("step")
+    form = PersonForm(request.POST if step else None)
+    steps = ["find", *(FILE_NAMES if may(request, "view", MentalModel) else [])]
+    steps += ["erase"] if page.has_forget_permission(request) else []
+    found: dict[str, Any] = {}
+    if form.is_valid():
+        if step not in steps:
+            raise PermissionDenied
+        person = form.cleaned_data
+        ticked = {name: request.POST.getlist(name) for name in TICKED if step != "find"}
+        try:
+            if step in FILE_NAMES:
+                return download(bank, step, person | ticked)
+            choice = Choice(select(bank, **person, **ticked), [bank])
+            found = {"who": described(person), **offered(request, bank, person), **ticked}
+            if step == "erase":
+                return page.run_forget(request, [choice], title=f"Forget {found['who']}?", **found)
+            found |= findings(request, choice)
+        except InvalidInput as error:
+            form.add_error(None, str(error))
+    return page.page(request, "person", title="One person", original=bank, form=form, steps=steps, **found)
 
 
 def download(bank: Bank, kind: str, choice: dict[str, Any]) -> FileResponse:

@@ -6,7 +6,7 @@ from typing import Any
 from django.http import HttpRequest
 
 from consolidation.mental_models.schedule import ensure_refresh
-from memory.admin.base import ConsoleAdmin, Unneeded
+from memory.admin.kit.base import ConsoleAdmin, Unneeded
 
 
 def queue_refreshes(page: ConsoleAdmin, request: HttpRequest, rows: Iterable[Any], path: str = "") -> None:

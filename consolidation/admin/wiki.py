@@ -15,10 +15,10 @@ from consolidation.admin.mental_models import evidence_of
 from consolidation.admin.refreshing import queue_refreshes
 from consolidation.models import KnowledgeNode, MentalModel
 from consolidation.pages.tree import folders_above, read_tree, walk, within
-from memory.admin.deleting import Counts, DeletingAdmin
-from memory.admin.fields import ProseField, TagsField
-from memory.admin.lists import bank_filter
-from memory.admin.sites import console_page
+from memory.admin.kit.deleting import Counts, DeletingAdmin
+from memory.admin.kit.fields import ProseField, TagsField
+from memory.admin.kit.lists import bank_filter
+from memory.admin.kit.sites import console_page
 from memory.inputs.values import clean_text
 from memory.templatetags.hindsight_admin import badge, page_url
 

@@ -9,17 +9,21 @@ from django.utils.html import format_html
 
 from hindsight.webhooks import definitions
 from hindsight.webhooks.deliveries import deliveries_of
+from hindsight.webhooks.messages import DELIVERY
 from hindsight.webhooks.models import EVENT_TYPES, Webhook, validate_headers
-from memory.admin.base import changes
-from memory.admin.deleting import DeletingAdmin
-from memory.admin.lists import bank_filter
-from memory.admin.sites import console_page
+from memory.admin.kit.base import changes
+from memory.admin.kit.deleting import DeletingAdmin
+from memory.admin.kit.lists import bank_filter
+from memory.admin.kit.sites import console_page
+from memory.admin.pages.operations import SUBJECTS
 from memory.templatetags.hindsight_admin import anchor, count_link, page_url
 
 OPERATIONS = "memory.asyncoperation"
 KEPT = "It is never shown again. Leave it empty to keep what is there."
 # The form's fields that can be written and not read, and the model's that they set.
 WRITE_ONLY = {"new_secret": "secret", "new_headers": "headers"}
+
+SUBJECTS[DELIVERY] = Webhook
 
 
 class TypedSecret(forms.PasswordInput):

@@ -1,6 +1,6 @@
-"""The memory app's admin. Importing a module registers its pages."""
+"""The memory app's admin."""
 
-from memory.admin import banks, documents, entities, events, operations, overview, records, units  # noqa: F401
+from memory.admin import pages  # noqa: F401
 from memory.admin.host import MemoryAdminMixin
 
 __all__ = ["MemoryAdminMixin"]

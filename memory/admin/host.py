@@ -10,10 +10,10 @@ from django.db.models.functions import Cast, Concat
 from django.http import HttpRequest
 from django.template.loader import render_to_string
 
-from memory.admin.base import may
-from memory.admin.reads import actor_of, record_shown
-from memory.admin.search import LEAST_SIMILARITY
-from memory.admin.tenants import visible
+from memory.admin.kit.base import may
+from memory.admin.kit.reads import actor_of, record_shown
+from memory.admin.kit.search import LEAST_SIMILARITY
+from memory.admin.kit.tenants import visible
 from memory.errors import HindsightError
 from memory.events.actors import acting
 from memory.host.followers import FOLLOWERS, label_of, parents

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from consolidation.api import create_mental_model, delete_mental_model, submit_refresh
 from consolidation.models import MentalModel
-from memory.admin.documents import PASSAGES_PER_PAGE
+from memory.admin.pages.documents import PASSAGES_PER_PAGE
 from memory.api import configure_bank, retain
 from memory.models import Document
 from memory.operations import leases, queue

@@ -8,8 +8,8 @@ from django.db import connection
 from consolidation.api import create_mental_model, submit_refresh
 from consolidation.models import Directive, MentalModel
 from memory import api
-from memory.admin import base
-from memory.admin.base import ConsoleAdmin
+from memory.admin.kit import base
+from memory.admin.kit.base import ConsoleAdmin
 from memory.api import recall, retain
 from memory.errors import ProviderUnavailable
 from memory.models import AsyncOperation, Bank, Document, MemoryUnit
@@ -301,7 +301,7 @@ def test_llm_answer_links_its_citations_and_its_tokens_reach_the_overview(server
 def test_get_changes_nothing(admin_client, depot):
     submit_refresh(depot.model)
     before = everything()
-    assert {admin_client.get(page).status_code for page in button_urls(depot)} == {405}
+    assert {admin_client.get(page, follow=True).status_code for page in button_urls(depot)} == {200}
     admin_client.get(f"{url(depot.fact, 'delete')}?post=yes")
     admin_client.get(f"{url(depot.bank, 'playground')}?verb=retain&content=Hello")
     assert everything() == before
@@ -336,7 +336,7 @@ def test_view_only_user_sees_everything_and_changes_nothing(staff, depot):
 
 def test_view_only_user_calls_no_hosted_model(staff, depot, settings, monkeypatch):
     settings.HINDSIGHT_EMBEDDING_MODEL = "openai:billed"
-    monkeypatch.setattr("memory.admin.search.recall", lambda *args, **kwargs: pytest.fail("It recalled."))
+    monkeypatch.setattr("memory.admin.kit.search.recall", lambda *args, **kwargs: pytest.fail("It recalled."))
     client = staff("view")
     assert SHUTS in text(client.get(page_url("memory.memoryunit", q="depot shut")))
     assert client.post(f"{url(depot.bank, 'playground')}?verb=recall", QUESTION).status_code == 403

@@ -7,7 +7,7 @@ import pytest
 from consolidation.models import KnowledgeNode
 from hindsight.webhooks.models import Webhook
 from memory import testing
-from memory.admin import forgetting
+from memory.admin.kit import forgetting
 from memory.api import configure_bank, recall, retain
 from memory.models import AsyncOperation, Bank, Document, Event, MemoryUnit
 from memory.templatetags.hindsight_admin import page_url

@@ -11,7 +11,7 @@ from django.test import Client
 from consolidation.api import submit_refresh, update_mental_model
 from consolidation.models import Directive, MentalModel
 from hindsight.models import APIKey
-from memory.admin.saving import SavingAdmin
+from memory.admin.kit.saving import SavingAdmin
 from memory.api import configure_bank, delete_bank, retain, update_document, update_memory
 from memory.errors import ProviderUnavailable
 from memory.models import AsyncOperation, Bank, Document, MemoryUnit

@@ -128,6 +128,7 @@
     document.addEventListener("submit", (event) => {
       const form = event.target;
       if (form.getAttribute("method") !== "post" || event.defaultPrevented) return;
+      if (event.submitter?.hasAttribute("data-download")) return; // The page stays, and so must its buttons.
       if (Number(maxBytes) && new URLSearchParams(new FormData(form)).toString().length > Number(maxBytes)) {
         event.preventDefault();
         form.querySelector(".hs-too-large")?.remove();
@@ -142,9 +143,23 @@
     });
   }
 
+  function offerCopy(button) {
+    const source = document.getElementById(button.dataset.copies);
+    button.hidden = false;
+    button.addEventListener("click", () => {
+      getSelection().selectAllChildren(source);
+      // navigator.clipboard is missing on a site that is served over plain HTTP.
+      if (document.execCommand("copy")) button.textContent = "Copied";
+    });
+  }
+
+  const settings = document.currentScript.dataset;
+  // It makes the history's entry a GET, which Back can open.
+  if (settings.address) history.replaceState(null, "", settings.address);
   labelCells();
   keepLive();
-  guardForms(document.currentScript.dataset);
+  guardForms(settings);
+  document.querySelectorAll("[data-copies]").forEach(offerCopy);
   const filters = document.querySelector(".hs-filters");
   if (filters) joinFilters(filters);
   const source = document.getElementById("hs-hints");

@@ -6,9 +6,9 @@ from django.contrib import admin
 from django.http import HttpRequest
 from django.utils.text import Truncator
 
-from memory.admin.base import ReadOnlyAdmin
-from memory.admin.lists import bank_filter, typed
-from memory.admin.sites import console_page
+from memory.admin.kit.base import ReadOnlyAdmin
+from memory.admin.kit.lists import bank_filter, typed
+from memory.admin.kit.sites import console_page
 from memory.models import LLMCall, ObservationHistory, ObservationSource, Passage
 from memory.templatetags.hindsight_admin import badge, link, link_to, number, when
 

@@ -4,16 +4,16 @@ import math
 from typing import Any
 
 from django import forms
-from django.core.exceptions import PermissionDenied
+from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.urls import URLPattern
 from django.utils.text import Truncator
 
-from memory.admin import charts
-from memory.admin.base import ConsoleAdmin, may
-from memory.admin.drawing import Node, drawing
-from memory.admin.reads import record_shown
+from memory.admin.kit import matching
+from memory.admin.kit.base import may
+from memory.admin.kit.drawing import Node, drawing
+from memory.admin.kit.reads import record_shown
+from memory.admin.pages import charts
 from memory.inputs.scope import FACT_TYPES
 from memory.insight.graphs import entity_graph, memory_graph
 from memory.insight.periods import PERIODS, Period, memories_by_step
@@ -34,39 +34,35 @@ class GraphFilter(forms.Form):
     )
 
 
-class Graphs(ConsoleAdmin):
-    def get_urls(self) -> list[URLPattern]:
-        return [self.route("<path:object_id>/graphs/", self.graphs, "graphs"), *super().get_urls()]
-
-    def graphs(self, request: HttpRequest, object_id: str) -> HttpResponse:
-        bank = self.viewable(request, object_id)
-        if not may(request, "view", MemoryUnit):
-            raise PermissionDenied
-        form = GraphFilter({"period": "30d", **request.GET.dict()})
-        context: dict[str, Any] = {"title": f"Graphs: {bank}", "original": bank, "form": form}
-        if form.is_valid():
-            units, query = MemoryUnit.objects.visible(bank.pk), {"bank": bank.pk}
-            if text := form.cleaned_data["q"]:
-                units, query["q"] = units.filter(text__icontains=text), text
-            if tag := form.cleaned_data["tag"]:
-                units, query["tag"] = units.filter(tags__contains=[tag]), tag
-            context["charts"] = _over_time(units, form.cleaned_data["period"] or "30d", query)
-            context["memories"] = _memories(request, units)
-            context["entities"] = _entities(units) if may(request, "view", Entity) else None
-        return self.page(request, "graphs", latest=LATEST_FACTS, **context)
+@admin.action(permissions=["draw"])
+def graphs(page: Any, request: HttpRequest, queryset: QuerySet) -> HttpResponse:
+    bank, form = queryset.get(), GraphFilter({"period": "30d", **request.GET.dict()})
+    context: dict[str, Any] = {"title": f"Graphs: {bank}", "original": bank, "form": form}
+    if form.is_valid():
+        # The lists that it links to are given the same filters.
+        units, query = MemoryUnit.objects.visible(bank.pk), {"bank": bank.pk, "state": "valid"}
+        if text := form.cleaned_data["q"]:
+            units, query["text"] = units.filter(text__icontains=text), text
+        if tags := matching.chosen_tags(request, MemoryUnit, [bank.pk]):
+            units, query["tag"] = units.filter(tags__overlap=tags), request.GET["tag"]
+        context["charts"] = _over_time(units, form.cleaned_data["period"] or "30d", query)
+        context["memories"] = _memories(request, units)
+        context["entities"] = _entities(units, query) if may(request, "view", Entity) else None
+    return page.page(request, "graphs", latest=LATEST_FACTS, **context)
 
 
-def _entities(units: QuerySet[MemoryUnit]) -> dict[str, Any]:
-    latest = MemoryUnit.objects.filter(
-        pk__in=units.exclude(fact_type="observation").order_by("-created_at").values("pk")[:LATEST_FACTS]
-    )
+def _entities(units: QuerySet[MemoryUnit], query: dict[str, str]) -> dict[str, Any]:
+    facts = units.exclude(fact_type="observation").order_by("-created_at")
+    if since := facts.values_list("created_at", flat=True)[LATEST_FACTS:].first():
+        query = query | {"created_at__gte": since.isoformat()}
+    latest = facts.filter(created_at__gte=since).order_by() if since else facts.order_by()
     entities, edges = entity_graph(latest, PAIRS, entities=NODES)
     nodes = [
         Node(
             entity.pk,
             label=Truncator(entity.name).chars(LABEL_LENGTH),
             title=f"{entity.name}: {entity.mention_count:,}",
-            url=page_url("memory.memoryunit", entity=entity.pk),
+            url=page_url("memory.memoryunit", entity=entity.pk, **query),
             tone="info",
             radius=round(4 + 9 * math.sqrt(entity.mention_count / entities[0].mention_count)),
         )

@@ -15,7 +15,7 @@ from django.http import HttpRequest, JsonResponse
 from django.utils import timezone
 from django.utils.functional import cached_property
 
-from memory.admin import matching
+from memory.admin.kit import matching
 from memory.inputs.values import clean_text
 from memory.templatetags.hindsight_admin import page_url
 

@@ -4,21 +4,59 @@ from datetime import timedelta
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import Exists, F, Func, JSONField, OuterRef, QuerySet, Subquery
+from django.db.models import (
+    Case,
+    CharField,
+    Exists,
+    F,
+    Func,
+    JSONField,
+    OuterRef,
+    Q,
+    QuerySet,
+    Subquery,
+    UUIDField,
+    When,
+)
+from django.db.models.functions import Cast, Right
 from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.text import Truncator
 
 from memory import api
-from memory.admin.base import ConsoleAdmin, ReadOnlyAdmin
-from memory.admin.deleting import DeletingAdmin
-from memory.admin.lists import bank_filter, typed
-from memory.admin.sites import console_page
+from memory.admin.kit.base import ConsoleAdmin, ReadOnlyAdmin, may
+from memory.admin.kit.deleting import DeletingAdmin
+from memory.admin.kit.lists import bank_filter, typed
+from memory.admin.kit.sites import console_page
 from memory.models import AsyncOperation, InFlightOperation, LLMCall, WorkerPulse
 from memory.templatetags.hindsight_admin import badge, link_to, progress, when
 
 IN_FLIGHT = ("pending", "processing")
+# For a type of operation that works on one row, that row's model. The lock key ends with its id.
+SUBJECTS: dict[str, Any] = {}
+UUID_LENGTH = 36
+TEXT_SHOWN = 100_000  # Characters.
+
+
+def with_subjects(operations: QuerySet) -> QuerySet:
+    ends_with_id = Q(operation_type__in=SUBJECTS, lock_key__regex=rf":[0-9a-f-]{{{UUID_LENGTH}}}$")
+    key = Cast(Right("lock_key", UUID_LENGTH), UUIDField())
+    names = [
+        When(
+            operation_type=name, then=Subquery(model.objects.filter(pk=OuterRef("subject_id")).values("name"))
+        )
+        for name, model in SUBJECTS.items()
+        if hasattr(model, "name")
+    ]
+    rows = operations.annotate(subject_id=Case(When(ends_with_id, then=key)))
+    return rows.annotate(subject_name=Case(*names, default=None, output_field=CharField()))
+
+
+def title_of(operation: Any) -> str:
+    """For a row of `with_subjects`."""
+    name = operation.subject_name
+    return f"{operation.get_operation_type_display()} of {name}" if name else str(operation)
 
 
 def waits_for(operation: Any) -> str:
@@ -53,7 +91,7 @@ class OperationPages(ConsoleAdmin):
     def rows(self, request: HttpRequest) -> QuerySet:
         lane = AsyncOperation.objects.filter(bank=OuterRef("bank"), operation_type=OuterRef("operation_type"))
         # A retain's payload can hold megabytes of text.
-        return AsyncOperation.objects.defer("task_payload").annotate(
+        return with_subjects(AsyncOperation.objects.defer("task_payload")).annotate(
             holder=Subquery(lane.processing().filter(lock_key=OuterRef("lock_key")).values("pk")[:1]),
             first_in_line=Subquery(lane.pending().order_by("created_at").values("pk")[:1]),
             any_worker=Exists(WorkerPulse.objects.alive()),
@@ -61,7 +99,7 @@ class OperationPages(ConsoleAdmin):
 
     @admin.display(ordering="operation_type")
     def operation(self, operation: AsyncOperation) -> str:
-        return str(operation)
+        return title_of(operation)
 
     @admin.display(description="status", ordering="status")
     def state(self, operation: AsyncOperation) -> str:
@@ -154,11 +192,16 @@ class AsyncOperationAdmin(OperationPages, DeletingAdmin):
     def offers(self, row: AsyncOperation, action: str) -> bool:
         return row.status in (IN_FLIGHT if action == "cancel" else ("pending", "failed", "cancelled"))
 
-    def panels(self, request: HttpRequest, row: AsyncOperation) -> dict[str, Any]:
+    def panels(self, request: HttpRequest, row: Any) -> dict[str, Any]:
+        model = SUBJECTS.get(row.operation_type)
         brief = Func(F("task_payload"), template="(%(expressions)s - 'documents')", output_field=JSONField())
         since = (row.created_at - timedelta(days=1)).date()  # The ledger's index starts with the day.
         return {
             "payload": AsyncOperation.objects.filter(pk=row.pk).values_list(brief, flat=True).first(),
+            "subject": model
+            and may(request, "view", model)
+            and model.objects.filter(pk=row.subject_id).first(),
+            "subject_label": model and model._meta.verbose_name,
             "in_flight": row.status in IN_FLIGHT,
             "waits_for": waits_for(row),
             "bar": self.progress(row),

@@ -1,23 +1,30 @@
-"""Banks: their counts and settings."""
+"""Banks: their counts and settings, and erasing from one by tag or by age."""
 
+from functools import partial
 from typing import Any
 
+from django import forms
 from django.contrib import admin
 from django.db.models import CharField, Func, OuterRef, QuerySet, Sum
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 
 from memory import api
-from memory.admin.base import SHOWN, changes, may
-from memory.admin.forgetting import LABELS, Choice, ForgettingTags
-from memory.admin.graphs import Graphs
-from memory.admin.lists import CountOf, TotalOf
-from memory.admin.playground import Playground
-from memory.admin.retention import Retention
-from memory.admin.sites import console_page
+from memory.admin.kit.base import SHOWN, changes, may
+from memory.admin.kit.deleting import confirmed
+from memory.admin.kit.fields import TagsField
+from memory.admin.kit.forgetting import LABELS, Choice, Forgetting
+from memory.admin.kit.lists import CountOf, TotalOf
+from memory.admin.kit.sites import console_page
+from memory.admin.pages.graphs import graphs
+from memory.admin.pages.overview import tile
+from memory.admin.pages.playground import RECALL, RETAIN, Verb, playground
 from memory.banks.locking import under_lock
+from memory.erasing.background import expires_before
 from memory.erasing.delete import WholeBank
 from memory.erasing.erasure import ForgetResult
-from memory.erasing.selection import Selection
+from memory.erasing.forget import select
+from memory.erasing.selection import Before, Selection
+from memory.errors import InvalidInput
 from memory.index.suggestion import suggestions_by_bank
 from memory.models import AsyncOperation, Bank, Document, Entity, LLMCall, MemoryUnit, Passage, ScopeRevision
 from memory.models.ledger import utc_today
@@ -35,9 +42,19 @@ STRATEGY_FIELDS = (
 )
 
 
+class TagsForm(forms.Form):
+    tags = TagsField(required=True)
+    tags_match = forms.ChoiceField(label="Carrying", choices=[("any", "any of them"), ("all", "all of them")])
+
+
 @console_page(Bank)
-class BankAdmin(Playground, Graphs, ForgettingTags, Retention):
+class BankAdmin(Forgetting):
     change_form_template = "hindsight/admin/bank.html"
+    playground_template = "playground"
+    actions = ["delete_selected"]
+    buttons: dict[str, str] = {}
+    subpages = {"playground": "Playground", "graphs": "Graphs", "forget": "Forget by tag…"}
+    verbs = {"recall": RECALL, "retain": RETAIN}
     list_display = ["id", "name", "memories", "observations", "backlog", "in_flight"]
     ordering = ["id"]
     search_fields = ["id", "name"]
@@ -57,6 +74,18 @@ class BankAdmin(Playground, Graphs, ForgettingTags, Retention):
         ("Strategies and labels", {"classes": ["collapse"], "fields": STRATEGY_FIELDS}),
         ("How an LLM answers", {"classes": ["collapse"], "fields": ["skepticism", "literalism", "empathy"]}),
     ]
+
+    playground = playground
+    graphs = graphs
+
+    def open_verbs(self, request: HttpRequest) -> dict[str, Verb]:
+        return {name: verb for name, verb in self.verbs.items() if verb.allowed(request)}
+
+    def has_play_permission(self, request: HttpRequest) -> bool:
+        return bool(self.open_verbs(request))
+
+    def has_draw_permission(self, request: HttpRequest) -> bool:
+        return may(request, "view", MemoryUnit)
 
     def get_list_display(self, request: HttpRequest) -> Any:
         return [*self.list_display, "try_it"] if self.open_verbs(request) else self.list_display
@@ -101,14 +130,7 @@ class BankAdmin(Playground, Graphs, ForgettingTags, Retention):
         return anchor(page_url("memory.bank", "playground", bank.pk), "Playground")
 
     def panels(self, request: HttpRequest, row: Any) -> dict[str, Any]:
-        def tile(label: str, count: int, model: str, tone: str = "", **query: Any) -> dict[str, Any]:
-            return {
-                "label": label,
-                "count": count,
-                "url": page_url(model, bank=row.pk, **query),
-                "tone": tone,
-            }
-
+        own = partial(tile, bank=row.pk)
         calls = LLMCall.objects.today().filter(bank_id=row.pk)
         set_aside = MemoryUnit.objects.set_aside().filter(bank=row).count()
         tagged = row.scopes.filter(units__gt=0).values(
@@ -117,22 +139,37 @@ class BankAdmin(Playground, Graphs, ForgettingTags, Retention):
         tags = tagged.annotate(n=Sum("units")).order_by("-n", "tag")[:30]
         return {
             "tiles": [
-                tile("Memories", row.unit_count, UNITS),
-                tile("Observations", row.observation_count, UNITS, fact_type__exact="observation"),
-                tile("Documents", row.documents.count(), "memory.document"),
-                tile("Entities", row.entities.count(), "memory.entity"),
-                tile("Backlog", row.backlog_count, UNITS, state="waiting"),
-                tile("Set aside", set_aside, UNITS, "bad", state="set aside"),
-                tile("In flight", row.in_flight_count, "memory.inflightoperation", "info"),
-                tile("Tokens today", calls.tokens(), "memory.llmcall", day=utc_today())
+                own("Memories", row.unit_count, UNITS),
+                own("Observations", row.observation_count, UNITS, fact_type__exact="observation"),
+                own("Documents", row.documents.count(), "memory.document"),
+                own("Entities", row.entities.count(), "memory.entity"),
+                own("Backlog", row.backlog_count, UNITS, state="waiting"),
+                own("Set aside", set_aside, UNITS, "bad", state="set aside"),
+                own("In flight", row.in_flight_count, "memory.inflightoperation", "info"),
+                own("Tokens today", calls.tokens(), "memory.llmcall", day=utc_today())
                 | {"cap": row.daily_token_cap},
             ],
             "waiting": [name.replace("_", " ") for name in row.waiting_for_an_llm()],
             "suggestion": suggestions_by_bank([row.pk]).get(row.pk),
             "aliases": row.aliases.order_by("-primary", "pk")[:SHOWN],
-            "may_play": bool(self.open_verbs(request)),
             "tags": tags if may(request, "view", MemoryUnit) else None,
         }
+
+    def save(self, request: HttpRequest, row: Any, form: Any, change: bool) -> HttpResponse:
+        if "retention_days" in form.changed_data and (days := row.retention_days):
+            if not self.has_forget_permission(request):
+                raise InvalidInput(
+                    "A retention erases text, so it needs the right to delete documents and memories."
+                )
+            if change and not confirmed(request):
+                moment = expires_before(days)
+                return self.preview(
+                    request,
+                    [Choice(Before(row, moment), [row])],
+                    title=f"Keep text for {days:,} days, and erase what was said before {moment:%Y-%m-%d}?",
+                    verb="Save and erase",
+                )
+        return super().save(request, row, form, change)
 
     def save_model(self, request: HttpRequest, obj: Bank, form: Any, change: bool) -> None:
         api.configure_bank(obj.pk, **{name: value for name, value in changes(form).items() if name != "id"})
@@ -158,3 +195,18 @@ class BankAdmin(Playground, Graphs, ForgettingTags, Retention):
     def contents(self, rows: list[Any]) -> list[QuerySet]:
         parts = (Document, Passage, MemoryUnit, Entity, AsyncOperation)
         return [model._base_manager.filter(bank__in=rows) for model in parts]
+
+    @admin.action(permissions=["forget"])
+    def forget(self, request: HttpRequest, queryset: QuerySet) -> HttpResponse | None:
+        bank = queryset.get()
+        form = TagsForm(request.POST if "tags" in request.POST else None)
+        if not form.is_valid():
+            return self.page(request, "forget_tags", title="Forget by tag", original=bank, form=form)
+        joined = (" or " if form.cleaned_data["tags_match"] == "any" else " and ").join(
+            form.cleaned_data["tags"]
+        )
+        choice = Choice(select(bank, **form.cleaned_data), [bank])
+        return self.run_forget(request, [choice], title=f"Forget all that is tagged {joined}?")
+
+    def log_forgotten(self, request: HttpRequest, rows: list[Any]) -> None:
+        self.log(request, rows[0], "Forgot by tag or name")

@@ -10,9 +10,9 @@ from django.core.exceptions import ValidationError
 from django.db import models
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 
-from memory.admin.fields import ProseField, TagsField
-from memory.admin.resubmitting import AlreadySent, KeepsNewerEdits, only_once, refuse_if_sent
-from memory.admin.tenants import require_own_bank, visible
+from memory.admin.kit.fields import ProseField, TagsField
+from memory.admin.kit.resubmitting import AlreadySent, KeepsNewerEdits, only_once, refuse_if_sent
+from memory.admin.kit.tenants import require_own_bank, visible
 from memory.errors import HindsightError
 from memory.models import Bank
 from memory.templatetags.hindsight_admin import link, page_url

@@ -10,7 +10,7 @@ from django.db.models.functions import TruncHour
 from django.http import HttpRequest
 from django.utils import timezone
 
-from memory.admin.tenants import allowed_banks, visible
+from memory.admin.kit.tenants import allowed_banks, visible
 from memory.models import AsyncOperation, LLMCall
 from memory.models.ledger import utc_today
 from memory.templatetags.hindsight_admin import page_url

@@ -19,12 +19,11 @@ from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
 from django.utils.text import capfirst
 from django.views.decorators.csrf import csrf_exempt, csrf_protect
-from django.views.decorators.http import require_POST
 
-from memory.admin.lists import COUNT_LIMIT, BoundedPaginator, ConsoleList, suggestions
-from memory.admin.reads import actor_of, record_shown
-from memory.admin.saving import SavingAdmin
-from memory.admin.tenants import visible
+from memory.admin.kit.lists import COUNT_LIMIT, BoundedPaginator, ConsoleList, suggestions
+from memory.admin.kit.reads import actor_of, record_shown
+from memory.admin.kit.saving import SavingAdmin
+from memory.admin.kit.tenants import visible
 from memory.errors import HindsightError
 from memory.events.actors import acting
 from memory.inputs.values import clean_text
@@ -68,6 +67,8 @@ class ConsoleAdmin(SavingAdmin):
     belongs_to_bank = True
     # Actions that an object's page offers as buttons, with their labels.
     buttons: dict[str, str] = {}
+    # And those that it offers as links. They show a form or a result, so a GET may run them.
+    subpages: dict[str, str] = {}
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return may(request, "view", self.model)
@@ -105,8 +106,7 @@ class ConsoleAdmin(SavingAdmin):
                 return response.render() if isinstance(response, TemplateResponse) else response
             except (RequestDataTooBig, TooManyFieldsSent):
                 self.message_user(request, size_limit()["message"], messages.ERROR)
-                only_post = "action" in kwargs
-                return HttpResponseRedirect("../change/" if only_post else request.get_full_path())
+                return HttpResponseRedirect(request.get_full_path())
             except Http404 as error:
                 self.message_user(request, str(error), messages.WARNING)
                 return HttpResponseRedirect(page_url(self.opts.label_lower))
@@ -160,8 +160,8 @@ class ConsoleAdmin(SavingAdmin):
             if self.belongs_to_bank:
                 record_shown(request, [row], str(self.opts.model_name))
             buttons = [
-                (label, page_url(self.opts.label_lower, name, row.pk))
-                for name, label in self.buttons.items()
+                (name, label, page_url(self.opts.label_lower, name, row.pk))
+                for name, label in (self.subpages | self.buttons).items()
                 if self.offers(row, name) and self.allows(request, name)
             ]
             context |= {"title": str(row), "subtitle": None, "buttons": buttons, **self.panels(request, row)}
@@ -174,8 +174,10 @@ class ConsoleAdmin(SavingAdmin):
         return path(pattern, self.admin_site.admin_view(view), kwargs, name=name)
 
     def get_urls(self) -> list[URLPattern]:
-        view = require_POST(self.button_view)
-        own = [self.route(f"<path:object_id>/{name}/", view, name, action=name) for name in self.buttons]
+        own = [
+            self.route(f"<path:object_id>/{name}/", self.button_view, name, action=name)
+            for name in self.subpages | self.buttons
+        ]
         own.append(self.route("suggestions/", suggestions, "suggestions", page=self))
         return own + super().get_urls()
 
@@ -191,12 +193,16 @@ class ConsoleAdmin(SavingAdmin):
         return row
 
     def button_view(self, request: HttpRequest, object_id: str, action: str) -> HttpResponse:
-        """Run a list's action on one object, and come back to it if it is still there."""
+        """Run a list's action on one object, and come back to it if it is still there.
+
+        Signing in again, or going back, asks for a button's address with a GET. That only leads to the object.
+        """
         if not self.allows(request, action):
             raise PermissionDenied
         row = self.viewable(request, object_id)
         rows = self.get_queryset(request).filter(pk=row.pk)
-        if response := getattr(self, action)(request, rows):
+        runs = request.method == "POST" or action in self.subpages
+        if runs and (response := getattr(self, action)(request, rows)):
             return response
         label = self.opts.label_lower
         return HttpResponseRedirect(page_url(label, "change", row.pk) if rows.exists() else page_url(label))
@@ -260,6 +266,8 @@ class ConsoleAdmin(SavingAdmin):
 
     def page(self, request: HttpRequest, template: str, **context: Any) -> TemplateResponse:
         shared = {**self.admin_site.each_context(request), "opts": self.opts}
+        if request.method == "POST":  # A browser cannot go back to a POST, so it is given an address to keep.
+            shared["address"] = request.get_full_path()
         return TemplateResponse(request, f"hindsight/admin/{template}.html", shared | context)
 
     # The log

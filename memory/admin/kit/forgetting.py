@@ -7,7 +7,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from django import forms
 from django.contrib import admin, messages
 from django.contrib.admin.models import DELETION
 from django.core.exceptions import BadRequest
@@ -15,13 +14,11 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.utils.html import format_html
 
-from memory.admin.base import may
-from memory.admin.deleting import IRREVERSIBLE, Counts, DeletingAdmin, confirmed
-from memory.admin.fields import TagsField
-from memory.admin.reads import record_shown
+from memory.admin.kit.base import may
+from memory.admin.kit.deleting import IRREVERSIBLE, Counts, DeletingAdmin, confirmed
+from memory.admin.kit.reads import record_shown
 from memory.banks.configuration import get_bank
 from memory.erasing.erasure import LISTED_FACTS, ForgetResult, PreviewOutdated, erase
-from memory.erasing.forget import select
 from memory.erasing.selection import Selection
 from memory.errors import HindsightError
 from memory.models import Bank, Document, MemoryUnit
@@ -74,11 +71,6 @@ def previewed_fingerprints(request: HttpRequest) -> dict[str, str]:
         return dict(json.loads(request.POST.get("seen", "{}")) or {})
     except (ValueError, TypeError):
         raise BadRequest("The confirmation is damaged.") from None
-
-
-class TagsForm(forms.Form):
-    tags = TagsField(required=True)
-    tags_match = forms.ChoiceField(label="Carrying", choices=[("any", "any of them"), ("all", "all of them")])
 
 
 class Forgetting(DeletingAdmin):
@@ -177,25 +169,3 @@ class Forgetting(DeletingAdmin):
         for row in rows:  # Even a document's id may be what had to go.
             name = f"{self.opts.verbose_name} {str(row.pk)[:8]}".capitalize()
             self.log(request, row, f"Forgotten from bank {row.bank_id}", DELETION, name=name)
-
-
-class ForgettingTags(Forgetting):
-    """For banks, where the choice is by tag."""
-
-    actions = ["delete_selected"]
-    buttons = {"forget": "Forget by tag…"}
-
-    @admin.action(permissions=["forget"])
-    def forget(self, request: HttpRequest, queryset: QuerySet) -> HttpResponse | None:
-        bank = queryset.get()
-        form = TagsForm(request.POST if "tags" in request.POST else None)
-        if not form.is_valid():
-            return self.page(request, "forget_tags", title="Forget by tag", original=bank, form=form)
-        joined = (" or " if form.cleaned_data["tags_match"] == "any" else " and ").join(
-            form.cleaned_data["tags"]
-        )
-        choice = Choice(select(bank, **form.cleaned_data), [bank])
-        return self.run_forget(request, [choice], title=f"Forget all that is tagged {joined}?")
-
-    def log_forgotten(self, request: HttpRequest, rows: list[Any]) -> None:
-        self.log(request, rows[0], "Forgot by tag or name")

@@ -8,7 +8,7 @@ from typing import Any
 from django.db.models.functions import Now
 from django.http import HttpRequest
 
-from memory.admin.tenants import path_to_bank
+from memory.admin.kit.tenants import path_to_bank
 from memory.events.actors import MAX_ACTOR, Actor, acting
 from memory.events.reads import record_read
 from memory.events.recording import listed

@@ -6,9 +6,9 @@ from django.contrib import admin
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 
-from memory.admin.base import ReadOnlyAdmin
-from memory.admin.lists import FromFilter, TypedFilter, UntilFilter, bank_filter, typed
-from memory.admin.sites import console_page
+from memory.admin.kit.base import ReadOnlyAdmin
+from memory.admin.kit.lists import FromFilter, TypedFilter, UntilFilter, bank_filter, typed
+from memory.admin.kit.sites import console_page
 from memory.inputs.values import clean_text
 from memory.models import Event
 from memory.models.events import HASHED, hashed

@@ -7,10 +7,10 @@ from django.db.models import F, Func, IntegerField, Q, QuerySet, UUIDField, Valu
 from django.db.models.functions import Cast
 from django.http import HttpRequest
 
-from memory.admin import matching
-from memory.admin.base import may
-from memory.admin.lists import COUNT_LIMIT
-from memory.admin.tenants import visible
+from memory.admin.kit import matching
+from memory.admin.kit.base import may
+from memory.admin.kit.lists import COUNT_LIMIT
+from memory.admin.kit.tenants import visible
 from memory.api import recall
 from memory.conf import conf
 from memory.errors import InvalidInput

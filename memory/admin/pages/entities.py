@@ -7,9 +7,9 @@ from django.db.models import OuterRef, QuerySet
 from django.http import HttpRequest, HttpResponse
 
 from memory import api
-from memory.admin.base import SHOWN, ReadOnlyAdmin
-from memory.admin.lists import COUNT_LIMIT, CountOf, bank_filter
-from memory.admin.sites import console_page
+from memory.admin.kit.base import SHOWN, ReadOnlyAdmin
+from memory.admin.kit.lists import COUNT_LIMIT, CountOf, bank_filter
+from memory.admin.kit.sites import console_page
 from memory.models import Entity, Mention
 from memory.templatetags.hindsight_admin import anchor, number, page_url
 

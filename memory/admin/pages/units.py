@@ -1,5 +1,6 @@
 """Memory units: finding them, correcting facts, and what each rests on or supports."""
 
+from itertools import pairwise
 from typing import Any
 
 from django import forms
@@ -12,15 +13,16 @@ from django.utils.text import Truncator
 from django.utils.timezone import template_localtime  # type: ignore[attr-defined]
 
 from memory import api
-from memory.admin import search
-from memory.admin.base import SHOWN, changes
-from memory.admin.forgetting import Forgetting
-from memory.admin.lists import ConsoleList, FromFilter, TagFilter, UntilFilter, bank_filter, typed
-from memory.admin.replacing import Replacing, succession
-from memory.admin.sites import console_page
+from memory.admin.kit import search
+from memory.admin.kit.base import SHOWN, changes
+from memory.admin.kit.forgetting import Forgetting
+from memory.admin.kit.lists import ConsoleList, FromFilter, TagFilter, UntilFilter, bank_filter, typed
+from memory.admin.kit.sites import console_page
+from memory.admin.pages.timelines import succession, timeline
+from memory.editing.superseding import said_order
 from memory.erasing.delete import Memories
 from memory.erasing.selection import ByIds, Selection
-from memory.errors import HindsightError
+from memory.errors import HindsightError, InvalidInput
 from memory.models import Bank, MemoryUnit
 from memory.models.units import BACKLOG, EVENT_TIME, SET_ASIDE
 from memory.templatetags.hindsight_admin import badge, tag_list
@@ -30,6 +32,7 @@ STATES = {
     "consolidated": Q(consolidated_at__isnull=False, invalidated_at=None) & ~Q(fact_type="observation"),
     "set aside": SET_ASIDE,
     "invalidated": Q(invalidated_at__isnull=False),
+    "valid": Q(invalidated_at=None),
 }
 OBSERVATIONS_RETURN = (
     "A deleted observation is drawn again from its facts, usually within seconds. "
@@ -100,7 +103,7 @@ class FactForm(forms.ModelForm):
 
 
 @console_page(MemoryUnit)
-class MemoryUnitAdmin(Replacing, Forgetting):
+class MemoryUnitAdmin(Forgetting):
     change_form_template = "hindsight/admin/unit.html"
     form = FactForm
     actions = [*Forgetting.actions, "mark_replaced", "mark_current"]
@@ -113,6 +116,7 @@ class MemoryUnitAdmin(Replacing, Forgetting):
         StateFilter,
         FromFilter,
         UntilFilter,
+        typed("text", "text__icontains", "text held"),
         typed("document", "document_id"),
         typed("entity", "mentions__entity_id"),
         typed("supports", "observation_links__observation_id", "observation supported"),
@@ -195,6 +199,28 @@ class MemoryUnitAdmin(Replacing, Forgetting):
             "results": listed(MemoryUnit.objects.filter(cause_links__cause=unit))[:SHOWN],
         }
 
+    def offers(self, row: Any, action: str) -> bool:
+        return action != "mark_current" or row.successor_links.in_force().exists()
+
+    @admin.action(description="Mark each selected fact as replaced by the next", permissions=["change"])
+    def mark_replaced(self, request: HttpRequest, queryset: QuerySet) -> None:
+        successors = dict(pairwise(sorted(self.selected(request, queryset), key=said_order)))
+        if not successors:
+            self.message_user(request, "Select a fact and the later one that replaces it.", messages.ERROR)
+
+        def replace(fact: MemoryUnit) -> None:
+            api.supersede(fact.bank_id, fact.pk, by=successors[fact].pk)
+
+        self.apply(request, successors, replace, "Marked as replaced")
+
+    @admin.action(description="Mark selected facts as still true", permissions=["change"])
+    def mark_current(self, request: HttpRequest, queryset: QuerySet) -> None:
+        def undo(fact: MemoryUnit) -> None:
+            if not api.undo_supersession(fact.bank_id, fact.pk):
+                raise InvalidInput("A fact that nothing has replaced was left as it is.")
+
+        self.apply(request, self.selected(request, queryset), undo, "Marked as still true")
+
     def save_model(self, request: HttpRequest, obj: MemoryUnit, form: Any, change: bool) -> None:
         if form.changed_data:
             api.update_memory(obj.bank_id, obj.pk, **changes(form))
@@ -212,19 +238,3 @@ class MemoryUnitAdmin(Replacing, Forgetting):
 
     def log_name(self, row: MemoryUnit) -> str:
         return f"{'Observation' if row.fact_type == 'observation' else 'Fact'} {str(row.pk)[:8]}"
-
-
-def timeline(observation: MemoryUnit) -> list[dict[str, Any]]:
-    """Newest first. An entry holds the wording before its change, so the wording after it is the next entry's."""
-    entries = list(observation.history.order_by("-pk")[: SHOWN + 1])
-    wanted = [pk for entry in entries for pk in entry.added_sources[:5]]
-    facts = listed(MemoryUnit.objects.filter(bank_id=observation.bank_id)).in_bulk(wanted)
-    events: list[dict[str, Any]] = []
-    after = observation.text
-    for entry in entries[:SHOWN]:
-        added = [facts[pk] for pk in entry.added_sources[:5] if pk in facts]
-        events.append({"at": entry.changed_at, "entry": entry, "after": after, "facts": added})
-        after = entry.text
-    if len(entries) <= SHOWN:
-        events.append({"at": observation.created_at, "after": after})
-    return events

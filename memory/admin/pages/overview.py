@@ -7,10 +7,11 @@ from django.db.models import Count, Sum
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import URLPattern, reverse
 
-from memory.admin import charts
-from memory.admin.base import ReadOnlyAdmin, may
-from memory.admin.sites import console_page
-from memory.admin.tenants import allowed_banks, visible
+from memory.admin.kit.base import ReadOnlyAdmin, may
+from memory.admin.kit.sites import console_page
+from memory.admin.kit.tenants import allowed_banks, visible
+from memory.admin.pages import charts
+from memory.admin.pages.operations import title_of, with_subjects
 from memory.conf import conf
 from memory.models import AsyncOperation, Bank, LLMCall, MemoryUnit, Overview, ScopeRevision, WorkerPulse
 from memory.models.ledger import utc_today
@@ -85,7 +86,8 @@ def add_operations(request: HttpRequest, page: dict[str, Any]) -> None:
     )
     page["tiles"] += [in_flight, failed]
     page["charts"].append(charts.operations_ended(request))
-    page["failures"] = operations.unresolved().defer("task_payload", "result").order_by("-finished_at")[:3]
+    failures = with_subjects(operations.unresolved()).defer("task_payload", "result").order_by("-finished_at")
+    page["failures"] = [(operation, title_of(operation)) for operation in failures[:3]]
     problem(page, failed["count"], "operation failed", "operations failed", failed["url"])
     consolidations = operations.filter(
         operation_type="consolidation", status="completed", result__has_key="facts"

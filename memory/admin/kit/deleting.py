@@ -10,7 +10,7 @@ from django.db.models import CASCADE, Model, QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.response import TemplateResponse
 
-from memory.admin.base import ConsoleAdmin, may
+from memory.admin.kit.base import ConsoleAdmin, may
 from memory.models import MemoryUnit, ObservationSource
 from memory.templatetags.hindsight_admin import page_url
 

@@ -8,12 +8,12 @@ from django.db.models import OuterRef, QuerySet
 from django.http import HttpRequest
 
 from memory import api
-from memory.admin.base import SHOWN, Unneeded
-from memory.admin.deleting import resting_on
-from memory.admin.forgetting import Forgetting
-from memory.admin.lists import CountOf, TagFilter, bank_filter
-from memory.admin.sites import console_page
-from memory.admin.units import listed
+from memory.admin.kit.base import SHOWN, Unneeded
+from memory.admin.kit.deleting import resting_on
+from memory.admin.kit.forgetting import Forgetting
+from memory.admin.kit.lists import CountOf, TagFilter, bank_filter
+from memory.admin.kit.sites import console_page
+from memory.admin.pages.units import listed
 from memory.erasing.delete import Documents
 from memory.erasing.selection import ByDocuments, Selection
 from memory.models import Bank, Document, MemoryUnit, Passage

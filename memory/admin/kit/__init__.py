@@ -1,0 +1,1 @@
+"""What the pages of the admin are built from. It imports none of them."""
