@@ -11,6 +11,7 @@ A question that has "before_session" is itself a turn of the bank. It sees only 
 
 import gzip
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
 from pathlib import Path
@@ -18,6 +19,7 @@ from typing import Any
 
 from benchmarks import harness
 from memory.api import retain
+from memory.errors import BadReply
 from memory.models import Bank
 from memory.testing import drain
 
@@ -33,6 +35,7 @@ class Question:
     outdated: frozenset[str]
     times: dict[str, str]  # Arguments of recall.
     by_session: bool
+    answer: str = ""
 
     def label(self, metadata: dict[str, Any]) -> str:
         """What the evidence calls the memory that has this metadata."""
@@ -45,14 +48,15 @@ def read_banks(path: Path, every: int = 1) -> list[dict[str, Any]]:
         return [json.loads(line) for line in lines][::every]
 
 
-def prepare(bank: dict[str, Any]) -> list[Question]:
+def prepare(bank: dict[str, Any], prefix: str = "suite") -> list[Question]:
     """Store the bank, unless it is stored already."""
-    bank_id = f"suite-{bank['id']}"
+    bank_id = f"{prefix}-{bank['id']}"
     if not Bank.objects.filter(pk=bank_id).exists():
         for day, session in enumerate(bank["sessions"]):
             when = session["date"] or UNDATED + timedelta(days=day)
             if items := [item(turn, when) for turn in session["turns"] if turn["text"].strip()]:
-                retain(bank_id, items, document_id=session["id"])
+                with suppress(BadReply):  # The text is stored all the same.
+                    retain(bank_id, items, document_id=session["id"])
         drain()
         harness.analyze()
     return [question(bank_id, asked) for asked in bank["questions"]]
@@ -74,4 +78,5 @@ def question(bank_id: str, asked: dict[str, Any]) -> Question:
         frozenset(asked["outdated"]),
         {"as_of" if by_session else "query_timestamp": asked["date"]} if asked["date"] else {},
         by_session,
+        str(asked.get("answer") or ""),
     )

@@ -64,7 +64,7 @@ TABLES = [
         "bank",
         "id document position text starts_item speaker context timestamp utc_offset tags metadata key "
         "strategy corrected role words heading fact_type "
-        "observation_scopes entities extracted extraction_error created_at original",
+        "observation_scopes entities extracted searchable extraction_error created_at original",
     ),
     Table(
         "unit",
@@ -73,7 +73,7 @@ TABLES = [
         "id document passage position fact_type text speaker context tags metadata mentioned_at "
         "key occurred_start occurred_end observation_scopes proof_count consolidated_at consolidation_failed_at "
         "consolidation_error invalidated_at invalidation_reason indexed edited_at created_at updated_at "
-        "role label_tags judged",
+        "role label_tags judged search_only",
     ),
     # Before the observations' sources, which a change to a link would withdraw. Keys make their links again.
     Table(

@@ -78,6 +78,7 @@ def context(
         parse_timestamp(query_timestamp, "query_timestamp"),
         metadata=parse_metadata(metadata),
         prefer_observations=True,
+        for_prompt=True,
     )
     try:
         ranking = search.run()[0] if search.request.ask and room > 0 else None

@@ -16,9 +16,10 @@ from memory.models import Bank, MemoryUnit, ObservationSource
 from memory.planning import Batch, Create, Delete, Plan, Planner, Update
 from memory.providers.llm.calls import LLM
 from memory.providers.llm.replies import Shape
-from memory.text.grounding import grounded, marks, omits, vocabulary, words
+from memory.text.grounding import all_known, among, grounded, marks, omits, swaps_a_word, vocabulary, words
 
 SHOWN_LENGTH = 2000
+KNOWN_SHARE = 1 / 4  # Of the words of a rewording.
 INSTRUCTIONS = """\
 You keep a memory's observations up to date. An observation is one lasting belief about one subject, in \
 under 60 words and in the language of its facts. You get the current observations and new facts.
@@ -182,9 +183,13 @@ class Review:
         """Text taken from an uncited memory would outlive that memory's deletion."""
         replaced = {d.observation_id for d in self.deletes if not set(ids(facts)).isdisjoint(d.source_ids)}
         units = [*facts, *others, *(unit for unit in self.shown.observations.values() if unit.pk in replaced)]
-        known = vocabulary([unit.text for unit in units], [self.shown.as_of(unit) for unit in units])
-        # With one fact there is nothing to join up, so new words are more likely inventions.
-        return grounded(text, known, 3 / 4 if len(units) == 1 else 1 / 3)
+        days = [
+            day for unit in units for day in (self.shown.as_of(unit), unit.occurred_start, unit.occurred_end)
+        ]
+        known = vocabulary([f"{unit.speaker} {unit.text}" for unit in units], days)
+        return grounded(text, known, KNOWN_SHARE) and not (
+            len(units) == 1 and swaps_a_word(text, units[0].text)
+        )
 
     def quote(self, facts: list[MemoryUnit]) -> None:
         self.creates += [Create(fact.text[:MAX_TEXT], [fact.pk]) for fact in facts]
@@ -226,4 +231,4 @@ def keeps(text: str, old: MemoryUnit, facts: list[MemoryUnit]) -> bool:
     """Whether `text` still says what sets the observation apart from the new facts."""
     new = vocabulary([text])
     distinct = words(old.text) - vocabulary(fact.text for fact in facts)
-    return bool(text) and marks(old.text) <= new and 2 * len(distinct & new) >= len(distinct)
+    return bool(text) and all_known(marks(old.text), new) and 2 * len(among(distinct, new)) >= len(distinct)

@@ -16,7 +16,7 @@ from memory.text.words import count_tokens, keywords
 
 FIRST_TOKENS = {"low": 2000, "mid": 4000, "high": 8000}  # Further searches may add as much again.
 ENTRY_TOKENS = 25  # What the label and the dates of a memory take.
-SHOWN_LENGTH = 2000
+SHOWN_LENGTH, CONTEXT_LENGTH = 2000, 200
 MODELS_PER_SEARCH = 2
 TYPES = {"search_observations": ["observation"], "search_facts": ["world", "experience"]}
 DESCRIPTIONS = {
@@ -130,11 +130,26 @@ def better_part(best_first: list[Any]) -> list[Any]:
 
 
 def cost(memory: Recalled) -> int:
-    return count_tokens(memory.text[:SHOWN_LENGTH]) + ENTRY_TOKENS
+    return (
+        count_tokens(f"{memory.text[:SHOWN_LENGTH]} {' '.join(map(str, setting(memory).values()))}")
+        + ENTRY_TOKENS
+    )
+
+
+def setting(memory: Recalled) -> dict[str, Any]:
+    """Whose words they are, where they were said, and which of them no longer hold."""
+    fields = {
+        "speaker": memory.speaker,
+        "role": "" if memory.role == memory.speaker.casefold() else memory.role,
+        "context": memory.context[:CONTEXT_LENGTH],
+        "tags": memory.tags,
+        "replaced_parts": [memory.text[part.start : part.end][:CONTEXT_LENGTH] for part in memory.outdated],
+    }
+    return {name: value for name, value in fields.items() if value}
 
 
 def described(memory: Recalled) -> dict[str, Any]:
-    entry: dict[str, Any] = {"type": memory.fact_type, "said_on": f"{memory.mentioned_at:%Y-%m-%d}"}
+    entry: dict[str, Any] = {"type": memory.fact_type, "said_on": str(memory.said_on), **setting(memory)}
     if start := memory.occurred_start:
         entry["happened"] = days(start, memory.occurred_end or start)
     if memory.superseded_at:

@@ -19,10 +19,11 @@ SEARCHES_PER_ROUND = 3
 MAX_ANSWER_TOKENS = 32_000
 
 INSTRUCTIONS = """\
-Answer the question from the memories given, in the question's language, in at most {words} words.
+Answer the question from the memories given, in the question's language.
 Mental models are prepared answers, observations are beliefs drawn from facts, and facts are what was said. \
 What is marked stale may be out of date: check it against the facts. Where memories conflict, the later \
-holds; what has replaced_on was true only until then. If they do not tell, say so, and do not guess."""
+holds; what has replaced_on was true only until then, and replaced_parts no longer hold. \
+"I" is a memory's speaker, and its "today" is its said_on. If they do not tell, say so, and do not guess."""
 AS_ANSWER = "After each claim, cite the ids of the memories behind it in square brackets."
 AS_PAGE = "Write a Markdown page that stands alone, with no ids, preamble or sign-off."
 MAY_SEARCH = "If something is missing, call a search tool with new words."
@@ -59,8 +60,10 @@ def write_answer(question: Question) -> Answer:
 
 
 def instructions(question: Question, manner: str, tokens: int, *, may_search: bool) -> str:
-    task = [INSTRUCTIONS.format(words=max(tokens * 2 // 3, 1)), AS_PAGE if question.as_page else AS_ANSWER]
-    return "\n".join([*task, *([MAY_SEARCH] if may_search else []), manner]).strip()
+    """What differs between calls comes last, since services cache the start that prompts share."""
+    task = [INSTRUCTIONS, AS_PAGE if question.as_page else AS_ANSWER, manner]
+    task += [f"Use at most {max(tokens * 2 // 3, 1)} words.", MAY_SEARCH if may_search else ""]
+    return "\n".join(filter(None, task))
 
 
 def converse(llm: LLM, evidence: Evidence, manner: str, tokens: int) -> str:
@@ -93,7 +96,7 @@ def prompt(evidence: Evidence) -> dict[str, Any]:
     question = evidence.question
     data = {
         **evidence.data(),
-        "today": f"{question.as_of or timezone.now():%Y-%m-%d}",
+        "today": f"{question.as_of or timezone.localtime():%Y-%m-%d}",
         "context": "\n".join(filter(None, [question.context, question.setting])),
     }
     data["searched"] = [

@@ -19,7 +19,7 @@ from memory.inputs.strategies import MODES, check_consolidation_strategies
 from memory.models import Bank
 from memory.providers.llm.calls import system_message
 from memory.retain import prompt
-from memory.retain.llm_extraction import reply_schema
+from memory.retain.findings import reply_schema
 from memory.retain.preview import preview_extraction
 from memory.retain.recipes import recipe_for, require_strategy
 

@@ -4,12 +4,37 @@ import re
 from datetime import datetime
 from typing import Any
 
+from django.db.models import Q
+from django.db.models.functions import Now
+
+from memory import signals
 from memory.conversations.dialogue import label_of
 from memory.models import MemoryUnit, Passage
 from memory.text.dates import find_window
 from memory.text.roles import ASSISTANT, role_of_speaker
 
 FIRST_PERSON = re.compile(r"\b(?:I|[Mm][ey]|[Ww]e|[Oo]ur)\b")
+CLAIM = ("text", "tags", "fact_type", "mentioned_at", "occurred_start", "occurred_end")
+# Why the other wording of a fact is hidden: for good, or for as long as the fact is.
+CORRECTED, HIDDEN = "Another wording of it was corrected.", "Another wording of it is hidden."
+
+
+def correct_other_wordings(before: MemoryUnit, after: MemoryUnit) -> None:
+    """A passage and the facts that an LLM drew from it say the same, so neither may outlast the other's correction."""
+    passage = MemoryUnit.objects.filter(passage__in=[after.passage_id], erasing=False)
+    others = passage.filter(search_only=not after.search_only)
+    corrected = any(getattr(before, name) != getattr(after, name) for name in CLAIM)
+    if corrected or after.invalidated_at:
+        if hiding := others.filter(Q(invalidated_at=None) | Q(invalidation_reason=HIDDEN)):
+            signals.correcting.send(None, bank_id=after.bank_id, facts=hiding)
+            hiding.update(invalidated_at=Now(), invalidation_reason=CORRECTED if corrected else HIDDEN)
+    elif before.invalidated_at and not passage.filter(search_only=after.search_only).exclude(
+        invalidated_at=None
+    ):
+        others.filter(invalidation_reason=HIDDEN).update(invalidated_at=None, invalidation_reason="")
+    if after.search_only and (corrected or not others.exists()):  # It now stands for itself.
+        passage.filter(pk=after.pk).update(search_only=False)
+        Passage.objects.filter(units=after).update(extracted=True, extraction_error="")
 
 
 def with_speaker(fact: MemoryUnit, text: str) -> str:

@@ -11,7 +11,7 @@ from django.utils import timezone
 from memory import signals
 from memory.banks.configuration import get_bank
 from memory.banks.locking import under_lock
-from memory.editing.corrections import implied_changes, with_speaker
+from memory.editing.corrections import correct_other_wordings, implied_changes, with_speaker
 from memory.editing.retagging import retag, retag_queued
 from memory.errors import Conflict, InvalidInput, NotFound
 from memory.events.recording import record
@@ -91,6 +91,7 @@ def update_memory(bank_id: str, memory_id: uuid.UUID | str, **changes: Any) -> M
             mark_corrected(row)
         if not (saved := row.first()) or saved.text not in vectors.by_text:
             raise Conflict(f"Memory {memory_id} changed during the call. Try again.")
+        correct_other_wordings(fact, saved)
         if not saved.indexed:
             replace_index([saved], vectors)
             relink_entities(bank.pk, [saved], fact.text)

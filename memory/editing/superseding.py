@@ -99,8 +99,10 @@ def supersede(bank_id: str, memory_id: uuid.UUID | str, *, by: uuid.UUID | str) 
             raise InvalidInput("A fact can be replaced only by one with the same tags, labels aside.")
         if said_order(old) >= said_order(new):
             raise InvalidInput("A fact can be replaced only by a later one. Correct their dates first.")
-        old.successor_links.filter(Q(undone_at=None) | Q(suspended=True) | Q(new=new)).delete()
-        link([(old.pk, new.pk)], Supersession.Decider.PERSON)
+        olds = with_facts(old)
+        earlier = Supersession.objects.filter(old__in=olds)
+        earlier.filter(Q(undone_at=None) | Q(suspended=True) | Q(new=new)).delete()
+        link([(pk, new.pk) for pk in olds], Supersession.Decider.PERSON)
         # So that an observation of the old fact moves on.
         MemoryUnit.objects.filter(pk=new.pk).update(consolidated_at=None)
         signals.facts_changed.send(None, bank_id=bank.pk)
@@ -115,10 +117,14 @@ def undo_supersession(bank_id: str, memory_id: uuid.UUID | str) -> int:
     def change() -> int:
         fact = get_fact(bank.pk, memory_id)
         links = Supersession.objects.in_force()
-        successors = list(links.filter(old=fact).values_list("new", flat=True))
-        fingerprint = MemoryUnit.objects.filter(pk=fact.pk).values("keywords__fingerprint")
-        copies = Q(old=fact) | Q(old__keywords__fingerprint__in=fingerprint)
-        fact.successor_links.filter(suspended=True).update(suspended=False)
+        olds = with_facts(fact)
+        own = MemoryUnit.objects.filter(passage__in=[fact.passage_id], search_only=True)
+        successors = list(links.filter(old__in=olds).values_list("new", flat=True))
+        fingerprints = MemoryUnit.objects.filter(pk__in=olds).values("keywords__fingerprint")
+        copies = Q(old__in=[*olds, *own.values_list("pk", flat=True)]) | Q(
+            old__keywords__fingerprint__in=fingerprints
+        )
+        Supersession.objects.filter(old__in=olds, suspended=True).update(suspended=False)
         count = links.filter(copies, new__in=successors).update(undone_at=Now())
         if count:
             record(bank.pk, "supersede", change="undone", count=count, ids=[str(fact.pk)])
@@ -126,6 +132,12 @@ def undo_supersession(bank_id: str, memory_id: uuid.UUID | str) -> int:
         return count
 
     return under_lock(bank.pk, change)
+
+
+def with_facts(unit: MemoryUnit) -> list[uuid.UUID]:
+    """What is said of a passage's own unit holds for the facts that an LLM drew from it."""
+    same = MemoryUnit.objects.filter(passage=unit.passage_id)
+    return list(same.values_list("pk", flat=True)) if unit.search_only else [unit.pk]
 
 
 def get_fact(bank_id: str, memory_id: uuid.UUID | str) -> MemoryUnit:

@@ -10,7 +10,7 @@ from django.db.models.lookups import Regex
 
 from memory.erasing.copies import ERASED
 from memory.erasing.origins import LOST_A_SOURCE
-from memory.erasing.selection import NOTHING, Matches, Selection, ids, parse_memory_ids
+from memory.erasing.selection import NOTHING, Matches, Selection, ids, parse_memory_ids, with_their_facts
 from memory.errors import InvalidInput
 from memory.inputs.values import parse_text
 from memory.models import Bank, Entity, MemoryUnit, Mention, Passage, UnitTerms
@@ -52,7 +52,10 @@ class ByEntity(Selection):
     def units(self) -> Q:
         linked = Mention.objects.filter(entity__in=self.entities).values("unit")
         named = Q(text__regex=self.pattern) | Q(speaker__regex=self.pattern) | Q(pk__in=linked)
-        return (named | Q(pk__in=self.included)) & ~Q(pk__in=self.excluded)
+        spared = Q(
+            search_only=True, passage__in=ids(MemoryUnit.objects.filter(pk__in=self.excluded), "passage")
+        )
+        return ((named & ~spared) | with_their_facts(self.included)) & ~with_their_facts(self.excluded)
 
     def passages(self) -> Q:
         columns = ("text", "words", "speaker", "heading")

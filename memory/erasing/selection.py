@@ -30,6 +30,12 @@ def parse_memory_ids(value: Any, name: str = "memory_ids") -> list[uuid.UUID]:
     return [parse_uuid(pk, "A memory id") for pk in parse_list(value, name)]
 
 
+def with_their_facts(memory_ids: list[uuid.UUID]) -> Q:
+    """These units, and the facts that were drawn from those among them that are passages."""
+    passages = ids(MemoryUnit.objects.filter(pk__in=memory_ids, search_only=True), "passage")
+    return Q(pk__in=memory_ids) | Q(passage__in=passages)
+
+
 @dataclass(frozen=True)
 class Tags:
     """What carries `any` or `all` of them. An empty list matches nothing."""
@@ -148,8 +154,12 @@ class Selection:
         if self.takes_sources:  # Noted now, since the links go with the first batch.
             links = ObservationSource.objects.filter(observation__in=observations)
             facts |= Q(pk__in=ids(units.filter(observation_links__in=links).exclude(chosen)))
+        # A passage's own unit holds the words of each of its facts, so it goes with any of them.
+        own = MemoryUnit.objects.filter(bank=self.bank, search_only=True)
+        along = own.exists() and ids(own.filter(passage__in=units.filter(facts).values("passage")))
+        wanted = facts & self.inside()
         return Matches(
-            units.facts().filter(facts),
+            self.bank.units.facts().filter(wanted | Q(pk__in=along) if along and wanted else wanted),
             observations,
             self.bank.passages.filter(self.passages(), self.inside()),
             self.bank.documents.filter(self.documents(), self.inside()),
@@ -232,7 +242,7 @@ class ByIds(Selection):
         self.named = [str(pk) for pk in self.memory_ids]
 
     def units(self) -> Q:
-        return Q(pk__in=self.memory_ids)
+        return with_their_facts(self.memory_ids)
 
     def earlier_versions(self) -> Q:
         """A document that was replaced may have said the same before, under another id."""

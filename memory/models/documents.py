@@ -91,10 +91,17 @@ class Passage(models.Model):
     observation_scopes = models.JSONField(null=True, blank=True)
     entities = models.JSONField(default=list, blank=True, help_text="[name, kind] pairs given by the caller.")
     extracted = models.BooleanField(default=False, help_text="Its facts, if it holds any, are stored.")
+    searchable = models.BooleanField(
+        default=False,
+        db_default=False,
+        editable=False,
+        help_text="It has its own unit, or is not to have one.",
+    )
     extraction_error = models.TextField(blank=True)
     created_at = models.DateTimeField(db_default=Now(), help_text="When it was submitted.")
 
     item_timestamp: datetime | None = None  # Not stored. A turn's `timestamp` may be its own.
+    earlier: "list[Passage] | None" = None  # Not stored. Those before it, where its document is sent whole.
 
     class Meta:
         db_table = "hindsight_passage"
@@ -103,6 +110,9 @@ class Passage(models.Model):
             models.Index("bank", SAID_AT, name="hindsight_passage_said"),
             models.Index(
                 fields=["bank"], condition=models.Q(extracted=False), name="hindsight_passage_waiting"
+            ),
+            models.Index(
+                fields=["bank"], condition=models.Q(searchable=False), name="hindsight_passage_unindexed"
             ),
         ]
 

@@ -23,7 +23,9 @@ from memory.text.roles import ASSISTANT
 
 logger = logging.getLogger(__name__)
 
-UNCONSOLIDATED = Q(consolidated_at=None, invalidated_at=None, fact_type__in=["world", "experience"])
+UNCONSOLIDATED = Q(
+    consolidated_at=None, invalidated_at=None, search_only=False, fact_type__in=["world", "experience"]
+)
 BACKLOG = UNCONSOLIDATED & Q(consolidation_failed_at=None)
 SET_ASIDE = UNCONSOLIDATED & Q(consolidation_failed_at__isnull=False)
 UNJUDGED = Q(judged=False, consolidated_at__isnull=False, invalidated_at=None)
@@ -75,6 +77,12 @@ class MemoryUnit(models.Model):
     position = models.IntegerField(default=0, editable=False, help_text="Of its passage in the document.")
     fact_type = models.CharField("type", max_length=16, choices=FactType, default=FactType.WORLD)
     text = models.TextField()
+    search_only = models.BooleanField(
+        default=False,
+        db_default=False,
+        editable=False,
+        help_text="It is a passage that an LLM reads. The facts drawn from it are consolidated in its place.",
+    )
     speaker = models.CharField(max_length=64, blank=True)
     role = role_field()
     context = models.TextField(blank=True)
@@ -161,6 +169,7 @@ class MemoryUnit(models.Model):
             models.Index(
                 fields=["bank"], condition=Q(invalidated_at__isnull=False), name="hindsight_unit_invalidated"
             ),
+            models.Index(fields=["bank"], condition=Q(search_only=True), name="hindsight_unit_search_only"),
             models.Index(fields=["bank"], condition=Q(erasing=True), name="hindsight_unit_erasing"),
             models.Index(fields=["bank"], condition=Q(indexed=False), name="hindsight_unit_unindexed"),
             models.Index(

@@ -13,7 +13,7 @@ from memory.recall.query import Query
 from memory.recall.results import Outdated
 
 REACH = 2  # Passages on either side.
-MAX_NEIGHBOURS = 20
+MAX_NEIGHBOURS, MAX_WITH_FACTS = 20, 100
 
 # The ids that were found, and those of the units around each centre.
 FOUND_AND_NEIGHBOURS = f"""
@@ -22,8 +22,21 @@ FOUND_AND_NEIGHBOURS = f"""
         LATERAL (SELECT document_id, position FROM hindsight_unit WHERE id = centre OFFSET 0) c,
         LATERAL (
             SELECT id FROM hindsight_unit WHERE document_id = c.document_id
-                AND position BETWEEN c.position - {REACH} AND c.position + {REACH} LIMIT {MAX_NEIGHBOURS}
+                AND position BETWEEN c.position - {REACH} AND c.position + {REACH} LIMIT %(neighbours)s
         ) beside
+"""
+# Those, and the other units of their passages.
+WITH_SAME_PASSAGE = f"""
+    SELECT DISTINCT coalesce(same.id, wanted) AS wanted FROM ({FOUND_AND_NEIGHBOURS}) ids LEFT JOIN LATERAL (
+        SELECT id FROM hindsight_unit WHERE passage_id = (SELECT passage_id FROM hindsight_unit WHERE id = wanted)
+        OFFSET 0
+    ) same ON true
+"""
+ONLY_PASSAGE = """
+    CASE WHEN u.fact_type = 'observation' AND u.proof_count = 1 THEN (
+        SELECT (SELECT passage_id FROM hindsight_unit WHERE id = fact_id) FROM hindsight_observation_source
+        WHERE observation_id = u.id LIMIT 1
+    ) END
 """
 # One row for each visible candidate. A change of model can leave one with no vector.
 CANDIDATES = """
@@ -71,6 +84,8 @@ COLUMNS = {
     "context": "u.context",
     "document_id": "(SELECT external_id FROM hindsight_document WHERE id = u.document_id)",
     "passage_id": "u.passage_id",
+    "search_only": "u.search_only",
+    "only_passage": ONLY_PASSAGE,
     "ever_replaced": """(
         SELECT true FROM hindsight_supersession WHERE old_id = u.id
         UNION ALL SELECT true FROM hindsight_possible_change WHERE old_id = u.id LIMIT 1
@@ -108,6 +123,8 @@ class Candidate(NamedTuple):
     context: str
     document_id: str | None
     passage_id: uuid.UUID | None
+    search_only: bool
+    only_passage: uuid.UUID | None  # Of an observation with one source.
     ever_replaced: bool
     # `with_successors` fills these in.
     successor: str | None = None
@@ -116,6 +133,9 @@ class Candidate(NamedTuple):
     outdated: tuple[Outdated, ...] = ()
     leads_to: tuple[str, ...] = ()  # Later facts of its chains.
     maybe_replaced_by: tuple[tuple[str, float], ...] = ()  # With the judge's confidence.
+    # `one_for_each_passage` fills these in.
+    wording: "Candidate | None" = None  # The fact that is shown in place of this passage.
+    repeats_passage: bool = False  # An observation that only says again what another candidate does.
 
     @property
     def is_observation(self) -> bool:
@@ -137,13 +157,14 @@ def describe(
         columns=columns.format(
             term_scores=", ".join(term_scores(query)), entities=ENTITY_COUNT if query.entities else 0
         ),
-        ids=FOUND_AND_NEIGHBOURS,
+        ids=WITH_SAME_PASSAGE if corpus.has_extracted else FOUND_AND_NEIGHBOURS,
         units=corpus.among("id = wanted"),
         vectors=corpus.with_vector("u.id"),
     )
     params = {
         "vector": query.vector,
         "found": literal(found),
+        "neighbours": MAX_WITH_FACTS if corpus.has_extracted else MAX_NEIGHBOURS,
         "centres": literal(centres),
         "entities": literal(query.entities),
     }

@@ -21,6 +21,7 @@ from memory.providers.spaces import active_among
 COUNTED_TAG_SETS = 3000
 BANKS_AND_SPACES = """
     SELECT id, coalesce(indexed_units, 0), coalesce(indexed_terms, 0), log_reads,
+        EXISTS (SELECT FROM hindsight_unit u WHERE u.bank_id = hindsight_bank.id AND search_only OFFSET 0),
         (SELECT json_agg(space) FROM hindsight_embedding_space space)
     FROM hindsight_bank LEFT JOIN hindsight_bank_counter ON bank_id = id WHERE id = ANY(%(banks)s)
 """
@@ -79,11 +80,12 @@ class Corpus:
         found = rows(BANKS_AND_SPACES, {"banks": list(scopes)})
         if not found:
             raise no_such_bank(next(iter(scopes), ""))
-        ids, units, terms, logged, spaces = zip(*found, strict=True)
+        ids, units, terms, logged, extracted, spaces = zip(*found, strict=True)
         self.scopes = {bank_id: scopes[bank_id] for bank_id in scopes if bank_id in ids}
         self.units_by_bank = dict(zip(ids, units, strict=True))
         self.bank_units, self.bank_terms = sum(units), sum(terms)
         self.logged_banks = list(compress(ids, logged))
+        self.has_extracted = any(extracted)  # An LLM's facts stand beside their passages.
         self.space = active_among([_space(**fields) for fields in spaces[0] or ()])
         self.as_of = as_of
         # Every statement of recall reads units through this condition.

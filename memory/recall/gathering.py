@@ -28,6 +28,7 @@ PERSONAL_SHARES = {
     Personal.INSTRUCTION: 0.4,
 }
 CANDIDATES_PER_CENTRE = 5  # The best fifth of each search bring their neighbours.
+UNITS_PER_PASSAGE = 2  # Among the matches, where an LLM has drawn facts from them.
 MAX_SHARE_OF_COPIES = 0.25
 
 # The latest visible units of the query's dates.
@@ -49,6 +50,7 @@ LATEST_PERSONAL = """
 
 def gather(corpus: Corpus, query: Query, depth: int) -> list[Candidate]:
     """In the order of their documents."""
+    depth *= UNITS_PER_PASSAGE if corpus.has_extracted else 1
     # Far down the keyword matches lies little that the vectors miss, unless the model cannot tell the words apart.
     is_literal = any(literalness(term.word, query) for term in query.terms)
     searches: list[tuple[Search, int]] = [

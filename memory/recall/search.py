@@ -23,6 +23,7 @@ from memory.inputs.values import (
     parse_timestamp,
 )
 from memory.recall.corpus import Corpus
+from memory.recall.extracted import one_for_each_passage
 from memory.recall.gathering import gather
 from memory.recall.query import understand
 from memory.recall.ranking import Ranking
@@ -53,6 +54,7 @@ class Search:
     window: Window | None = None
     metadata: dict[str, Any] | None = None
     prefer_observations: bool = False
+    for_prompt: bool = False
 
     def run(self) -> tuple[Ranking | None, Window | None]:
         """The ranking if anything is in reach, and the time that was boosted."""
@@ -60,6 +62,8 @@ class Search:
         now = self.now or self.as_of or datetime.now(get_current_timezone())
         query = understand(corpus, self.request, now, self.window)
         units = gather(corpus, query, self.depth)
+        if corpus.has_extracted:
+            units = one_for_each_passage(units, self.for_prompt)
         ranking = Ranking(corpus, query, units, self.depth, self.prefer_observations) if units else None
         return ranking, query.window
 

@@ -17,6 +17,7 @@ from memory.models.copying import copy_in
 from memory.retain.corrected import with_corrections
 from memory.retain.cutting import cut
 from memory.retain.erased import erased_from, without_erased
+from memory.retain.grouping import EARLIER_TURNS
 from memory.retain.items import Submitted
 from memory.retain.passages import Extraction, identity
 
@@ -146,7 +147,7 @@ class DocumentWriter:
         # A person's correction lasts until the words change, whatever becomes of their context or time.
         corrected = {passage.spoken_text: passage for passage in old if passage.corrected}
         for position, (passage, earlier) in enumerate(pairs):
-            passage.position = position
+            passage.position, passage.earlier = position, new[max(position - EARLIER_TURNS, 0) : position]
             if earlier:
                 difference.keep(earlier, {name: getattr(passage, name) for name in MUTABLE})
             elif twins := reusable.get(identity(passage)):

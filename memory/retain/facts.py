@@ -19,17 +19,18 @@ class Fact:
     entities: list[tuple[str, str]] = field(default_factory=list)  # (name, kind); the kind may be empty
     caused_by: list["Fact"] = field(default_factory=list)
     label_tags: list[str] = field(default_factory=list)
+    search_only: bool = False
 
 
 # Passages that were read together, each with its facts or with the reason why it alone failed.
 Outcomes = list[tuple[Passage, list[Fact] | BadReply]]
 
 
-def verbatim(passage: Passage) -> Fact:
+def verbatim(passage: Passage, search_only: bool = False) -> Fact:
     """The passage as one fact, with dates and names found by rule."""
     text = passage.spoken_text
     windows = (find_window(part, passage.local_time) for part in (passage.said, passage.heading))
     start, end = next(filter(None, windows), (None, None))
     fact_type = "experience" if passage.role == ASSISTANT else "world"
     names = [passage.speaker, *find_names(text)]
-    return Fact(text, fact_type, start, end, [(name, "") for name in names if name])
+    return Fact(text, fact_type, start, end, [(name, "") for name in names if name], search_only=search_only)

@@ -99,7 +99,7 @@ def extract_rest(lease: Lease, bank: Bank) -> None:
             for passage in current:
                 extraction.mark(passage)
             Passage.objects.bulk_update(current, ["extracted", "extraction_error"], batch_size=500)
-            facts = operation.result.get("facts_added", 0) + extraction.store(current)
+            facts = operation.result.get("facts_added", 0) + extraction.store_late(current)
             queue.update(operation, failures=0, result={**operation.result, "facts_added": facts})
             signals.facts_changed.send(None, bank_id=bank.pk)
             added = extraction.facts_by_document(current).items()
@@ -117,7 +117,8 @@ def extract_rest(lease: Lease, bank: Bank) -> None:
             queue.requeue(operation)
         elif first := own.first():
             queue.fail(
-                operation, f"{own.count()} passages are stored without facts. {first.extraction_error}"
+                operation,
+                f"{own.count()} passages are searchable, but not extracted. {first.extraction_error}",
             )
         else:
             queue.complete(operation)

@@ -6,24 +6,21 @@ from typing import NamedTuple
 from memory.models import Bank
 from memory.retain.recipes import Recipe
 
-TASK = "You pick out what is worth remembering from consecutive passages of one document."
-CONCISE = "Write each fact as one sentence that is clear alone:"
+TASK = "List the facts worth remembering in the passages."
+CONCISE = "Restate each in the third person, as one sentence that is clear alone,"
 VERBOSE = (
     "Leave out no detail: keep who, what, when, where, why and how, with every figure, condition and opinion. "
-    "Write each fact as up to four sentences that are clear alone:"
+    "Restate each fact in the third person, as up to four sentences that are clear alone,"
 )
-# No example facts: a small model stores them as if it had read them.
+# Every call pays for these, so they are terse. No example facts: a small model stores them as if it had read them.
 RULES = """\
-name people and things in place of pronouns, and copy \
-names and numbers exactly. Write in the language of the passage. Add nothing that the passages do not say. \
-Greetings and filler hold no facts.
-passage: the number of the passage that states the fact.
-type: "experience" for what the assistant itself did or said, otherwise "world".
-when: for an event, the day it happens as YYYY-MM-DD, YYYY-MM or YYYY, or two of these joined by "/". Count \
-relative dates from the passage's said_on, and put the result in the sentence too, in the same form. Otherwise "".
-entities: the named people and things. A kind is one of person, organization, place, product, event, \
-substance, animal, work, concept.
-caused_by: the positions in your list, from 1, of the facts that the text gives as its cause."""
+in its own language, with names for pronouns. Say what a short answer agrees to. Add nothing. Skip questions and \
+small talk.
+passage: its number
+type: experience if the assistant did it
+when: an event's ISO date or from/to, counted from said_on
+entities: proper names (kind: person, place, organization...)
+caused_by: positions of causing facts"""
 MISSION = "The owner of this memory says what it is for:"
 CUSTOM = "The owner of this memory decides which facts to keep and how to word them:"
 FACT_FORM = {
@@ -58,4 +55,6 @@ def instructions(recipe: Recipe) -> str:
 
 
 def form(recipe: Recipe) -> str:
-    return json.dumps({"facts": [FACT_FORM | ({"labels": []} if recipe.labels else {})]})
+    return json.dumps(
+        {"facts": [FACT_FORM | ({"labels": []} if recipe.labels else {})]}, separators=(",", ":")
+    )

@@ -115,8 +115,7 @@ def _swap(extraction: Extraction, passages: list[Passage]) -> dict[str, int]:
     changed = []
     for passage in passages:
         extraction.mark(passage)
-        facts = extraction.outcomes[passage.pk]
-        assert isinstance(facts, list)
+        facts = extraction.facts_of(passage)
         if Counter(_new_signature(fact, passage, merged) for fact in facts) != stored[passage.pk]:
             changed.append(passage)
     Passage.objects.bulk_update(passages, ["extracted", "extraction_error"])
@@ -136,7 +135,7 @@ def _swap(extraction: Extraction, passages: list[Passage]) -> dict[str, int]:
 
 def _signature(unit: MemoryUnit, names: set[str]) -> Hashable:
     times = unit.occurred_start, unit.occurred_end
-    return unit.text, unit.fact_type, times, frozenset(unit.label_tags), frozenset(names)
+    return unit.text, unit.search_only, unit.fact_type, times, frozenset(unit.label_tags), frozenset(names)
 
 
 def _new_signature(fact: Fact, passage: Passage, merged: dict[str, str]) -> Hashable:

@@ -29,7 +29,7 @@ def facts(*entries):
 
 
 def stored():
-    return sorted(MemoryUnit.objects.values_list("text", flat=True))
+    return sorted(MemoryUnit.objects.filter(search_only=False).values_list("text", flat=True))
 
 
 def test_facts_come_with_type_entities_and_causes_and_the_source_is_kept(server):
@@ -48,11 +48,14 @@ def test_facts_come_with_type_entities_and_causes_and_the_source_is_kept(server)
             },
         )
     )
-    assert retain("acme", text).facts_added == 2
+    assert retain("acme", text).facts_added == 4  # With the two passages.
     link = CausalLink.objects.get()
     assert (link.cause.fact_type, link.cause.position) == ("world", 0)
     assert (link.effect.fact_type, link.effect.position) == ("experience", 1)
-    assert set(Entity.objects.values_list("name", "kind")) == {("Elm House", "place"), ("Ravi", "person")}
+    assert set(Entity.objects.exclude(kind="").values_list("name", "kind")) == {
+        ("Elm House", "place"),
+        ("Ravi", "person"),
+    }
     assert Document.objects.get().text == text
     assert "Plumbing only." in server.requests[0].system
     assert len(server.requests) == 1
@@ -72,7 +75,7 @@ def test_dates_are_resolved_against_the_items_timestamp(server, source, text, wh
     written = f"The boiler got serviced {text}".strip()
     server.script(facts({"text": written, "when": when}))
     retain("acme", f"The boiler was serviced {source}.", timestamp=WEDNESDAY)
-    unit = MemoryUnit.objects.get()
+    unit = MemoryUnit.objects.get(search_only=False)
     assert unit.text == written
     assert unit.occurred_start == datetime(2025, *first, tzinfo=UTC)
     assert unit.occurred_end.date() == datetime(2025, *last).date()
@@ -89,7 +92,7 @@ def test_the_day_is_the_speakers_own(server):
     server.script(facts({"text": "The boiler broke.", "when": "2025-03-01"}))
     retain("acme", "The boiler broke today.", timestamp="2025-03-01T23:30:00-08:00")
     assert server.requests[0].data["passages"][0]["said_on"] == "Saturday 2025-03-01"
-    assert MemoryUnit.objects.get().occurred_start == datetime(2025, 3, 1, 8, tzinfo=UTC)
+    assert MemoryUnit.objects.get(search_only=False).occurred_start == datetime(2025, 3, 1, 8, tzinfo=UTC)
 
 
 def test_names_are_found_by_rule_when_the_model_gives_none(server):
@@ -138,7 +141,8 @@ def test_a_failed_extraction_keeps_the_source_shows_and_can_be_retried(server, s
 
 def test_nothing_found_is_not_a_failure(server):
     server.script(facts())
-    assert retain("acme", "ok thanks").facts_added == 0
+    retain("acme", "What time is it?")
+    assert stored() == [] and len(server.requests) == 1
     assert Passage.objects.get().extracted
 
 
@@ -168,16 +172,18 @@ def test_splitting_ends_and_only_the_bad_passage_fails(server):
 def test_a_slice_that_runs_out_of_time_keeps_all_that_its_call_paid_for(server, monkeypatch):
     monkeypatch.setattr(job, "SLICE_SECONDS", 0.05)
     server.script(lambda request: server.closing.wait(0.06) or echo(request))
-    retain("acme", "\n\n".join(f"Dock {n} is dry." for n in range(1, 25)), background=True)
+    retain("acme", "\n\n".join(f"Dock {n} is dry." for n in range(1, 51)), background=True)
     testing.drain()
-    assert len(stored()) == 24
+    assert len(stored()) == 50
     assert len(server.requests) == 2
 
 
 def test_an_invented_fact_is_not_stored_for_filler(server):
-    server.script(facts("Alice moved to Paris in 2019.", "The user likes tea.", "..."))
-    retain("acme", "ok thanks")
-    assert stored() == []
+    server.script(
+        facts("Alice moved to Paris in 2019.", "The user likes tea.", "...", "Wednesday 2025-03-12")
+    )
+    retain("acme", "Any news?")
+    assert stored() == [] and server.requests
 
 
 @pytest.mark.parametrize(
@@ -202,6 +208,13 @@ def test_a_wrong_name_number_or_language_gives_way_to_the_source(server, source,
         ("We shut at six, and rent is 1,200.", "The rent is 1200, and they shut at 6."),
         ("I can't eat peanuts, they make me swell up.", "The user cannot eat peanuts."),
         ("Maya: I adopted a cat! She's called Miso.", "Maya adopted a cat named Miso."),
+        ("user: I'm veggie.", "The user is vegetarian."),
+        ("user: I quit.", "The user quit their job."),
+        ("user: Ich wohne jetzt in Graz.", "Der Nutzer wohnt in Graz."),
+        ("user: Vivo en Sevilla con mis gatos.", "El usuario vive en Sevilla con sus gatos."),
+        ("user: J'habite à Lyon depuis mai.", "L'utilisateur habite à Lyon."),
+        ("user: Я живу в Москве.", "Пользователь живёт в Москве."),
+        ("user: Mieszkam w Krakowie.", "Użytkownik mieszka w Krakowie."),
         ("仓库周五盘点库存，别忘了", "仓库在周五盘点库存"),
     ],
 )
@@ -231,12 +244,12 @@ def test_every_part_of_a_long_turn_carries_its_speaker_and_day(server):
     server.script(facts())
     retain(
         "acme",
-        f"user: Any news?\nassistant: {'The day went by. ' * 400}I fixed the fence.",
+        f"assistant: Any news?\nuser: {'The day went by. ' * 400}I fixed the fence.",
         timestamp=WEDNESDAY,
     )
     [last] = [p for r in server.requests for p in r.data["passages"] if p["text"].endswith("the fence.")]
-    assert len(server.requests) > 1 and last["text"].startswith("assistant: ")
-    assert last["said_on"] == "Wednesday 2025-03-12"
+    assert len(server.requests) > 1 and last["text"].startswith("user: ")
+    assert {r.data["passages"][0]["said_on"] for r in server.requests} == {"Wednesday 2025-03-12"}
 
 
 @pytest.mark.parametrize(
@@ -284,3 +297,48 @@ def test_at_the_cap_work_parks_recall_goes_on_and_a_new_day_resumes_it(server):
     AsyncOperation.objects.update(available_at=Now())
     testing.drain()
     assert stored() == ["The gate is red.", "The oak is tall.", "The well is dry."]
+
+
+def chat(*texts):
+    return [{"role": ("assistant", "user")[n % 2], "content": text} for n, text in enumerate(texts)]
+
+
+def test_filler_and_general_advice_cost_no_call(server):
+    retain("acme", chat("Preheat the oven before you start. You're welcome!", "thanks!", "Anything else?"))
+    assert not server.requests and not Passage.objects.filter(extracted=False).exists()
+    assert "oven" in recall("acme", "oven").results[0].text
+
+
+@pytest.mark.parametrize("mode", ["append", "replace"])
+def test_a_short_answer_is_sent_with_the_question_before_it(server, mode):
+    server.script(facts("The user wants the sleeper train to Inverness."))
+    question, answer = chat("Do you want the sleeper train to Inverness?", "Yes please.")
+    retain("acme", [question], document_id="chat")
+    retain("acme", [answer] if mode == "append" else [question, answer], document_id="chat", update_mode=mode)
+    [request] = server.requests
+    assert request.data["earlier"] == ["Assistant: Do you want the sleeper train to Inverness?"]
+    assert MemoryUnit.objects.backlog().get().passage.said == "Yes please."
+
+
+def test_another_scopes_turn_is_not_shown_as_earlier(server):
+    server.script(facts())
+    retain("acme", chat("Is the codeword PLUM7?"), document_id="chat", tags=["staff"])
+    retain("acme", "user: I live in Leeds.", document_id="chat", update_mode="append")
+    assert "PLUM7" not in server.requests[-1].text
+
+
+def test_short_turns_share_a_call_and_a_named_speaker_has_a_role(server):
+    server.script(facts())
+    retain(
+        "acme",
+        [{"role": "user", "name": "Ann", "content": f"Dock {n} is dry."} for n in range(30)],
+        document_id="c",
+    )
+    [request] = server.requests
+    assert [entry["role"] for entry in request.data["passages"]] == ["user"] * 30
+
+
+def test_the_digits_of_a_date_do_not_move_a_fact_to_another_speaker(server):
+    server.script(facts({"passage": 2, "text": "Bo sold the boat on 2025-03-11.", "when": "2025-03-11"}))
+    retain("acme", "Ann: I have 3 cats and 11 hens.\nBo: I sold the boat yesterday.", timestamp=WEDNESDAY)
+    assert MemoryUnit.objects.get(text__contains="2025").speaker == "Bo"

@@ -167,6 +167,20 @@ def test_a_swapped_word_gives_way_to_the_fact(server):
     assert beliefs() == {"The cafe sells tea.": 1}
 
 
+@pytest.mark.parametrize(
+    ("said", "written"),
+    [
+        ("user: I moved to Leeds last week.", "The user now lives in Leeds, as of 2025-03-03."),
+        ("Hana is a vegetarian.", "Hana keeps to a vegetarian diet."),
+        ("Nadia wohnt jetzt in Graz.", "Der Wohnort von Nadia ist Graz."),
+    ],
+)
+def test_a_fair_rewording_is_kept(server, said, written):
+    server.script({"creates": [entry(written)]})
+    learn(said, MARCH)
+    assert beliefs() == {written: 1}
+
+
 def test_within_a_batch_the_later_value_is_never_dropped(server):
     server.script({"creates": [entry(FLOOR_2, source_fact_ids=["f1", "f2"])]})
     learn([{"content": FLOOR_5, "timestamp": MARCH}, {"content": FLOOR_2, "timestamp": JANUARY}])

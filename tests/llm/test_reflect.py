@@ -230,3 +230,19 @@ def test_the_command_prints_the_answer_with_what_it_cites(server, settings, tmp_
 
     settings.HINDSIGHT_LLM_MODEL = ""
     assert "Extractive digest" in run()
+
+
+def test_the_model_is_shown_who_spoke_where_and_on_which_day_of_their_own(server):
+    turn = {"role": "user", "name": "Ann", "content": "I sold the boat.", "context": "harbour call"}
+    server.script("Ann did.")
+    retain("acme", [turn], tags=["crew"], timestamp="2025-03-01T23:30:00-08:00")
+    reflect("acme", "Who sold the boat?")
+    [fact] = [fact for fact in server.requests[-1].data["facts"] if "boat" in fact["text"]]
+    shown = {
+        "speaker": "Ann",
+        "role": "user",
+        "context": "harbour call",
+        "tags": ["crew"],
+        "said_on": "2025-03-01",
+    }
+    assert fact.items() >= shown.items()
