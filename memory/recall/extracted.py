@@ -13,6 +13,7 @@ import numpy as np
 from memory.index.statements import CERTAIN, SENTENCE, Personal
 from memory.recall.candidates import Candidate
 from memory.recall.features import EMPTY
+from memory.recall.ranking import Ranking
 from memory.recall.results import Outdated
 from memory.text.grounding import all_known, among, marks, source_of, vocabulary, words
 
@@ -30,12 +31,12 @@ def one_for_each_passage(units: list[Candidate], for_prompt: bool) -> list[Candi
     joined, homes = {}, {}
     for pk, drawn in facts.items():
         passage, apart = with_links(passages[pk], drawn)
-        joined[passage.id] = with_matches(passage, drawn, for_prompt)
-        homes |= {fact.id: passage.id for fact in drawn if fact.id not in apart}
+        joined[passage.id] = whole = with_matches(passage, drawn, for_prompt)
+        homes |= {unit.id: whole.id for unit in (passage, *drawn) if unit.id not in apart}
     kept = (
         joined.get(unit.id, unit)._replace(repeats_passage=unit.only_passage in passages)
         for unit in units
-        if unit.id not in homes
+        if unit.id in joined or unit.id not in homes
     )
     return [renamed(unit, homes) for unit in kept if not (for_prompt and unit.repeats_passage)]
 
@@ -80,7 +81,9 @@ def ended(fact: Candidate) -> tuple[Outdated, ...]:
 def with_matches(passage: Candidate, facts: list[Candidate], for_prompt: bool) -> Candidate:
     every = [passage, *facts]
     dated = next((unit for unit in every if unit.start is not None), passage)
+    wording = better_wording(passage, facts, for_prompt)
     return passage._replace(
+        id=(wording or passage).id,
         similarity=max(unit.similarity for unit in every),
         signs=b"".join(unit.signs for unit in every),
         term_scores=[max(scores) for scores in zip(*(unit.term_scores for unit in every), strict=True)],
@@ -89,7 +92,7 @@ def with_matches(passage: Candidate, facts: list[Candidate], for_prompt: bool) -
         tags=sorted({tag for unit in every for tag in unit.tags}),
         start=dated.start,
         end=dated.end,
-        wording=better_wording(passage, facts, for_prompt),
+        wording=wording,
     )
 
 
@@ -126,12 +129,12 @@ def renamed(unit: Candidate, ids: dict[str, str]) -> Candidate:
     )
 
 
-def reworded(unit: Candidate) -> Candidate:
-    """Once it is ranked. Links still know it by its passage's `id`."""
+def reword(ranking: Ranking) -> None:
+    """Show the better wordings. An observation that repeats a passage goes last, unless it is to stand in for it."""
     names = ("pk", "text", "sentences", "fact_type", "tags", "start", "end")
-    return unit._replace(**{name: getattr(unit.wording, name) for name in names}) if unit.wording else unit
-
-
-def with_shown_ids(chosen: list[Candidate], units: list[Candidate]) -> list[Candidate]:
-    shown = {unit.id: unit.wording.id for unit in units if unit.wording}
-    return [renamed(unit, shown) for unit in chosen]
+    ranking.units = [
+        unit._replace(**{name: getattr(unit.wording, name) for name in names}) if unit.wording else unit
+        for unit in ranking.units
+    ]
+    standing_in = {number for observations in ranking.covered_by.values() for number in observations}
+    ranking.order.sort(key=lambda number: ranking.units[number].repeats_passage and number not in standing_in)

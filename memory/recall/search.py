@@ -23,7 +23,7 @@ from memory.inputs.values import (
     parse_timestamp,
 )
 from memory.recall.corpus import Corpus
-from memory.recall.extracted import one_for_each_passage
+from memory.recall.extracted import one_for_each_passage, reword
 from memory.recall.gathering import gather
 from memory.recall.query import understand
 from memory.recall.ranking import Ranking
@@ -65,6 +65,8 @@ class Search:
         if corpus.has_extracted:
             units = one_for_each_passage(units, self.for_prompt)
         ranking = Ranking(corpus, query, units, self.depth, self.prefer_observations) if units else None
+        if ranking and corpus.has_extracted:
+            reword(ranking)
         return ranking, query.window
 
 

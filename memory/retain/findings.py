@@ -21,7 +21,6 @@ from memory.text.grounding import (
     all_known,
     grounded,
     language_of,
-    numbers,
     overlaps,
     source_of,
     vocabulary,
@@ -159,13 +158,22 @@ def borne_out(item: Found, passage: Passage, shown: set[str]) -> Fact | None:
     known = shown | vocabulary([], [said_at, *(window if window and window != stated else ())])
     if stated and stated in (read_when(item.when, said_at), find_window(passage.said, said_at)):
         known |= vocabulary([], stated)
-    named = [entity for entity in item.entities if entity.name]
-    entities = [(e.name, e.kind) for e in named if all_known(words(e.name) | numbers(e.name), shown)]
+    elif window and window[0] <= said_at <= window[1] and not find_window(passage.said, said_at):
+        window = (
+            window if window[0].date() != window[1].date() else None
+        )  # They date everything by its said_on.
+    # Forgetting a name erases its facts, so a fact gets only names that it spells.
+    named = [
+        e
+        for e in item.entities
+        if (name := vocabulary([e.name])) and all_known(name, vocabulary([item.text]))
+    ]
+    entities = [(e.name, e.kind) for e in named if all_known(vocabulary([e.name]), shown)]
     # The word that opens a sentence may be a name, unless it is an article or another language's "user".
     first = item.text.split()[0]
     may_be_name = not passage.speaker or language_of(f"{passage.said} {item.text}") == "en"
     subject = words(first if may_be_name and first[0].isupper() and len(first) > 3 else "")
-    subject |= words(" ".join(entity.name for entity in named if entity.name in item.text))
+    subject |= words(" ".join(entity.name for entity in named))
     if not (grounded(item.text, known, 1 / 3) and all_known(subject, known)):
         return None
     by_assistant = passage.role == ASSISTANT if passage.role else item.type.casefold() == "experience"

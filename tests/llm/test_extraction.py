@@ -342,3 +342,11 @@ def test_the_digits_of_a_date_do_not_move_a_fact_to_another_speaker(server):
     server.script(facts({"passage": 2, "text": "Bo sold the boat on 2025-03-11.", "when": "2025-03-11"}))
     retain("acme", "Ann: I have 3 cats and 11 hens.\nBo: I sold the boat yesterday.", timestamp=WEDNESDAY)
     assert MemoryUnit.objects.get(text__contains="2025").speaker == "Bo"
+
+
+def test_a_fact_gets_no_day_and_no_name_that_only_stood_beside_it(server):
+    named = [{"name": name, "kind": "person"} for name in ("user", "Inga")]
+    server.script(facts({"text": "The user is a vegetarian.", "when": "2025-03-12", "entities": named}))
+    retain("acme", "user: I'm veggie. My sister Inga lives in Riga.", timestamp=WEDNESDAY)
+    fact = MemoryUnit.objects.get(text__contains="vegetarian")
+    assert fact.occurred_start is None and not fact.mentions.exists()

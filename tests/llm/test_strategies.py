@@ -49,7 +49,7 @@ def crates(count, **item):
 
 
 def facts():
-    return MemoryUnit.objects.facts().order_by("position")
+    return MemoryUnit.objects.facts().filter(search_only=False).order_by("position")
 
 
 @pytest.fixture(autouse=True)
@@ -78,12 +78,12 @@ def test_an_unknown_strategy_is_refused_with_the_known_ones():
     assert not Passage.objects.exists()
 
 
-@pytest.mark.parametrize(("size", "calls"), [(None, 3), (12_000, 1), (90, 10)])
+@pytest.mark.parametrize(("size", "calls"), [(None, 2), (12_000, 1), (90, 15)])
 def test_the_chunk_size_sets_how_much_one_call_reads(size, calls):
     api.configure_bank("acme", retain_chunk_size=size)
     with scripted_llm(echo()) as requests:
-        api.retain("acme", crates(30))
-    assert len(requests) == calls and facts().count() == 30
+        api.retain("acme", crates(45))
+    assert len(requests) == calls and facts().count() == 45
 
 
 @pytest.mark.parametrize(
@@ -183,7 +183,7 @@ def test_reprocessing_applies_a_new_llm_and_keeps_every_kind_of_correction():
     assert kept == before and new[1] == "Crate 6 holds copper wire. It is wire."
     assert "Keep only reasons." in requests[0].messages[0]["content"]
     result = AsyncOperation.objects.get(pk=sent.operation_id).result
-    assert result == {"facts_added": 1, "facts_removed": 1, "passages_replaced": 1}
+    assert result == {"facts_added": 2, "facts_removed": 1, "passages_replaced": 1}
 
 
 def test_reprocessing_that_finds_the_same_facts_changes_nothing():
