@@ -37,12 +37,12 @@ pins:
 	rm -r build/pins
 
 # Each target installs the dependencies and the extras that it runs, at the versions in requirements.txt.
-EXTRAS_demo := embedded
-EXTRAS_serve := embedded files
-EXTRAS_dev := embedded files dev
+EXTRAS_demo := server embedded
+EXTRAS_serve := server embedded files
+EXTRAS_dev := server embedded files dev
 LIST_DEPENDENCIES := import sys, tomllib; project = tomllib.load(open("pyproject.toml", "rb"))["project"]; \
   extras = [name for extra in sys.argv[1:] for name in project["optional-dependencies"][extra]]; \
-  print(*project["dependencies"], *extras, sep="\n")
+  print(*project["dependencies"], *(name for name in extras if not name.startswith(project["name"])), sep="\n")
 
 .venv/.installed-%: requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: try make PYTHON=python3.11")'

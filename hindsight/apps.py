@@ -1,5 +1,9 @@
 from django.apps import AppConfig
 
+from hindsight.extras import require_server
+
+require_server()
+
 
 class ServerConfig(AppConfig):
     name = "hindsight"

@@ -8,6 +8,7 @@ from django.conf import settings
 from django.core.management import CommandError, execute_from_command_line, get_commands, load_command_class
 from django.db import OperationalError
 
+from hindsight.extras import require_server
 from hindsight.standalone.migrating import migrate
 from memory.errors import Misconfigured
 
@@ -27,6 +28,7 @@ def _run(*, short_names: bool) -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "hindsight.settings")
     program, *arguments = sys.argv
     try:
+        require_server()
         django.setup()
         if short_names:
             if arguments in ([], ["help"], ["-h"], ["--help"]):

@@ -55,6 +55,7 @@ _default_data_dir = (
 HINDSIGHT_DATA_DIR = Path(env.str("HINDSIGHT_DATA_DIR", "") or _default_data_dir).expanduser().resolve()
 
 SECRET_KEY = env.str("SECRET_KEY", "") or datadir.secret_key(HINDSIGHT_DATA_DIR)
+WEB_CONCURRENCY = max(_typed("WEB_CONCURRENCY", int), 1) if env.str("WEB_CONCURRENCY", "") else 1
 DEBUG = env.bool("HINDSIGHT_DEBUG", False)
 ALLOWED_HOSTS = env.list("ALLOWED_HOSTS", default=["localhost", "127.0.0.1", "[::1]"])
 

@@ -1,24 +1,29 @@
 """The production web server, on a socket that is already listening.
 
-gunicorn keeps the processes running, and waitress speaks HTTP in each. It reads a whole request before it takes
-a thread for it, so a client that stalls holds none. gunicorn's own workers would give that client a thread.
+waitress reads a whole request before it takes a thread for it, so a client that stalls holds none.
 """
 
 import logging
+import math
+import multiprocessing
+import signal
 import socket
+import time
 from collections.abc import Iterable
 from typing import Any
 
 import waitress
 from django.core.wsgi import get_wsgi_application
-from gunicorn.app.base import BaseApplication
-from gunicorn.workers.base import Worker
 from waitress import wasyncore
 
 from hindsight.standalone.heap import Heap
 from memory.banks.patience import MAX_HELD_UP
 from memory.errors import InvalidInput
 
+logger = logging.getLogger(__name__)
+
+POLL_SECONDS = 0.5
+FINISHING_SECONDS = 30  # For the requests that are being answered when it is told to stop.
 HTTP_OPTIONS = {
     # Threads share one copy of the embedding model, and a slow LLM call blocks only its own.
     "threads": MAX_HELD_UP + 8,
@@ -45,51 +50,58 @@ def listen(host: str, port: int) -> socket.socket:
         raise InvalidInput(f"Cannot listen on {host} port {port}: {cause}. See --host and --port.") from error
 
 
-class WaitressWorker(Worker):
-    def run(self) -> None:
-        logging.getLogger("waitress.queue").setLevel(
-            logging.ERROR
-        )  # It warns whenever a request has to wait.
-        heap = Heap()
-        watched: dict[int, Any] = {}
-        sockets = [listener.sock for listener in self.sockets]
-        server = waitress.create_server(self.respond, watched, sockets=sockets, **HTTP_OPTIONS)
+class Stop:
+    """Notes SIGTERM."""
 
-        def answering() -> bool:
-            return any(
-                client.requests or client.total_outbufs_len for client in server.active_channels.values()
+    def __init__(self) -> None:
+        self.at = math.inf
+        signal.signal(signal.SIGTERM, lambda *_: setattr(self, "at", time.monotonic()))
+
+    def __bool__(self) -> bool:
+        return self.at < math.inf
+
+
+def serve(listener: socket.socket, processes: int) -> None:
+    """Keep so many processes answering, until SIGTERM."""
+    stop, application = Stop(), get_wsgi_application()
+    running: list[Any] = []
+    while not stop:
+        for process in [process for process in running if not process.is_alive()]:
+            logger.warning(
+                "Web process %s ended with code %s. Starting another.", process.pid, process.exitcode
             )
+            running.remove(process)
+        while len(running) < processes:
+            running.append(
+                multiprocessing.get_context("fork").Process(target=answer, args=(application, listener, stop))
+            )
+            running[-1].start()
+        time.sleep(POLL_SECONDS)
+    for process in running:
+        process.terminate()
+    for process in running:
+        process.join()
 
-        while self.alive or answering():
-            server.accepting = self.alive
-            self.notify()
-            heap.trim()
-            wasyncore.loop(timeout=0.5, use_poll=True, map=watched, count=1)
 
-    def respond(self, environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
+def answer(application: Any, listener: socket.socket, stop: Stop) -> None:
+    def respond(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
         """Neither Django nor waitress drops the body of an answer to HEAD."""
-        response = self.wsgi(environ, start_response)
+        response = application(environ, start_response)
         if environ["REQUEST_METHOD"] != "HEAD":
             return response
         response.close()
         return []
 
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # It warns whenever a request has to wait.
+    heap = Heap()
+    watched: dict[int, Any] = {}
+    server = waitress.create_server(respond, watched, sockets=[listener], **HTTP_OPTIONS)
 
-class WebServer(BaseApplication):
-    def __init__(self, listener: socket.socket) -> None:
-        self.listener = listener
-        super().__init__()
+    def finishing() -> bool:
+        busy = any(client.requests or client.total_outbufs_len for client in server.active_channels.values())
+        return busy and time.monotonic() < stop.at + FINISHING_SECONDS
 
-    def load_config(self) -> None:
-        options = {
-            "bind": f"fd://{self.listener.detach()}",
-            "worker_class": f"{__name__}.WaitressWorker",
-            "loglevel": "warning",
-            "control_socket_disable": True,
-        }
-        for name, value in options.items():
-            if name in self.cfg.settings:
-                self.cfg.set(name, value)
-
-    def load(self) -> Any:
-        return get_wsgi_application()
+    while not stop or finishing():
+        server.accepting = not stop
+        heap.trim()
+        wasyncore.loop(timeout=POLL_SECONDS, use_poll=True, map=watched, count=1)

@@ -1,5 +1,6 @@
 """Local transformer models on ONNX Runtime."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,7 +9,6 @@ from typing import Any
 
 import numpy as np
 import onnxruntime
-import psutil
 from tokenizers import Encoding, Tokenizer
 
 from memory.errors import Misconfigured
@@ -32,7 +32,8 @@ class OnnxModel:
     ) -> None:
         """`quantize` and `adapter` apply to safetensors weights. No `threads` means all cores."""
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads or min(usable_cores(), psutil.cpu_count(logical=False) or 1)
+        # With 0, ONNX Runtime counts the machine's physical cores.
+        options.intra_op_num_threads = threads or (usable_cores() if usable_cores() != os.cpu_count() else 0)
         # Spinning threads would take the cores from PostgreSQL, and the arena never gives memory back.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         options.enable_cpu_mem_arena = options.enable_mem_pattern = False

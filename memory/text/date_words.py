@@ -54,7 +54,7 @@ NAMED_DAYS = {-2: "day before yesterday", -1: "yesterday", 0: "today", 1: "tomor
 
 @cache
 def glossary(language: str) -> dict[str, str]:
-    from dateparser.languages.loader import default_loader  # English text never needs it.
+    from dateparser.languages import default_loader  # English text never needs it.
 
     info = default_loader.get_locale(language).info
     words = {form: month for month in MONTHS for form in _month_forms(info[month], language)}

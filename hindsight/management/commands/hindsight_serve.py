@@ -31,7 +31,7 @@ class Command(HindsightCommand):
                 "This serves the standalone project. Use your own web server and `hindsight_worker`."
             )
         supervisor = Supervisor(workers)
-        from hindsight.standalone.web import WebServer, listen  # On Windows, gunicorn cannot be imported.
+        from hindsight.standalone.web import listen, serve  # A host project need not have waitress.
 
         prepare_connections()
         with listen(host, port) as listener:
@@ -40,7 +40,7 @@ class Command(HindsightCommand):
             address = f"[{host}]" if ":" in host else host
             self.stdout.write(f"Serving on http://{address}:{listener.getsockname()[1]}/ (stop with Ctrl-C)")
             self.stdout.flush()
-            web = Group(lambda: WebServer(listener).run())
+            web = Group(lambda: serve(listener, settings.WEB_CONCURRENCY))
         if not supervisor.run(beside=web):
             raise CommandError(f"The web server exited with code {web.leader.exitcode}.")
 

@@ -3,11 +3,14 @@
 import json
 import re
 import socket
+import sys
 from contextlib import ExitStack, closing
 from http.client import HTTPConnection
 
+import psutil
 import pytest
 
+from hindsight import cli
 from hindsight.models import APIKey
 from tests.platform.conftest import *  # noqa: F403
 from tests.platform.processes import MANAGE, wait_for
@@ -60,3 +63,23 @@ def test_stalled_clients_hold_up_neither_others_nor_a_stop(serving, port):
         assert connection.getresponse().status == 200
         serving.process.terminate()
         assert serving.wait() == 0
+
+
+def test_a_web_process_that_dies_is_replaced(background, migrated):
+    serving = background(
+        [*MANAGE, "hindsight_serve", "--port=0", "--workers=0"], env={**migrated, "WEB_CONCURRENCY": "2"}
+    )
+    port = int(wait_for(lambda: re.search(r"http://127\.0\.0\.1:(\d+)", serving.output))[1])
+    [leader] = wait_for(psutil.Process(serving.process.pid).children)
+    wait_for(lambda: len(leader.children()) == 2)
+    for process in leader.children():
+        process.kill()
+    with closing(HTTPConnection("127.0.0.1", port, timeout=60)) as connection:
+        connection.request("GET", "/health/live")
+        assert connection.getresponse().status == 200
+
+
+def test_a_missing_extra_gets_one_line(monkeypatch):
+    monkeypatch.setitem(sys.modules, "ninja", None)
+    with pytest.raises(SystemExit, match=r"^CommandError: This needs the `server` extra.*pip install"):
+        cli.main()
