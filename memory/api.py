@@ -3,6 +3,7 @@
 from memory.banks.configuration import configure_bank, delete_bank
 from memory.editing.edits import update_document, update_memory
 from memory.editing.merging import merge_entities
+from memory.editing.reprocess import reprocess_document
 from memory.editing.superseding import supersede, undo_supersession
 from memory.erasing.delete import delete_document, delete_memories
 from memory.erasing.erasure import ForgetResult
@@ -16,7 +17,6 @@ from memory.operations.runner import run_due
 from memory.operations.tick import tick
 from memory.recall.results import Outdated, Recalled, RecallResult
 from memory.recall.search import recall
-from memory.retain.reprocess import reprocess_document
 from memory.retain.submit import RetainResult, retain
 
 __all__ = [

@@ -18,8 +18,8 @@ class MemoryConfig(AppConfig):
     default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
-        from memory import checks, wiring  # noqa: F401
-        from memory.host import foreign_keys, triggers, unmigrated
+        from memory import checks, unmigrated, wiring  # noqa: F401
+        from memory.host import foreign_keys, triggers
         from memory.operations.tick import install_schedule
 
         # In a clone without symbolic links, as on Windows, the link to the templates is a plain file.

@@ -11,11 +11,10 @@ from django.core.management.base import CommandError
 from django.db import DEFAULT_DB_ALIAS, DatabaseError, connection, router, transaction
 from django.utils.module_loading import import_string
 
-from memory.conf import conf
+from memory.conf import OUR_APPS, conf
 
 MIN_PGVECTOR = (0, 8)
 MIN_POSTGRES = 15
-OUR_APPS = {"hindsight_memory", "hindsight_consolidation"}
 PGVECTOR_OUT_OF_REACH = """
 SELECT quote_ident(nspname), quote_ident(current_user), quote_ident(current_database()), current_setting('search_path')
 FROM pg_extension JOIN pg_namespace ON pg_namespace.oid = extnamespace

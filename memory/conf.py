@@ -4,6 +4,8 @@ from typing import Any
 
 from django.conf import settings
 
+OUR_APPS = {"hindsight_memory", "hindsight_consolidation"}
+
 
 class Conf:
     LLM_BASE_URL: str = ""

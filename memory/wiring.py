@@ -3,6 +3,7 @@
 from django.db.models.signals import post_save
 
 from memory import signals
+from memory.editing.reprocess import REPROCESS, run_reprocess, try_failed_again
 from memory.erasing import background
 from memory.erasing.erasure import DELETE, FORGET
 from memory.host import following
@@ -12,7 +13,6 @@ from memory.models.operations import redone
 from memory.operations.kinds import KINDS, Kind
 from memory.retain import searchable
 from memory.retain.job import clear_extraction_errors, run_retain
-from memory.retain.reprocess import REPROCESS, run_reprocess, try_failed_again
 
 KINDS["retain"] = Kind(run_retain, label="Retain", on_retry=clear_extraction_errors)
 KINDS[REPROCESS] = Kind(run_reprocess, label="Reprocess", on_retry=try_failed_again)
@@ -28,5 +28,6 @@ KINDS[background.EXPIRE] = Kind(background.run_expiry, label="Expire")
 post_save.connect(following.row_saved)
 signals.claiming.connect(following.queue_until_work_is_due)
 signals.ticked.connect(searchable.sweep)
+signals.ticked.connect(following.sweep)
 signals.ticked.connect(background.sweep_expired)
 signals.ticked.connect(background.sweep_hidden)

@@ -16,9 +16,9 @@ from memory.admin.kit.search import LEAST_SIMILARITY
 from memory.admin.kit.tenants import visible
 from memory.errors import HindsightError
 from memory.events.actors import acting
-from memory.host.followers import FOLLOWERS, label_of, parents
-from memory.host.rows import keys_in
+from memory.host.followers import FOLLOWERS, parents
 from memory.models import Bank, FollowedRow, MemoryUnit, Supersession
+from memory.recall.rows import keys_in, label_of
 from memory.recall.search import recall
 
 # Each bank is searched by itself.

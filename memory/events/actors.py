@@ -7,8 +7,7 @@ from contextvars import ContextVar
 from typing import NamedTuple
 
 from memory.inputs.values import parse_text
-
-MAX_ACTOR = 300
+from memory.models.fields import MAX_ACTOR
 
 
 class Actor(NamedTuple):

@@ -7,7 +7,7 @@ from uuid import UUID
 
 from tqdm import tqdm
 
-from memory import api, signals
+from memory import signals
 from memory.banks.configuration import bank_or_draft
 from memory.banks.locking import under_lock
 from memory.files.intake import Intake
@@ -16,6 +16,7 @@ from memory.files.source import Source
 from memory.files.spool import Spool
 from memory.models import Document
 from memory.retain.parts import PART, whole_of
+from memory.retain.submit import retain
 
 LISTED_DOCUMENTS = 100
 
@@ -61,7 +62,7 @@ def retain_files(
 
 
 def send(batch: list[Record], total: FilesResult, background: bool) -> None:
-    sent = api.retain(total.bank_id, batch, background=background)
+    sent = retain(total.bank_id, batch, background=background)
     total.items += len(batch)
     total.documents += len(sent.document_ids)
     total.document_ids += sent.document_ids[: LISTED_DOCUMENTS - len(total.document_ids)]

@@ -8,6 +8,7 @@ from django.core.exceptions import FieldDoesNotExist
 from django.db import models
 
 from memory.errors import Misconfigured
+from memory.recall.rows import label_of
 
 # How many foreign keys away a row's parents are loaded with it.
 PARENT_DEPTH = 3
@@ -47,11 +48,6 @@ def follow(model: type[models.Model]) -> Callable[[F], F]:
         return follower
 
     return register
-
-
-def label_of(model: type[models.Model]) -> str:
-    """A proxy shares the rows of its model, and so their documents."""
-    return (model._meta.concrete_model or model)._meta.label_lower
 
 
 def foreign_keys(model: type[models.Model]) -> list[Any]:

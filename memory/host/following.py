@@ -23,13 +23,14 @@ from memory.errors import HindsightError, InvalidInput
 from memory.events.actors import WORKER, acting
 from memory.host import triggers
 from memory.host.erasing import erase_later, remove_now
-from memory.host.followers import FOLLOWERS, label_of, parents
+from memory.host.followers import FOLLOWERS, parents
 from memory.host.vanished import mark_vanished
 from memory.inputs.values import parse_text, parse_timestamp
 from memory.models import FollowedRow
 from memory.models.batches import in_batches
 from memory.operations import queue
 from memory.operations.leases import due
+from memory.recall.rows import label_of
 from memory.retain.items import parse_documents
 from memory.retain.submit import retain
 
@@ -60,7 +61,7 @@ def has_changes() -> bool:
     return bool(FOLLOWERS) and due_rows().exists()
 
 
-def sweep() -> None:
+def sweep(**kwargs: Any) -> None:
     """For the tick. A trigger sends no wake-up, and a new follower may have no triggers yet."""
     if not FOLLOWERS:
         return

@@ -11,7 +11,7 @@ from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, connection, models
 
-from memory.checks import OUR_APPS
+from memory.conf import OUR_APPS
 from memory.models import Document, Entity, MemoryUnit
 
 ACTIONS: dict[Any, str] = {

@@ -5,7 +5,7 @@ from typing import Any
 from django.db.models import DO_NOTHING, QuerySet
 from django.db.models.signals import post_delete, pre_delete
 
-from memory.checks import OUR_APPS
+from memory.conf import OUR_APPS
 
 
 def delete_rows(rows: QuerySet[Any]) -> None:

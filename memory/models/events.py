@@ -8,7 +8,7 @@ from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Now
 
-from memory.events.actors import MAX_ACTOR
+from memory.models.fields import MAX_ACTOR
 
 HASHED = "sha256:"
 HASH_IN_SQL = f"'{HASHED}' || encode(sha256(convert_to(%(expressions)s, 'UTF8')), 'hex')"

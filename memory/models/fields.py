@@ -12,6 +12,7 @@ from django.db import models
 OWNED: dict[str, Any] = {"on_delete": models.CASCADE, "db_constraint": False}
 # For bookkeeping rows: PostgreSQL alone deletes them.
 INTERNAL: dict[str, Any] = {"on_delete": models.DO_NOTHING, "db_constraint": False}
+MAX_ACTOR = 300
 
 
 def tags_field(**options: Any) -> ArrayField:

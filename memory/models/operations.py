@@ -9,9 +9,8 @@ from django.db.models import Exists, F, Func, OuterRef, Q, Value
 from django.db.models.functions import Now
 from django.utils.functional import classproperty
 
-from memory.events.actors import MAX_ACTOR
 from memory.models.banks import Bank
-from memory.models.fields import OWNED
+from memory.models.fields import MAX_ACTOR, OWNED
 from memory.operations.kinds import KINDS, operation_types
 
 IN_FLIGHT = Q(status__in=["pending", "processing"])

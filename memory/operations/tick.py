@@ -16,11 +16,9 @@ from memory import signals
 from memory.banks.locking import short_transaction
 from memory.conf import conf
 from memory.events.recording import prune_events
-from memory.host import following
 from memory.models import AsyncOperation, Bank, FormSubmission, MemoryUnit, UnitTerms, WorkerPulse
 from memory.models.operations import CANCELLED_WITH_TEXT
 from memory.operations import pulse, queue
-from memory.operations.leases import due
 from memory.operations.recovery import for_each_bank, recover_abandoned
 from memory.operations.runner import wake_if_due
 
@@ -38,14 +36,9 @@ def tick() -> None:
     for waiting in (MemoryUnit.objects.filter(indexed=False), UnitTerms.objects.filter(sentences=None)):
         for_each_bank(unattended(waiting, "reindex"), submit_reindex)
     wake_if_due()  # What the sweeps below submit brings its own wake-up.
-    following.sweep()
     prune()
     prune_events()
     signals.ticked.send(None)
-
-
-def is_idle() -> bool:
-    return not AsyncOperation.objects.processing().exists() and not due() and not following.has_changes()
 
 
 def cooling_off(*conditions: Q, **alike: Any) -> Exists:

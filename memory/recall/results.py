@@ -7,7 +7,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from memory.host.rows import M, rows_of
+from memory.recall.rows import M, rows_of
 
 
 @dataclass(frozen=True)

@@ -14,9 +14,11 @@ from django_q.conf import Conf
 
 from memory.conf import conf
 from memory.errors import InvalidInput, Misconfigured
+from memory.host import following
 from memory.models import AsyncOperation
 from memory.operations import pulse
-from memory.operations.tick import is_idle, tick
+from memory.operations.leases import due
+from memory.operations.tick import tick
 from memory.supervisor.cluster import Cluster
 from memory.supervisor.group import Group
 
@@ -125,6 +127,10 @@ class Supervisor:
         while self.stop_signals < 2 and (self.clusters or (beside and beside.is_alive())):
             time.sleep(POLL_SECONDS)
             self._bury_dead()
+
+
+def is_idle() -> bool:
+    return not AsyncOperation.objects.processing().exists() and not due() and not following.has_changes()
 
 
 def is_drained() -> bool:

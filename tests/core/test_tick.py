@@ -16,7 +16,8 @@ from memory.api import cancel_operation, configure_bank, recall, retain
 from memory.errors import BadReply, ProviderError
 from memory.models import AsyncOperation, MemoryUnit
 from memory.operations import leases
-from memory.operations.tick import install_schedule, is_idle, tick
+from memory.operations.tick import install_schedule, tick
+from memory.supervisor.loop import is_idle
 from memory.testing import drain, run_next, scripted_planner
 from tests.core.helpers import age_operations, breaches, end_waits, expire_leases, facts, operations
 from tests.threads import elsewhere, together

@@ -87,13 +87,13 @@ def test_every_foreign_key_of_ours_is_immediate_and_cascades_in_the_database():
 
 
 REMOVALS = {
-    "replace": lambda: retain("b", "Nothing here.", document_id="secret", tags=["x"]),
+    "replace": lambda: retain("b", "The shed is empty.", document_id="secret", tags=["x"]),
     "delete_document": lambda: delete_document("b", "secret"),
     "delete_memories": lambda: delete_memories("b", memory_ids=[secret().get().pk]),
-    "update_memory": lambda: update_memory("b", secret().get().pk, text="Nothing here."),
+    "update_memory": lambda: update_memory("b", secret().get().pk, text="The shed is empty."),
     "invalidate": lambda: update_memory("b", secret().get().pk, invalidated=True),
     "update_document": lambda: update_document("b", "secret", tags=["w"]),
-    "QuerySet.update": lambda: secret().update(text="Nothing here."),
+    "QuerySet.update": lambda: secret().update(text="The shed is empty."),
     "QuerySet.update of tags": lambda: secret().update(tags=["w"]),
     "QuerySet.delete": lambda: secret().delete(),
     "Model.delete": lambda: secret().get().delete(),

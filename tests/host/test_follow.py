@@ -14,7 +14,8 @@ from memory.errors import Misconfigured
 from memory.host import backfill, triggers
 from memory.host.followers import FOLLOWERS
 from memory.models import AsyncOperation, Bank, Document, Event, FollowedRow, MemoryUnit
-from memory.operations.tick import is_idle, tick
+from memory.operations.tick import tick
+from memory.supervisor.loop import is_idle
 from memory.sync import Follow, follow
 from memory.testing import drain, run_next
 from tests.host.conftest import MessageMemory, bulk, new_ticket

@@ -7,7 +7,8 @@ from django.db import DEFAULT_DB_ALIAS, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 
-from memory.checks import OUR_APPS, create_pgvector
+from memory.checks import create_pgvector
+from memory.conf import OUR_APPS
 
 
 def migrate_anyway(using: str = DEFAULT_DB_ALIAS, **kwargs: Any) -> None:

@@ -7,9 +7,12 @@ from typing import Any, TypeVar
 from django.core.exceptions import ValidationError
 from django.db.models import Model, QuerySet
 
-from memory.host.followers import label_of
-
 M = TypeVar("M", bound=Model)
+
+
+def label_of(model: type[Model]) -> str:
+    """A proxy shares the rows of its model, and so their documents."""
+    return (model._meta.concrete_model or model)._meta.label_lower
 
 
 def keys_in(results: Iterable[Any], model: type[Model]) -> list[Any]:
