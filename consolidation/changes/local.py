@@ -19,7 +19,6 @@ from memory.text.languages import is_foreign
 logger = logging.getLogger(__name__)
 
 ADAPTER = Path(__file__).with_name("adapter.safetensors")
-REVISIONS = {"cross-encoder/nli-deberta-v3-xsmall": "a150876415327c80daeff35ca6f68f5ed8cf5c24"}
 MAX_TOKENS = 96
 RETRY_SECONDS = 600
 
@@ -28,7 +27,7 @@ class LocalJudge:
     def __init__(self, model: str) -> None:
         from memory.providers.onnx import OnnxModel  # Only a worker loads it.
 
-        files = ModelFiles(model, [SAFETENSORS], REVISIONS.get(model))
+        files = ModelFiles(model, [SAFETENSORS])
         # Inputs this short cost more to share among threads than to run.
         self.model = OnnxModel(files, quantize=True, threads=1, max_tokens=MAX_TOKENS, adapter=ADAPTER)
 

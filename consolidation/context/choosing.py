@@ -5,6 +5,7 @@ from consolidation.context.selection import BACKGROUND, EVIDENCE, LIKELY, PROFIL
 from memory.index.statements import DISCLOSING, Personal
 from memory.kinds import Kind
 from memory.recall.gathering import PERSONAL_SHARES
+from memory.recall.relevance import WEAK
 from memory.text.words import count_tokens
 
 # Of the budget. Instructions may take only part of it while constraints wait.
@@ -12,6 +13,7 @@ PROFILE_SHARE, INSTRUCTIONS_SHARE = 0.25, 0.15
 SURELY, DOUBTFUL_SHARE = 0.85, 0.5
 # A memory is quoted if it is this likely to be needed. A larger budget lowers the bar, in proportion.
 LEAST_CHANCE, AT_TOKENS = 0.008, 1000
+NEAR_THE_BEST = 0.3
 # The best few get a longer excerpt.
 LEADERS, LEADER_TOKENS, TOKENS = 3, 90, 45
 # Room that is left goes to the rest of the sentences of memories that are this likely to be needed.
@@ -50,6 +52,8 @@ def add_profile(selection: Selection) -> None:
 def add_evidence(selection: Selection) -> None:
     ranking = selection.ranking
     chances, floor = ranking.chances, LEAST_CHANCE * AT_TOKENS / max(selection.room, AT_TOKENS)
+    if ranking.relevance.max() >= WEAK:  # Of very many that match alike, each has a small chance.
+        floor = min(floor, NEAR_THE_BEST * chances.max())
     if ranking.query.asks_about_person:
         floor = LIKELY_IN_OVERVIEW
     if ranking.relevance.max() < UNRELATED:

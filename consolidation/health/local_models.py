@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from consolidation.changes.local import REVISIONS, LocalJudge
+from consolidation.changes.local import LocalJudge
 from memory.conf import conf
 from memory.providers.embeddings import get_embedder
 from memory.providers.local_embeddings import files_of
@@ -25,7 +25,7 @@ def local_models() -> Iterator[LocalModel]:
     if not embedder.startswith(ELSEWHERE):
         yield LocalModel("HINDSIGHT_EMBEDDING_MODEL", files_of(embedder), lambda: get_embedder(embedder))
     if conf.uses_local_model and not judge.startswith(ELSEWHERE):
-        files = ModelFiles(judge, [SAFETENSORS], REVISIONS.get(judge))
+        files = ModelFiles(judge, [SAFETENSORS])
         yield LocalModel("HINDSIGHT_NLI_MODEL", files, lambda: LocalJudge(judge))
     if reranker and not reranker.startswith(ELSEWHERE):
         yield LocalModel(

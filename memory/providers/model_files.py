@@ -16,6 +16,13 @@ POOLING, PROMPTS = "1_Pooling/config.json", "config_sentence_transformers.json"
 LENGTH = "sentence_bert_config.json"
 # A mirror may answer "forbidden" for a file that it does not hold.
 ABSENT_STATUSES = (403, 404)
+# Stored vectors and shipped weights rest on these very files, whatever their publishers upload later.
+REVISIONS = {
+    "Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    "cross-encoder/nli-deberta-v3-xsmall": "a150876415327c80daeff35ca6f68f5ed8cf5c24",
+    "cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+}
 
 
 class _Absent(Misconfigured):
@@ -26,7 +33,7 @@ def is_folder(model: str) -> bool:
     return Path(model).expanduser().is_dir() or model.startswith(("/", ".", "~"))
 
 
-def stored_file(model: str, name: str, revision: str | None = None) -> Path | None:
+def stored_file(model: str, name: str) -> Path | None:
     """The file, if it is on this machine. A folder may hold those of `onnx/` at its top."""
     if is_folder(model):
         paths = (Path(model).expanduser() / each for each in (name, name.removeprefix("onnx/")))
@@ -35,13 +42,13 @@ def stored_file(model: str, name: str, revision: str | None = None) -> Path | No
     from huggingface_hub import errors, hf_hub_download
 
     with suppress(OSError, errors.HFValidationError):
-        return Path(hf_hub_download(model, name, revision=revision, local_files_only=True))
+        return Path(hf_hub_download(model, name, revision=REVISIONS.get(model), local_files_only=True))
     return None
 
 
-def model_file(model: str, name: str, revision: str | None = None) -> Path:
+def model_file(model: str, name: str) -> Path:
     """A file of a folder or of a Hugging Face model. The network is used only if it is not cached."""
-    if path := stored_file(model, name, revision):
+    if path := stored_file(model, name):
         return path
     if is_folder(model):
         raise _Absent(f"The model folder {model} has no {name}.")
@@ -49,7 +56,7 @@ def model_file(model: str, name: str, revision: str | None = None) -> Path:
     from huggingface_hub import errors, hf_hub_download
 
     try:
-        return Path(hf_hub_download(model, name, revision=revision))
+        return Path(hf_hub_download(model, name, revision=REVISIONS.get(model)))
     except Exception as error:  # The hub's client lets the errors of its HTTP library through.
         if isinstance(error, OSError) and (error.filename or error.errno == errno.ENOSPC):
             raise Misconfigured(
@@ -73,28 +80,27 @@ class ModelFiles:
         self,
         model: str,
         formats: Sequence[str] = (ONNX, SAFETENSORS, INT8_ONNX),
-        revision: str | None = None,
         settings: Sequence[str] = (CONFIG,),
     ) -> None:
-        self.model, self.formats, self.revision, self.setting_files = model, formats, revision, settings
+        self.model, self.formats, self.setting_files = model, formats, settings
 
     def are_stored(self) -> bool:
         """Whether the model can be loaded with no network."""
         wanted = ([TOKENIZER], self.formats)
-        return all(any(stored_file(self.model, name, self.revision) for name in names) for names in wanted)
+        return all(any(stored_file(self.model, name) for name in names) for names in wanted)
 
     @cached_property
     def tokenizer(self) -> Path:
         return self.get(TOKENIZER)
 
     def get(self, name: str) -> Path:
-        return model_file(self.model, name, self.revision)
+        return model_file(self.model, name)
 
     @cached_property
     def weights(self) -> Path:
         self.get(TOKENIZER)  # Without it no weights are of use, and they are large.
         for name in self.formats:
-            if path := stored_file(self.model, name, self.revision):
+            if path := stored_file(self.model, name):
                 return path
         # These come first, so that stored weights show that there is nothing left to ask the hub for.
         for name in self.setting_files:
@@ -107,7 +113,7 @@ class ModelFiles:
 
     def settings(self, name: str) -> dict[str, Any]:
         """The content of a JSON file that a model need not have."""
-        path = self.weights and stored_file(self.model, name, self.revision)
+        path = self.weights and stored_file(self.model, name)
         try:
             return dict(json.loads(path.read_bytes())) if path else {}
         except (ValueError, TypeError) as error:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from safetensors.numpy import save_file
 
-from consolidation.changes.local import REVISIONS, local_judge
+from consolidation.changes.local import local_judge
 from memory.conf import Conf
 from memory.errors import Misconfigured
 from memory.providers.model_files import SAFETENSORS, ModelFiles
@@ -25,7 +25,7 @@ REFERENCE = {
 
 @pytest.fixture
 def files():
-    return ModelFiles(Conf.NLI_MODEL, [SAFETENSORS], REVISIONS[Conf.NLI_MODEL])
+    return ModelFiles(Conf.NLI_MODEL, [SAFETENSORS])
 
 
 def test_the_graph_gives_the_logits_of_the_reference_implementation(files):

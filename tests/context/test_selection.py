@@ -64,6 +64,11 @@ def test_of_too_many_constraints_the_request_chooses_and_evidence_keeps_its_room
     assert "allergic to mustard" in text and "Crate 120" in text
 
 
+def test_very_many_equal_matches_fill_the_block():
+    retain("b", [f"The printer jams in room {number}." for number in range(300)])
+    assert len(context("b", "printer", budget="high").memories) > 30
+
+
 def test_a_long_turn_is_quoted_by_the_sentences_that_matter():
     padding = " ".join(f"The weather on day {number} was mild and rather grey." for number in range(9))
     retain("b", CRATES)
