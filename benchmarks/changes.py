@@ -1,6 +1,6 @@
 """Whether recall and consolidation know what is true now, with no LLM, and what that costs.
 
-python -m benchmarks.changes [--pairs tuning] [--misses] [--beam FILE] [--locomo FILE] [--growth FILE]
+python -m benchmarks.changes [--pairs NAME...] [--misses] [--beam FILE] [--chats FILE...] [--growth FILE]
 """
 
 import argparse
@@ -18,7 +18,9 @@ from statistics import fmean
 import psutil
 from django.db.models.functions import Now
 
-from benchmarks import harness, recall_sets
+from benchmarks import harness  # isort: split
+
+from benchmarks import chats, recall_sets
 from consolidation.api import reflect
 from consolidation.changes.local import local_judge
 from memory.api import recall, retain
@@ -26,6 +28,7 @@ from memory.models import MemoryUnit, Supersession
 from memory.recall.corpus import rows
 from memory.testing import drain
 from memory.text.sentences import sentences
+from training.changes import examples
 
 JANUARY, MARCH, JUNE = "2025-01-10", "2025-03-15", "2025-06-10"
 # What else each pair's bank holds. Half is said before the later fact, and half after.
@@ -48,6 +51,7 @@ Which vitamins are fat-soluble?|How deep is the Mariana Trench?|What is a Fourie
 How do I tie a bowline?|What do pandas eat?|Why is the sky blue?|What is the speed of sound in water?
 Who invented the telephone?|How are laws passed in Canada?|What is the half-life of carbon-14?"""
 
+KINDS = ("same", "replaces", "replaces", "compatible")  # By the verdicts of the training files.
 GROWTH_SIZES = (600, 6000)
 TIMED_FACTS = 300
 
@@ -56,8 +60,12 @@ Outcome = tuple[str, bool, str]  # What was measured, whether it held, and on wh
 
 def pairs(name: str) -> Iterator[tuple[str, list[str]]]:
     """The kind of each pair, with its earlier fact, its later fact and a question."""
+    if name != "tidy":
+        for old, new, verdict, question in examples.written(name):
+            yield KINDS[verdict], [old, new, question]
+        return
     kind = ""
-    for line in Path(__file__).with_name(f"change_pairs_{name}.txt").read_text().splitlines():
+    for line in Path(__file__).with_name("change_pairs.txt").read_text().splitlines():
         if line.startswith("= "):
             kind = line[2:]
         elif line and not line.startswith("#"):
@@ -80,11 +88,17 @@ def first(bank: str, question: str, as_of: str | None = None) -> list[str | None
     return [best.document_id, *best.source_document_ids]
 
 
-def judge_pairs(name: str) -> Iterator[Outcome]:
+def stored_pairs(name: str) -> dict[str, tuple[str, list[str]]]:
+    """By the bank that holds each."""
     cases = {f"{name}-{number}": pair for number, pair in enumerate(pairs(name))}
     for bank, (_, (old, new, *_)) in cases.items():
         store(bank, old, new)
     drain()
+    return cases
+
+
+def judge_pairs(name: str) -> Iterator[Outcome]:
+    cases = stored_pairs(name)
     for bank, (kind, texts) in cases.items():
         case, question = " | ".join(texts), texts[-1]
         links = Supersession.objects.filter(old__bank=bank)
@@ -128,26 +142,28 @@ def judge_beam(path: Path) -> Iterator[Outcome]:
         yield "Later turn first", leader == f"new-{number}", update["question"]
 
 
-def judge_questions(labelled: recall_sets.Labelled) -> Iterator[Outcome]:
-    for question in labelled.questions:
-        answered = bool(reflect(question.bank, question.text).based_on.memories)
-        yield "Own questions that reflect answers", answered, question.text
-    yield from declines(list({bank for bank, _ in labelled.documents}))
-
-
-def consolidation_cost(labelled: recall_sets.Labelled) -> dict[str, float]:
+def consolidation_cost(path: Path, every: int, show_links: bool) -> dict[str, object]:
     """The CPU time is this process's, which works as a worker does, with the model already loaded."""
-    for bank, items in labelled.documents:
-        retain(bank, items)
     local_judge()
-    start = time.process_time()
-    drain()
-    units = MemoryUnit.objects.filter(bank__in={bank for bank, _ in labelled.documents})
+    banks, seconds = chats.read_banks(path, every), 0.0
+    for bank in banks:
+        bank_id = f"cost-{bank['id']}"
+        for session in bank["sessions"]:
+            items = [chats.item(turn, session["date"]) for turn in session["turns"] if turn["text"].strip()]
+            retain(bank_id, items, document_id=session["id"])
+        start = time.process_time()
+        drain()
+        seconds += time.process_time() - start
+    units = MemoryUnit.objects.filter(bank__in=[f"cost-{bank['id']}" for bank in banks])
+    links = Supersession.objects.filter(old__in=units)
+    for link in links if show_links else ():
+        print(f"Linked ({link.confidence:.2f}): {link.replaced_text}\n    -> {link.new.text}")
     return {
+        "set": path.name,
         "facts": (facts := units.facts().count()),
-        "CPU ms a fact": 1000 * (time.process_time() - start) / facts,
+        "CPU ms a fact": 1000 * seconds / facts,
         "peak MB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
-        "links": Supersession.objects.filter(old__in=units).count(),
+        "links": links.count(),
         "observations": units.observations().count(),
     }
 
@@ -191,25 +207,24 @@ def report(title: str, outcomes: Iterator[Outcome], misses: bool) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--pairs", default="unseen", choices=["unseen", "tuning", "none"])
-    parser.add_argument("--misses", action="store_true", help="list what went wrong, and LoCoMo's links")
+    parser.add_argument(
+        "--pairs", nargs="*", default=["tidy", "test"], choices=["tidy", "test", "tune", "turns"]
+    )
+    parser.add_argument("--misses", action="store_true", help="list what went wrong, and the links in chats")
     parser.add_argument("--beam", type=Path, metavar="FILE", help="JSON lines: chat, question, old, new")
-    parser.add_argument("--locomo", type=Path, metavar="FILE", help="conversations in LoCoMo's format")
-    parser.add_argument("--growth", type=Path, metavar="FILE", help="the same, for the cost at two sizes")
+    parser.add_argument(
+        "--chats", type=Path, nargs="+", default=[], metavar="FILE", help="as in benchmarks.chats"
+    )
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="only each Nth bank of the chats")
+    parser.add_argument("--growth", type=Path, metavar="FILE", help="LoCoMo, for the cost at two sizes")
     options = parser.parse_args()
     with harness.scratch_database():
         if options.growth:
             harness.report("Growth", list(growth(recall_sets.locomo(options.growth))))
-        if options.locomo:
-            labelled = recall_sets.locomo(options.locomo)
-            harness.report("LoCoMo: consolidation", [consolidation_cost(labelled)])
-            for old, new in (
-                Supersession.objects.values_list("old__text", "new__text") if options.misses else ()
-            ):
-                print(f"Linked: {old}\n    -> {new}")
-            report("LoCoMo: questions", judge_questions(labelled), options.misses)
-        if options.pairs != "none":
-            report(f"Pairs, {options.pairs}", judge_pairs(options.pairs), options.misses)
+        for path in options.chats:
+            harness.report("Consolidation", [consolidation_cost(path, options.every, options.misses)])
+        for name in options.pairs:
+            report(f"Pairs, {name}", judge_pairs(name), options.misses)
         if options.beam:
             report("BEAM", judge_beam(options.beam), options.misses)
 
