@@ -14,7 +14,7 @@ MIN_CLAIM = 0.25
 LONG_SENTENCE = 200
 BEFORE_CLAUSE = re.compile(r", (?=(?:and|but|so) )|; | [-–—] ")
 # Finer: also before the items of a list.
-BEFORE_PART = re.compile(r",? (?:and|but) |; |, (?=(?:[\w'-]{1,30},? ){1,3}and )")
+BEFORE_PART = re.compile(r",? (?:and|but|or) |; |, (?=[\w'-]{1,30}(?: [\w'-]{1,30}){0,2}(?:,| and | or ))")
 MIN_FIRST_WORDS = 3
 
 

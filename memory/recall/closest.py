@@ -17,13 +17,16 @@ from memory.text.roles import ASSISTANT
 MAX_READ, READ_PER_VECTOR = 3_000, 200
 # So many are fetched from the index for each one wanted, because copies count once.
 SPARE = 4
+# What a lasting fact, constraint or instruction adds to its cosine, since those are the ones that change.
+LASTING_BONUS = 0.15
 # Each tag is either one of the owner's or a label.
 SAME_OWNER = """
     AND NOT EXISTS (SELECT FROM unnest(tags) tag WHERE (tag = ANY(%s)) = (tag = ANY(label_tags) OR tag ^@ ANY(%s)))
 """
 # Leaves out what had been replaced before any of the given facts was said.
 VECTORS = """
-    SELECT halfvec_send(vector), u.id, date_part('epoch', u.created_at), u.judged FROM {units} u, {vectors} e
+    SELECT halfvec_send(vector), u.id, date_part('epoch', u.created_at), u.judged, u.personal >= %(lasting)s
+    FROM {units} u, {vectors} e
     WHERE (u.judged OR u.created_at <= %(stored)s) AND NOT EXISTS (
         SELECT FROM hindsight_supersession s, LATERAL (SELECT * FROM hindsight_unit WHERE id = new_id OFFSET 0) n
         WHERE s.old_id = u.id AND s.undone_at IS NULL AND s.start IS NULL AND n.mentioned_at < %(said)s
@@ -43,6 +46,7 @@ def closest_facts(
     facts, vectors = zip(*wanted, strict=True)
     corpus = owned_with(bank, facts[0])
     params = {
+        "lasting": MemoryUnit.Personal.FACT.value,
         "stored": max(fact.created_at for fact in facts),
         "said": min(fact.mentioned_at for fact in facts),
     }
@@ -55,10 +59,11 @@ def closest_facts(
         )
     found = rows(VECTORS.format(units=units, vectors=corpus.with_vector("u.id")), params)
     stored, judged = np.array([row[2] for row in found]), np.array([row[3] for row in found], bool)
+    bonus = LASTING_BONUS * np.array([row[4] for row in found])
     ids, lists = np.array([row[1].hex for row in found], str), []
     for fact, cosines in zip(facts, np.einsum("wd,nd->wn", vectors, vectors_of(corpus, found)), strict=True):
         places = np.flatnonzero((judged | (stored <= fact.created_at.timestamp())) & (ids != fact.pk.hex))
-        _, latest = np.unique(cosines[places], return_index=True)  # Copies have the same cosine.
+        _, latest = np.unique((cosines + bonus)[places], return_index=True)  # Copies have the same cosine.
         lists.append([found[place][1] for place in places[latest[-limit:]]])
     by_id = MemoryUnit.objects.select_related("passage").in_bulk({pk for near in lists for pk in near})
     return [[by_id[pk] for pk in near if pk in by_id] for near in lists]

@@ -6,6 +6,7 @@ import numpy as np
 
 from memory.recall.candidates import Candidate
 from memory.recall.query import Query
+from memory.text.words import keywords
 
 # How far a unit is put ahead of the one that it must precede.
 JUST_AHEAD = 0.002
@@ -32,6 +33,7 @@ def currency(
 ) -> np.ndarray:
     """What lifts, of each pair, the one that held at the time asked about. Nothing ever sinks."""
     lifted = scores.copy()
+    pairs = [(old, new) for old, new in pairs if not asks_for_the_rest(query, units[old])]
     pairs = sorted(pairs, key=lambda pair: (units[pair[1]].mentioned, units[pair[1]].created))
     until = query.window[1].timestamp() if query.window else float("inf")
     held = [(old, new) for old, new in pairs if units[new].mentioned <= until]
@@ -47,6 +49,22 @@ def currency(
             if new not in replaced:
                 lifted[old] = max(lifted[old], lifted[new] + JUST_AHEAD)
     return lifted - scores
+
+
+def asks_for_the_rest(query: Query, unit: Candidate) -> bool:
+    """Whether what still holds of a partly outdated text has more of the query's words than what does not."""
+    if not unit.outdated:
+        return False
+    outdated = set(keywords(" ".join(unit.text[part.start : part.end] for part in unit.outdated)))
+    said = set(keywords(unit.text.removeprefix(f"{unit.speaker}:")))
+    return (
+        sum(
+            -term.weight if term.word in outdated else term.weight
+            for term in query.terms
+            if term.word in said
+        )
+        > 0
+    )
 
 
 def happened_by(unit: Candidate, moment: float) -> bool:

@@ -20,6 +20,7 @@ from memory.text.roles import ASSISTANT
 WEIGHTS_FILE = Path(__file__).with_name("later.json")
 WEIGHTS = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
 LEADERS, CHALLENGERS = 3, 8
+LONG_TEXT = 100  # Characters.
 NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
 
 
@@ -39,8 +40,8 @@ def challenges(
     best = np.argsort(-scores).tolist()
     for rank, old in enumerate(best[:LEADERS]):
         doubts = dict(units[old].maybe_replaced_by)
-        if units[old].ever_replaced and not doubts:  # A link, or a person who undid one, has settled it.
-            continue
+        if units[old].ever_replaced and not (doubts or units[old].outdated):
+            continue  # A link, or a person who undid one, has settled it.
         for behind, new in enumerate(best[rank + 1 :]):
             if units[new].id in doubts or (behind < CHALLENGERS and follows(units[old], units[new])):
                 lead = float(scores[old] - scores[new])
@@ -48,6 +49,9 @@ def challenges(
 
 
 def follows(old: Candidate, new: Candidate) -> bool:
+    """Short texts are left to the judge, which has read them whole."""
+    if min(len(old.text), len(new.text)) < LONG_TEXT or new.id in old.leads_to:
+        return False
     same_source = (old.bank_id, old.speaker) == (new.bank_id, new.speaker) and old.role != ASSISTANT
     return same_source and new.mentioned > old.mentioned and old.fingerprint != new.fingerprint
 
@@ -55,12 +59,13 @@ def follows(old: Candidate, new: Candidate) -> bool:
 def features(old: Candidate, new: Candidate, query: Query, lead: float, doubt: float) -> dict[str, float]:
     before, after = (set(NUMBER.findall(unit.text)) for unit in (old, new))
     lost = sum(ours for ours, theirs in zip(old.term_scores, new.term_scores, strict=True) if not theirs)
+    long = min(len(old.text), len(new.text)) >= LONG_TEXT
     return {
         "always": 1,
         "lead of the earlier": math.log1p(lead),
         "the judge's doubt": doubt,
         "keywords that the later lacks": lost / (sum(old.term_scores) or 1),
-        "another number": bool(after - before),
-        "asks about an event": float(query.intent[Intent.EVENT]),
-        "asks for something remembered": float(query.intent[Intent.RECALL]),
+        "long": long,
+        "another number, if long": long and bool(after - before),
+        "asks about an event, if long": long * float(query.intent[Intent.EVENT]),
     }

@@ -17,6 +17,7 @@ from memory.recall.copies import copies_last
 from memory.recall.corpus import Corpus, literal, rows
 from memory.recall.currency import currency, successions
 from memory.recall.features import Features, Said, features
+from memory.recall.later import later_answers
 from memory.recall.layout import Layout
 from memory.recall.matching import Match
 from memory.recall.query import Query
@@ -49,6 +50,7 @@ class Ranking:
         self.notes = rerank(query.text, units, self.signals, depth // 2)
         pairs = successions(units)
         self.relevance = relevance(units, query, pairs)
+        pairs += later_answers(units, query, self.scores())
         self.signals["current"] = currency(units, query, pairs, self.scores())
         self.covered_by = covering(units) if prefer_observations else {}
         self.signals["sources"] = lift(self.covered_by, self.scores())

@@ -1,4 +1,4 @@
-"""What recall and reflect do where no link was made."""
+"""What recall and reflect put first."""
 
 import pytest
 
@@ -18,9 +18,10 @@ NEW = (
 )
 
 
-def test_a_later_value_inside_a_long_turn_leads_unless_the_past_is_asked_for():
+def test_a_later_value_inside_a_long_turn_leads_unless_the_past_is_asked_for(real_model):
     say(OLD, 1)
     say(NEW, 6)
+    drain()
     assert ranked("What is my budget for the spring fair?") == [NEW, OLD]
     assert ranked("What was my original budget for the spring fair?") == [OLD, NEW]
     assert ranked("What was my budget for the spring fair in January 2025?") == [OLD, NEW]
@@ -64,7 +65,7 @@ def test_an_observation_names_only_the_sources_that_the_asker_may_see():
     assert (hit.proof_count, hit.source_document_ids) == (2, ["x"])
 
 
-def test_a_move_leads_before_any_link_is_made_and_a_relative_does_not():
+def test_a_move_leads_and_neither_a_relative_nor_the_rest_of_the_turn_is_touched(real_model):
     turns = [
         "I live in Porto and I work at Sonae.",
         "Update: I moved to Berlin.",
@@ -72,6 +73,7 @@ def test_a_move_leads_before_any_link_is_made_and_a_relative_does_not():
     ]
     for month, text in enumerate(turns, 1):
         say(f"User: {text}", month)
+    drain()
     assert ranked("Where does the user live?")[0] == f"User: {turns[1]}"
     assert ranked("Where does the user work?")[0] == f"User: {turns[0]}"
     assert "Porto" in reflect("b", "Where did the user live in January 2025?").text

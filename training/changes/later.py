@@ -14,15 +14,16 @@ import numpy as np
 
 from benchmarks import harness  # isort: split
 
-from memory.recall.request import parse_request
-
 from benchmarks import changes, chats
 from memory.inputs.scope import Scope
-from memory.recall.later import WEIGHTS_FILE, challenges
+from memory.recall.later import WEIGHTS, WEIGHTS_FILE, challenges
+from memory.recall.request import parse_request
 from memory.recall.search import BUDGETS, Search
 
 CHAT_BANKS = 3
-PULL_TO_ZERO = 0.3
+# Of long turns, few that are close behind are updates, but an outdated answer in front does the most harm.
+WEIGHT_OF_LATER = 4
+PULL_TO_ZERO = 0.1
 STEPS = 20
 
 
@@ -48,17 +49,21 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("longmemeval", type=Path)
     path = parser.parse_args().longmemeval
+    WEIGHTS.clear()  # They may name features that are gone.
     with harness.scratch_database():
         features, later = zip(*(case for asked in questions(path) for case in cases(*asked)), strict=True)
     table = np.array([list(each.values()) for each in features], float)
-    weights = np.zeros(table.shape[1])
+    weights, counts = (
+        np.zeros(table.shape[1]),
+        np.where(np.array(later) & [each["long"] for each in features], WEIGHT_OF_LATER, 1),
+    )
     for _ in range(STEPS):
         chances = 1 / (1 + np.exp(-table @ weights))
-        curvature = (table.T * chances * (1 - chances)) @ table + PULL_TO_ZERO * np.eye(len(weights))
-        weights -= np.linalg.solve(curvature, (chances - later) @ table + PULL_TO_ZERO * weights)
+        curvature = (table.T * counts * chances * (1 - chances)) @ table + PULL_TO_ZERO * np.eye(len(weights))
+        weights -= np.linalg.solve(curvature, (counts * (chances - later)) @ table + PULL_TO_ZERO * weights)
     moved = np.array(later)[table @ weights > 0]
     print(
-        f"The later is the evidence in {sum(later)} of {len(later)}, and in {moved.sum()} of the {len(moved)} that move."
+        f"The later is right in {sum(later)} of {len(later)}, and in {moved.sum()} of {len(moved)} that move."
     )
     fitted = dict(zip(features[0], weights.round(2).tolist(), strict=True))
     WEIGHTS_FILE.write_text(json.dumps(fitted, indent=2) + "\n")
