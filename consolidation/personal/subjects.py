@@ -15,9 +15,9 @@ from memory.recall.search import MAX_DEPTH
 from memory.text.words import keywords
 
 # Cosines of one sentence: to the subject, and to one of the person's own best statements of it.
-ON_SUBJECT, SAME_MATTER = 0.45, 0.55
+ON_SUBJECT, SAME_MATTER = 0.35, 0.5
 # A sentence this far behind the best one is on a neighbouring subject, however close.
-SHARE_OF_BEST = 0.7
+SHARE_OF_BEST = 0.6
 STATEMENTS = 3
 SENTENCES_READ = 120  # For each search.
 NO_TOKEN_LIMIT = 2**30

@@ -28,6 +28,10 @@ class Follow:
         """What `retain` takes: text, an item or a list of them. None keeps nothing of the row."""
         raise NotImplementedError
 
+    def conversation(self, row: Any) -> Any:
+        """Rows that give the same key, such as their chat's, are recalled as the turns of one conversation."""
+        return None
+
 
 F = TypeVar("F", bound=type[Follow])
 FOLLOWERS: dict[str, tuple[type[models.Model], Follow]] = {}

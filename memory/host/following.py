@@ -28,6 +28,7 @@ from memory.host.vanished import mark_vanished
 from memory.inputs.values import parse_text, parse_timestamp
 from memory.models import FollowedRow
 from memory.models.batches import in_batches
+from memory.models.documents import CONVERSATION
 from memory.operations import queue
 from memory.operations.leases import due
 from memory.recall.rows import label_of
@@ -151,7 +152,8 @@ class Comparison:
 
     def __init__(self, label: str, states: Iterable[FollowedRow]) -> None:
         model, self.follower = FOLLOWERS[label]
-        self.states = list(states)
+        # In the order of their keys, which a conversation keeps where its rows have no times.
+        self.states = sorted(states, key=lambda state: model._meta.pk.to_python(state.key))
         rows = model._base_manager.using(DEFAULT_DB_ALIAS).filter(pk__in=[state.key for state in self.states])
         if paths := dict(parents(model)):
             rows = rows.select_related(*paths)
@@ -203,6 +205,9 @@ class Comparison:
                 for item in map(as_item, given if isinstance(given, list | tuple) else [given])
                 if not is_blank(item) and not has_expired(item, state)
             ]
+            if items and (key := self.follower.conversation(row)) is not None:
+                joined = {CONVERSATION: digest_of([state.model, str(key)])}
+                items = [item | {"metadata": {**(item.get("metadata") or {}), **joined}} for item in items]
             return parse_text(self.follower.bank(row), "The result of bank()") if items else "", items
 
     def submit(self, bank_id: str, rows: list[Queued]) -> None:

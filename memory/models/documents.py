@@ -18,6 +18,8 @@ from memory.models.fields import INTERNAL, OWNED, role_field, tags_field
 from memory.text.roles import MACHINE_ROLES
 
 SAID_AT = Coalesce("timestamp", "created_at")
+# The key in a passage's metadata that joins it to the passages of other documents.
+CONVERSATION = "hindsight_conversation"
 
 
 class Document(models.Model):
@@ -108,6 +110,12 @@ class Passage(models.Model):
         indexes = [
             models.Index(fields=["document", "position"], name="hindsight_passage_order"),
             models.Index("bank", SAID_AT, name="hindsight_passage_said"),
+            models.Index(
+                "bank",
+                models.F(f"metadata__{CONVERSATION}"),
+                condition=models.Q(metadata__has_key=CONVERSATION),
+                name="hindsight_passage_conversation",
+            ),
             models.Index(
                 fields=["bank"], condition=models.Q(extracted=False), name="hindsight_passage_waiting"
             ),

@@ -6,6 +6,7 @@ from typing import Any
 
 from memory.index.statements import Personal
 from memory.recall.candidates import Candidate, describe
+from memory.recall.conversations import Conversations
 from memory.recall.copies import Search, distinct
 from memory.recall.corpus import Corpus, literal, rows
 from memory.recall.keywords import best_matches
@@ -65,16 +66,19 @@ def gather(corpus: Corpus, query: Query, depth: int) -> list[Candidate]:
         map(str, about_people(corpus, query, depth * (DEEPER_FOR_PERSON if query.asks_about_person else 1)))
     )
 
-    def around(arms: list[list[uuid.UUID]]) -> list[Candidate]:
+    def around(arms: list[list[uuid.UUID]]) -> tuple[list[Candidate], Conversations]:
         named = [list(map(str, arm)) for arm in (*arms, *focused)]
         centres = {pk for arm in named for pk in arm[: depth // CANDIDATES_PER_CENTRE]}
-        return describe(corpus, query, personal.union(*named), centres)
+        units = describe(corpus, query, personal.union(*named), centres)
+        joined = Conversations(units)
+        return units + describe(corpus, query, joined.neighbours(centres)), joined
 
     arms = [search(corpus, limit) for search, limit in searches]
-    units = around(arms)
+    units, joined = around(arms)
     if any(crowded(arm, units, limit) for arm, (_, limit) in zip(arms, searches, strict=True)):
-        units = around([distinct(search, corpus, limit) for search, limit in searches])
-    return sorted(with_successors(corpus, query, units), key=lambda u: (u.document or 0, u.position, u.id))
+        units, joined = around([distinct(search, corpus, limit) for search, limit in searches])
+    placed = map(joined.placed, with_successors(corpus, query, units))
+    return sorted(placed, key=lambda u: (u.document or 0, u.position, u.id))
 
 
 def crowded(arm: list[uuid.UUID], units: list[Candidate], depth: int) -> bool:
