@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
 
+from django.db.models import Value
+
 from consolidation.models import SeenChat
 from consolidation.personal.owners import Owner
 from memory.api import RetainResult
@@ -109,6 +111,11 @@ def note(chat: SeenChat, said: list[Said]) -> tuple[list[Said], list[str]]:
     return list(changed.values()), [each.id for place, each in changed.items() if place < seen_before]
 
 
+def array(numbers: list[int]) -> Value:
+    """Django would take longer over each number of a long chat than the rest of the turn takes."""
+    return Value(f"{{{','.join(map(str, numbers))}}}")
+
+
 def remember_chat(owner: Owner, said: list[Said], document_id: str, background: bool) -> RetainResult:
     while True:
         with suppress(Overtaken):
@@ -125,9 +132,10 @@ def store_new(owner: Owner, said: list[Said], document_id: str, background: bool
         return nothing
 
     def save_chat() -> None:
-        stored = SeenChat.objects.filter(**key)
-        stored.get_or_create(**key, defaults={"salt": chat.salt})
-        if not stored.filter(salt=chat.salt, texts=before).update(ids=chat.ids, texts=chat.texts):
+        if not chat.pk:
+            SeenChat.objects.bulk_create([SeenChat(**key, salt=chat.salt)], ignore_conflicts=True)
+        unchanged = SeenChat.objects.filter(**key, salt=chat.salt, texts=array(before))
+        if not unchanged.update(ids=array(chat.ids), texts=array(chat.texts)):
             raise Overtaken
 
     if owner.is_paused() or not (items := [each.item() for each in changed if each.kept]):

@@ -4,7 +4,7 @@ import uuid
 from collections.abc import Sequence
 
 import numpy as np
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 
 from consolidation.personal.owners import Owner
 from memory.api import Recalled, recall
@@ -12,6 +12,7 @@ from memory.index.statements import spans_of
 from memory.models import MemoryUnit, ObservationSource, Supersession
 from memory.providers.spaces import active_space, embed_in, embed_query
 from memory.recall.search import MAX_DEPTH
+from memory.text.roles import ASSISTANT
 from memory.text.words import keywords
 
 # Cosines of one sentence: to the subject, and to one of the person's own best statements of it.
@@ -73,7 +74,7 @@ def linked(owner: Owner, ids: list[uuid.UUID]) -> list[uuid.UUID]:
 
 def replies(owner: Owner, ids: list[uuid.UUID]) -> list[uuid.UUID]:
     """How the assistant answered: "That must be hard" names no subject, and still gives it away."""
-    said = [fact for fact in owner.facts().filter(pk__in=ids).exclude(speaker="") if not fact.by_assistant]
-    after = [Q(document=fact.document_id, position=fact.position + 1) for fact in said]
-    following = owner.facts().filter(Q(*after, _connector="OR")) if after else []
-    return [fact.pk for fact in following if fact.by_assistant]
+    said = owner.facts().filter(pk__in=ids).exclude(speaker="").exclude(role=ASSISTANT)
+    before = said.filter(document=OuterRef("document"), position=OuterRef("position") - 1)
+    following = owner.facts().filter(Exists(before), document__in=said.values("document"), role=ASSISTANT)
+    return list(following.values_list("pk", flat=True))
