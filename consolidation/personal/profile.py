@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
-from django.db.models import F, Q
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from consolidation.personal.entries import NOTE, Remembered, remembered, with_details
 from consolidation.personal.owners import Owner
@@ -18,10 +18,7 @@ Span = tuple[int, int]
 
 def profile(owner: Owner, limit: int) -> list[Remembered]:
     """The most lasting kind first, and in each the latest first."""
-    # What a person wrote or corrected on purpose belongs here, whatever the classifier makes of it.
-    deliberate = Q(document__external_id__startswith=NOTE) | (Q(passage__corrected=True) & ~Q(role=ASSISTANT))
-    chosen = with_details(owner.facts()).filter(Q(personal__gt=0) | deliberate, invalidated_at=None)
-    chosen = chosen.filter(replaced=False).annotate(sentences=F("keywords__sentences"))  # type: ignore[misc]
+    chosen = candidates(owner).annotate(sentences=F("keywords__sentences"))
     facts = list(chosen.order_by("-personal", "-mentioned_at", "-position")[:limit])
     outdated: dict[uuid.UUID, list[Span]] = defaultdict(list)
     links = Supersession.objects.in_force().filter(old__in=facts)
@@ -40,6 +37,17 @@ def profile(owner: Owner, limit: int) -> list[Remembered]:
             entries.append(replace(remembered(owner, fact), text=text, kind=level.name.lower()))
             first |= dict.fromkeys(marks, entries[-1])
     return sorted(entries, key=lambda entry: -MemoryUnit.Personal[entry.kind.upper()])
+
+
+def candidates(owner: Owner) -> QuerySet[MemoryUnit]:
+    """Where an LLM has drawn facts from a message, those stand for it, since they are what gets replaced."""
+    # What a person wrote or corrected on purpose belongs here, whatever the classifier makes of it.
+    deliberate = Q(document__external_id__startswith=NOTE) | Q(passage__corrected=True)
+    same_passage = MemoryUnit.objects.filter(passage=OuterRef("passage"), invalidated_at=None)
+    drawn_from_personal = Exists(same_passage.filter(search_only=True, personal__gt=0))
+    has_facts = Q(Exists(same_passage.filter(search_only=False)), search_only=True)
+    wanted = (Q(personal__gt=0) | deliberate | drawn_from_personal) & ~has_facts & ~Q(role=ASSISTANT)
+    return with_details(owner.facts()).filter(wanted, Q(replaced=False), invalidated_at=None)
 
 
 def disclosed(fact: MemoryUnit, outdated: list[Span]) -> tuple[str, "MemoryUnit.Personal"]:

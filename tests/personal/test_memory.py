@@ -10,7 +10,7 @@ from consolidation.api import Memory
 from memory.api import retain, supersede
 from memory.errors import InvalidInput, NotFound
 from memory.models import Bank, MemoryUnit, Supersession
-from memory.testing import drain
+from memory.testing import drain, scripted_llm
 from tests.personal.chats import chat, stored
 
 
@@ -138,3 +138,13 @@ def test_the_model_saves_nothing_in_a_pause(mine):
     assert "paused" in mine.tools()[1]("I keep bees.")
     assert stored(mine) == []
     assert len(mine.tools(read_only=True)) == 1
+
+
+def test_with_an_llm_its_facts_stand_for_the_message_and_all_of_them_are_forgotten(mine):
+    drawn = ["The user has two cats.", "The user lives in Porto."]
+    with scripted_llm({"facts": [{"text": text} for text in drawn]}):
+        mine.remember(chat("I have two cats and I live in Porto."), chat_id="c1", background=False)
+
+    assert sorted(each.text for each in mine.profile()) == drawn
+    mine.forget([each.id for each in mine.about("cats")])
+    assert "cats" not in exported(mine) + mine.context("cats").text

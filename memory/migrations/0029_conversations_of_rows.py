@@ -3,7 +3,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("hindsight_memory", "0027_rows_of_the_first_release"),
+        ("hindsight_memory", "0028_searchable_passages"),
     ]
 
     operations = [
