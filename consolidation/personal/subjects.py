@@ -32,7 +32,7 @@ def about(owner: Owner, subject: str) -> list[uuid.UUID]:
     floor = max(ON_SUBJECT, SHARE_OF_BEST * close[0][0]) if close else 0
     statements = []
     for cosine, sentence, result in close:
-        if cosine >= floor or words <= set(keywords(sentence)):
+        if cosine >= floor or (words and words <= set(keywords(sentence))):
             found.append(result.id)
             statements += [sentence] if result.fact_type == "world" else []
     for statement in list(dict.fromkeys(statements))[:STATEMENTS]:

@@ -115,7 +115,7 @@ def test_forgetting_a_subject_takes_its_paraphrases_and_echoes(mine, real_embedd
     assert mine.forget([each.id for each in found]) == len(going)
     assert stored(mine) == staying
     assert not re.search("(?i)nut", mine.context("What am I allergic to?").text + exported(mine))
-    assert mine.about("my divorce") == []
+    assert mine.about("my divorce") == mine.about("that") == []
 
 
 def test_the_forget_tool_shows_what_would_go_and_then_erases_only_that(mine):
