@@ -1,6 +1,6 @@
 """Whether recall and consolidation know what is true now, with no LLM, and what that costs.
 
-python -m benchmarks.changes [--pairs NAME...] [--misses] [--beam FILE] [--chats FILE...] [--growth FILE]
+python -m benchmarks.changes [--pairs NAME...] [--misses] [--beam FILE] [--chats FILE...] [--growth FILE] [--chain]
 """
 
 import argparse
@@ -12,8 +12,9 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, median
 
 import psutil
 from django.db.models.functions import Now
@@ -23,7 +24,7 @@ from benchmarks import harness  # isort: split
 from benchmarks import chats, recall_sets
 from consolidation.api import reflect
 from consolidation.changes.local import local_judge
-from memory.api import recall, retain
+from memory.api import configure_bank, recall, retain
 from memory.models import MemoryUnit, Supersession
 from memory.recall.corpus import rows
 from memory.testing import drain
@@ -53,6 +54,7 @@ Who invented the telephone?|How are laws passed in Canada?|What is the half-life
 
 KINDS = ("same", "replaces", "replaces", "compatible")  # By the verdicts of the training files.
 GROWTH_SIZES = (600, 6000)
+CHAIN_SIZES, CHAIN_RECALLS = (200, 2000), 30
 TIMED_FACTS = 300
 
 Outcome = tuple[str, bool, str]  # What was measured, whether it held, and on what.
@@ -195,6 +197,26 @@ def growth(labelled: recall_sets.Labelled) -> Iterator[dict[str, float]]:
         }
 
 
+def key_chains() -> Iterator[dict[str, float]]:
+    """The time of a recall among the hourly values of one key."""
+    start = datetime(2025, 1, 1, tzinfo=UTC)
+    for size in CHAIN_SIZES:
+        readings = [
+            {
+                "content": f"The tank holds {hour * 7 % 997} litres.",
+                "timestamp": start + timedelta(hours=hour),
+            }
+            for hour in range(size)
+        ]
+        configure_bank(f"chain-{size}", enable_observations=False)
+        retain(f"chain-{size}", readings, key="tank")
+    harness.analyze()
+    times = defaultdict(list)
+    for size in CHAIN_SIZES * CHAIN_RECALLS:
+        times[size].append(harness.timed(partial(recall, f"chain-{size}", "How much is in the tank?")))
+    yield from ({"values": size, "median ms": 1000 * median(seconds)} for size, seconds in times.items())
+
+
 def report(title: str, outcomes: Iterator[Outcome], misses: bool) -> None:
     results = defaultdict(list)
     for measure, held, case in outcomes:
@@ -217,10 +239,13 @@ def main() -> None:
     )
     parser.add_argument("--every", type=int, default=1, metavar="N", help="only each Nth bank of the chats")
     parser.add_argument("--growth", type=Path, metavar="FILE", help="LoCoMo, for the cost at two sizes")
+    parser.add_argument("--chain", action="store_true", help="time recall among many values of one key")
     options = parser.parse_args()
     with harness.scratch_database():
         if options.growth:
             harness.report("Growth", list(growth(recall_sets.locomo(options.growth))))
+        if options.chain:
+            harness.report("A key's chain", list(key_chains()))
         for path in options.chats:
             harness.report("Consolidation", [consolidation_cost(path, options.every, options.misses)])
         for name in options.pairs:

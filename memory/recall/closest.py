@@ -78,7 +78,7 @@ def owned_with(bank: Bank, fact: MemoryUnit) -> Corpus:
     corpus = Corpus(
         {bank.pk: Scope(owner, "all_strict" if has_labels else "exact", types=["world", "experience"])}
     )
-    corpus.visible += f" AND {where(MemoryUnit.objects.exclude(role=ASSISTANT))}"
+    corpus.visible += f" AND {where(MemoryUnit.objects.filter(search_only=False).exclude(role=ASSISTANT))}"
     if has_labels:
         condition = connection.ops.compose_sql(SAME_OWNER, [owner, bank.label_prefixes])  # type: ignore[attr-defined]
         corpus.visible += condition.replace("%", "%%")
