@@ -7,7 +7,12 @@ from django.dispatch import receiver
 from consolidation.archive.transfer import run_clone
 from consolidation.mental_models import forgetting
 from consolidation.mental_models.refresh import note_failure, run_refresh
-from consolidation.mental_models.schedule import refresh_resolved, sweep_models
+from consolidation.mental_models.schedule import (
+    join_other_retries,
+    merge_refreshes,
+    refresh_resolved,
+    sweep_models,
+)
 from consolidation.observations.chain import submit_if_needed, sweep_backlogs
 from consolidation.observations.payload import merge_payloads
 from consolidation.observations.rounds import restore_facts_for_retry, run_round
@@ -26,6 +31,8 @@ KINDS["refresh_mental_model"] = Kind(
     deadline=900,
     outage_attempts=3,
     on_failure=note_failure,
+    on_retry=join_other_retries,
+    merge=merge_refreshes,
     resolved=refresh_resolved,
 )
 KINDS["clone_bank"] = Kind(run_clone, label="Clone")

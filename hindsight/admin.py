@@ -4,13 +4,12 @@ from functools import partial
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.contrib.auth import get_user_model
 from django.contrib.auth.admin import UserAdmin
 from django.contrib.postgres.forms import SimpleArrayField
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.template.response import TemplateResponse
 
 from hindsight.models import APIKey, APIKeyQuerySet, UserBanks
 from hindsight.webhooks import admin as webhook_pages  # noqa: F401
@@ -43,6 +42,15 @@ class BanksField(SimpleArrayField):
         comma = "," if len(lines) == 1 else ", "
         names = [name.strip() for line in lines for name in ([line] if line in whole else line.split(comma))]
         return super().to_python(list(dict.fromkeys(filter(None, names))))
+
+
+def warn_of_unknown(request: HttpRequest, bank_ids: list[str]) -> None:
+    """It is no error: a first retain may be about to create the bank."""
+    if unknown := set(bank_ids) - set(Bank.objects.filter(pk__in=bank_ids).values_list("pk", flat=True)):
+        names = " or ".join(sorted(unknown))
+        messages.warning(
+            request, f"No bank is called {names} yet. Check the spelling, or a first retain will create it."
+        )
 
 
 class KeyForm(forms.ModelForm):
@@ -109,16 +117,12 @@ class APIKeyAdmin(ConsoleAdmin):
         else:
             obj.secret = obj.make_secret()
             obj.save()
+        if "banks" in form.changed_data:
+            warn_of_unknown(request, obj.banks)
 
     def response_add(self, request: HttpRequest, obj: Any, post_url_continue: Any = None) -> HttpResponse:
         """A page and not a message, which would put the secret in a cookie or the session."""
-        unknown = set(obj.banks) - set(Bank.objects.filter(pk__in=obj.banks).values_list("pk", flat=True))
-        context = {**self.admin_site.each_context(request), "title": "New API key", "opts": self.opts}
-        return TemplateResponse(
-            request,
-            "hindsight/new_key.html",
-            {**context, "key": obj, "secret": obj.secret, "unknown": sorted(unknown)},
-        )
+        return self.page(request, "new_key", title="New API key", key=obj, secret=obj.secret, address="")
 
 
 class UserBanksForm(forms.ModelForm):
@@ -145,6 +149,10 @@ if conf.BANKS_FOR == "hindsight.models.banks_for":
 
     class UserWithBanksAdmin(UserAdmin):
         inlines = [UserBanksInline]
+
+        def save_formset(self, request: HttpRequest, form: Any, formset: Any, change: bool) -> None:
+            for limit in formset.save():
+                warn_of_unknown(request, limit.banks)
 
     admin.site.unregister(get_user_model())
     admin.site.register(get_user_model(), UserWithBanksAdmin)

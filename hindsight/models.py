@@ -103,13 +103,19 @@ class APIKey(models.Model):
         return f"{self.name} ({self.prefix})" if self.name else self.prefix
 
     def save(self, *args: Any, **options: Any) -> None:
-        change = "created" if self._state.adding else "revoked" if self.revoked_at else "updated"
         with transaction.atomic():
+            row = APIKey.objects.filter(pk=self.pk)
+            before = row.select_for_update().first()
             super().save(*args, **options)
-            self.record(change)
+            if not before:
+                return self.record("created", self.banks)
+            after = row.get()
+            self.record("revoked" if after.revoked_at and not before.revoked_at else "updated", after.banks)
+            if after.banks and (lost := [bank for bank in before.banks or [""] if bank not in after.banks]):
+                self.record("bank_removed", lost)
 
-    def record(self, change: str) -> None:
-        for bank_id in self.banks or [""]:
+    def record(self, change: str, banks: list[str]) -> None:
+        for bank_id in banks or [""]:
             record(bank_id, "key", change=change, prefix=self.prefix, read_only=self.read_only)
 
     def make_secret(self) -> str:
@@ -143,7 +149,7 @@ class APIKey(models.Model):
 
 @receiver(post_delete, sender=APIKey)
 def record_deleted_key(instance: APIKey, **kwargs: Any) -> None:
-    instance.record("deleted")
+    instance.record("deleted", instance.banks)
 
 
 class UserBanks(models.Model):

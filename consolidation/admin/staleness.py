@@ -61,7 +61,7 @@ def last_error(model: MentalModel) -> str:
 
 def panel(model: Any) -> dict[str, Any]:
     """What a page that shows one model says of its state."""
-    live_seconds = 2 if model.refresh_id else 5 if model.is_stale else 0
+    live_seconds = 2 if model.refresh_id else 5
     state = {"reasons": reasons(model), "outlook": outlook(model), "error": last_error(model)}
     return {"model": model, "live_seconds": live_seconds, **state}
 

@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from collections import defaultdict
 from typing import Any
 
 from django import forms
@@ -33,6 +34,18 @@ class NodeForm(forms.ModelForm):
     tags = TagsField(help_text="It draws only on memories that have all of these.")
 
 
+def folder_choices(folders: QuerySet[KnowledgeNode]) -> list[tuple[str, list[tuple[Any, str]]]]:
+    """By bank, each folder with its path."""
+    by_id, banks = folders.in_bulk(), defaultdict(list)
+
+    def path(folder: KnowledgeNode) -> str:
+        return f"{path(by_id[folder.parent_id])} / {folder.name}" if folder.parent_id else folder.name
+
+    for folder in sorted(by_id.values(), key=lambda folder: (folder.bank_id, path(folder).casefold())):
+        banks[folder.bank_id].append((folder.pk, path(folder)))
+    return list(banks.items())
+
+
 @console_page(KnowledgeNode)
 class KnowledgeNodeAdmin(DeletingAdmin):
     change_form_template = "hindsight/admin/wiki.html"
@@ -61,16 +74,17 @@ class KnowledgeNodeAdmin(DeletingAdmin):
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         if not obj:
-            folder = ["parent"] if request.GET.get("bank") else []
-            return [(None, {"fields": ["bank", *folder, "name", "source_query", "tags"]})]
+            return [(None, {"fields": ["bank", "parent", "name", "source_query", "tags"]})]
         moving = ("Rename or move", {"classes": ["collapse"], "fields": ["name", "parent"]})
         return [moving] if self.has_change_permission(request, obj) else []
 
     def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
         form = super().get_form(request, obj, change, **kwargs | ({} if obj else {"form": NodeForm}))
         if folder := form.base_fields.get("parent"):
-            bank_id = obj.bank_id if obj else clean_text(request.GET["bank"])
-            folder.queryset = folder.queryset.filter(bank=bank_id, mental_model=None).order_by("name")
+            folders = folder.queryset.filter(mental_model=None)
+            bank_id = obj.bank_id if obj else clean_text(request.GET.get("bank", ""))
+            folder.queryset = folders.filter(bank=bank_id) if bank_id else folders
+            folder.choices = [("", "At the top"), *folder_choices(folder.queryset)]
         return form
 
     def offers(self, row: KnowledgeNode, action: str) -> bool:

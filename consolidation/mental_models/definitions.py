@@ -4,14 +4,14 @@ from typing import Any
 
 from consolidation.mental_models import schedule
 from consolidation.mental_models.upkeep import date_stale
-from consolidation.models import MentalModel, MentalModelHistory
+from consolidation.models import KnowledgeNode, MentalModel, MentalModelHistory
 from consolidation.models.mental_models import QUESTION_FIELDS
 from memory.banks.configuration import bank_or_draft, ensure_saved
 from memory.banks.locking import under_lock
 from memory.erasing.origins import UNKNOWN
 from memory.errors import Conflict, NotFound
 from memory.events.recording import record_setting
-from memory.inputs.values import assign
+from memory.inputs.values import assign, quoted
 from memory.models import AsyncOperation
 from memory.operations import queue
 
@@ -51,9 +51,17 @@ def update_mental_model(model: MentalModel, **changes: Any) -> MentalModel:
 
     def change() -> MentalModel:
         current = locked(model)
+        asked = question_of(current)
         assign(current, changes, EDITABLE)
         current.save(update_fields=list(changes))
         record_setting(current, "updated")
+        if "name" in changes:
+            rename_page(current)
+        if question_of(current) != asked:
+            for running in refreshes(current).processing().select_for_update():
+                queue.update(
+                    running, task_payload=running.task_payload | {"outdated_attempt": running.attempts}
+                )
         row = MentalModel.objects.filter(pk=current.pk)
         date_stale(row)
         row.fresh().update(stale_since=None)  # An edit was undone.
@@ -66,6 +74,25 @@ def update_mental_model(model: MentalModel, **changes: Any) -> MentalModel:
         return current
 
     return under_lock(model.bank_id, change)
+
+
+def question_of(model: MentalModel) -> list[Any]:
+    return [getattr(model, name) for name in QUESTION_FIELDS]
+
+
+def rename_page(model: MentalModel) -> None:
+    """A knowledge page and its model have one name."""
+    if page := KnowledgeNode.objects.filter(mental_model=model).exclude(name=model.name.strip()).first():
+        page.name = model.name.strip()
+        refuse_taken_name(page)
+        page.save(update_fields=["name"])
+        record_setting(page, "updated")
+
+
+def refuse_taken_name(node: KnowledgeNode) -> None:
+    siblings = KnowledgeNode.objects.filter(bank=node.bank_id, parent=node.parent_id).exclude(pk=node.pk)
+    if siblings.filter(name__iexact=node.name).exists():
+        raise Conflict(f"That folder already holds a page or folder named {quoted(node.name)}.")
 
 
 def clear_mental_model(model: MentalModel) -> MentalModel:

@@ -16,10 +16,12 @@ from memory.models import AsyncOperation, MemoryUnit
 from memory.operations import queue
 
 
-def erase_versions(bank_id: str, versions: Q, counts: Counter[str], **kwargs: Any) -> None:
+def erase_versions(bank_id: str, versions: Q, counts: Counter[str], dry_run: bool, **kwargs: Any) -> None:
     history = MentalModelHistory.objects.filter(versions, mental_model__bank=bank_id)
     counts["mental_model_history"] += history._raw_delete(history.db) or 0
-    counts["mental_models"] += empty(list(written(bank_id).filter(versions).only("pk", "bank")))
+    models = list(written(bank_id).filter(versions).only("pk", "bank"))
+    counts["mental_models"] += len(models)
+    empty(models, rebuilding=not dry_run)
 
 
 def withdraw_corrected(bank_id: str, facts: QuerySet[MemoryUnit], **kwargs: Any) -> None:
@@ -55,11 +57,10 @@ def written(bank_id: str) -> QuerySet[MentalModel]:
     return MentalModel.objects.filter(bank_id=bank_id).exclude(content="")
 
 
-def empty(models: list[MentalModel]) -> int:
+def empty(models: list[MentalModel], *, rebuilding: bool = True) -> None:
     MentalModel.objects.filter(pk__in=[model.pk for model in models]).update(refresh_failures=0, **UNWRITTEN)
-    for model in models:
+    for model in models if rebuilding else ():
         rebuild(model)
-    return len(models)
 
 
 def rebuild(model: MentalModel) -> None:

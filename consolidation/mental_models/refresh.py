@@ -27,7 +27,8 @@ def run_refresh(lease: Lease) -> None:
         return lease.write(lambda operation: queue.complete(operation, outcome="model deleted"))
     if payload.get("only_if_stale") and not model.is_stale:
         return lease.write(lambda operation: finish(operation, row, outcome="already fresh"))
-    if lease.operation.dedupe_key and (until := schedule.parked_until(model)):
+    automatic = lease.operation.dedupe_key == schedule.lock_key(model)
+    if automatic and (until := schedule.parked_until(model)):
         lease.write(lambda operation: queue.requeue(operation, reason=schedule.PARKED, until=until))
         return None
     # A unit written through the ORM has bumped the revision, but cannot be found until it is indexed.

@@ -16,7 +16,7 @@ from consolidation.models.mental_models import MentalModelQuerySet, unseen_chang
 from memory.banks.locking import under_lock
 from memory.errors import NotFound
 from memory.models import AsyncOperation
-from memory.models.operations import redone
+from memory.models.operations import IN_FLIGHT, redone
 from memory.operations import queue
 from memory.operations.queue import Submission
 from memory.operations.tick import cooling_off, for_each_bank
@@ -40,6 +40,7 @@ class RefreshPayload(TypedDict):
     mental_model_id: str
     full: NotRequired[bool]  # Rewrite a model in delta mode whole.
     only_if_stale: NotRequired[bool]
+    outdated_attempt: NotRequired[int]  # The question was edited while this attempt ran.
 
 
 def payload_of(operation: AsyncOperation) -> RefreshPayload:
@@ -91,15 +92,30 @@ def ensure_refresh(model: MentalModel) -> Submission:
                 queue.requeue(waiting)
                 queue.wake()
             return Submission(waiting.pk, deduplicated=True)
-        running = own.processing().first()
-        if (
-            running
-            and not row.filter(Exists(unseen_changes().filter(changed_at__gt=running.started_at))).exists()
-        ):
-            return Submission(running.pk, deduplicated=True)
+        if running := own.processing().first():
+            edited = payload_of(running).get("outdated_attempt") == running.attempts
+            changes = unseen_changes().filter(changed_at__gt=running.started_at)
+            if not edited and not row.filter(Exists(changes)).exists():
+                return Submission(running.pk, deduplicated=True)
         return submit_refresh(model)
 
     return under_lock(model.bank_id, locked)
+
+
+def join_other_retries(operation: AsyncOperation) -> None:
+    """Retried refreshes of one model merge into one, and one that follows another runs only if it must."""
+    if operation.status == AsyncOperation.Status.PENDING:
+        return
+    payload = payload_of(operation).copy()
+    own = AsyncOperation.objects.filter(bank=operation.bank_id, lock_key=operation.lock_key)
+    since = Q(status="completed", finished_at__gt=operation.finished_at)
+    if not payload.get("full") and own.filter(IN_FLIGHT | since).exists():
+        payload["only_if_stale"] = True
+    queue.update(operation, task_payload=payload, dedupe_key=f"retry:{operation.lock_key}")
+
+
+def merge_refreshes(pending: RefreshPayload, twin: RefreshPayload) -> RefreshPayload:
+    return twin if twin.get("full") else pending
 
 
 def submit(

@@ -10,7 +10,7 @@ from consolidation.mental_models import definitions
 from consolidation.models import KnowledgeNode, MentalModel
 from memory.banks.configuration import bank_or_draft, ensure_saved, get_bank
 from memory.banks.locking import under_lock
-from memory.errors import Conflict, InvalidInput, NotFound
+from memory.errors import InvalidInput, NotFound
 from memory.events.recording import record_setting
 from memory.inputs.scope import Scope
 from memory.inputs.values import assign, parse_text, quoted
@@ -98,9 +98,7 @@ def _place(node: KnowledgeNode, name: str, parent_id: NodeId | None) -> None:
         raise InvalidInput("A folder cannot be moved into itself.")
     if len(above) + len(_levels(node)) > MAX_DEPTH:
         raise InvalidInput(f"The tree is limited to {MAX_DEPTH} levels.")
-    siblings = KnowledgeNode.objects.filter(bank=node.bank_id, parent=node.parent).exclude(pk=node.pk)
-    if siblings.filter(name__iexact=node.name).exists():
-        raise Conflict(f"That folder already holds a page or folder named {quoted(node.name)}.")
+    definitions.refuse_taken_name(node)
 
 
 def folders_above(node: KnowledgeNode) -> list[KnowledgeNode]:

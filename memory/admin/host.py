@@ -5,19 +5,20 @@ from typing import TYPE_CHECKING, Any
 
 from django.contrib import admin, messages
 from django.contrib.admin.views.main import ORDER_VAR
-from django.db.models import Case, Exists, OuterRef, QuerySet, TextField, Value, When
+from django.db.models import Case, QuerySet, TextField, Value, When
 from django.db.models.functions import Cast, Concat
 from django.http import HttpRequest
 from django.template.loader import render_to_string
 
 from memory.admin.kit.base import may
 from memory.admin.kit.reads import actor_of, record_shown
-from memory.admin.kit.search import LEAST_SIMILARITY
+from memory.admin.kit.search import is_match
 from memory.admin.kit.tenants import visible
+from memory.admin.pages.units import with_marks
 from memory.errors import HindsightError
 from memory.events.actors import acting
 from memory.host.followers import FOLLOWERS, parents
-from memory.models import Bank, FollowedRow, MemoryUnit, Supersession
+from memory.models import Bank, FollowedRow, MemoryUnit
 from memory.recall.rows import keys_in, label_of
 from memory.recall.search import recall
 
@@ -77,9 +78,7 @@ class MemoryAdminMixin(Base):  # type: ignore[misc,valid-type]
             units = MemoryUnit.objects.filter(
                 bank__in=states.values("bank_id"), document__external_id__in=documents, invalidated_at=None
             )
-            replaced = Supersession.objects.whole().filter(old=OuterRef("pk"))
-            units = units.annotate(replaced=Exists(replaced))
-            facts += units.order_by("-mentioned_at", "position")[: PANEL_ROWS + 1]
+            facts += with_marks(units).order_by("-mentioned_at", "position")[: PANEL_ROWS + 1]
             failing += states.exclude(error="")[:PANEL_ROWS]
         facts.sort(key=lambda fact: fact.mentioned_at, reverse=True)
         record_shown(request, facts[:PANEL_ROWS], PANEL)
@@ -108,7 +107,7 @@ class MemoryAdminMixin(Base):  # type: ignore[misc,valid-type]
                 (match.score, key)
                 for bank_id in bank_ids
                 for match in recall(bank_id, query, limit=MAX_RESULTS, max_tokens=10**6).results
-                if match.bm25 > 0 or match.similarity >= LEAST_SIMILARITY
+                if is_match(match)
                 for key in keys_in([match], model)
             ]
             rows = model._base_manager.filter(pk__in=[key for _, key in matches])

@@ -142,7 +142,9 @@ class Erasure:
             which |= written_from(self.matches.facts)
         if any_facts or self.traces:
             which |= LOST_A_SOURCE & Q(sources=None)
-        signals.erasing.send(None, bank_id=self.bank_id, versions=which, counts=self.counts)
+        signals.erasing.send(
+            None, bank_id=self.bank_id, versions=which, counts=self.counts, dry_run=self.dry_run
+        )
 
     def erase_rows(self, *, hide: bool = False, one_batch: bool = False) -> bool:
         rows = eraser.Eraser(self.selection, self.matches, self.quotations, self.dry_run)

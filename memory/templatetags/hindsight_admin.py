@@ -153,7 +153,16 @@ def count_link(count: int | None, model: str, **query: Any) -> SafeString:
 
 @register.filter
 def badge(label: str, tone: str = "") -> SafeString:
-    return format_html('<span class="hs-badge hs-{}">{}</span>', tone or TONES.get(label, "plain"), label)
+    tone = tone or TONES.get(label, "plain")
+    return format_html('<span class="hs-badge hs-{}">{}</span>', tone, label) if label else SafeString()
+
+
+@register.filter
+def marks(unit: Any) -> SafeString:
+    """Why a memory no longer holds, if it does not."""
+    if unit.invalidated_at:
+        return badge("invalidated", "bad")
+    return badge("replaced" if unit.replaced else "replaced in part" if unit.replaced_in_part else "", "warn")
 
 
 @register.filter

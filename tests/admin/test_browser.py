@@ -6,6 +6,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from consolidation.api import create_page
 from consolidation.models import MentalModel
 from hindsight.models import APIKey
 from memory.api import configure_bank, retain
@@ -225,3 +226,64 @@ def test_a_long_name_leaves_a_lists_columns_in_view(page):
         for table in page.locator(".results").all():
             hidden[model.__name__] = table.evaluate("box => box.scrollWidth - box.clientWidth")
     assert hidden and {name: pixels for name, pixels in hidden.items() if pixels} == {}
+
+
+def test_back_and_signing_in_again_end_on_a_page(page):
+    depot = sample.depot()
+    for verb, result in [("Recall", ".hs-results"), ("Context", ".hs-quote"), ("Reflect", None)]:
+        page.goto(f"{url(depot.bank, 'playground')}?verb={verb.lower()}")
+        page.get_by_label("Question").fill("When does the depot shut?")
+        press(page, verb)
+        follow(page, SHUTS)
+        page.wait_for_url("**/change/")
+        page.go_back()
+        expect(page.get_by_label("Question")).to_have_value("When does the depot shut?")
+        if result:
+            expect(page.locator(result)).to_contain_text(SHUTS)
+
+    page.goto(url(depot.model, "preview"))
+    expect(page.locator("#content h1")).to_have_text("Depot")
+
+    page.goto(url(depot.bank))
+    follow(page, "One person")
+    page.get_by_label("Their tag").fill("depot")
+    page.context.clear_cookies(name="sessionid")
+    press(page, "Find")
+    page.get_by_label("Username").fill("admin")
+    page.get_by_label("Password").fill("password")
+    press(page, "Log in")
+    expect(page.get_by_label("Their tag")).to_be_visible()
+
+
+def test_a_form_works_at_once_after_a_download(page):
+    page.goto(url(sample.depot().bank, "person"))
+    page.get_by_label("Their tag").fill("depot")
+    press(page, "Find")
+    for button, name in [("Export as text", "person.txt"), ("Export as an archive", "person.jsonl.gz")]:
+        with page.expect_download() as download:
+            press(page, button)
+        assert download.value.suggested_filename == name
+    press(page, "Erase…")
+    press(page, "Yes, forget")
+    expect(content(page)).to_contain_text("Facts erased: 3.")
+
+
+def test_an_open_page_and_its_tree_turn_stale_and_fresh_together(page):
+    sample.depot()
+    node = create_page("acme", "Hours", source_query="When does the depot shut?")
+    drain()
+    page.goto(url(node))
+    retain("acme", "The depot has a new gate.")
+    expect(page.locator("#hs-page")).to_contain_text("new memories")
+    expect(page.locator("#hs-tree")).to_contain_text("stale")
+    drain()
+    expect(page.locator("#hs-page .hs-footer")).to_contain_text("fresh")
+    expect(page.locator("#hs-tree")).not_to_contain_text("stale")
+
+
+def test_a_new_key_is_copied(page):
+    page.context.grant_permissions(["clipboard-read"])
+    page.goto(page_url("server.apikey", "add"))
+    press(page, "Save")
+    press(page, "Copy")
+    assert page.evaluate("navigator.clipboard.readText()") == page.locator("#secret").inner_text()

@@ -13,7 +13,7 @@ from consolidation.api import create_mental_model, submit_refresh, update_mental
 from consolidation.models import MentalModel
 from memory.admin.kit import lists
 from memory.api import cancel_operation, configure_bank, retain, update_memory
-from memory.models import AsyncOperation, Bank, MemoryUnit, ObservationHistory, WorkerPulse
+from memory.models import AsyncOperation, Bank, Entity, MemoryUnit, ObservationHistory, WorkerPulse
 from memory.operations import leases, queue
 from memory.templatetags.hindsight_admin import markdown, page_url
 from memory.testing import drain
@@ -103,7 +103,9 @@ def test_stale_list_says_why_and_what_will_refresh(depot, read):
     drain()
     update_mental_model(by_hand, source_query="Something else?")
     retain("acme", "Invoices go by post.", tags=["billing"])
-    update_memory("acme", MemoryUnit.objects.get(text__startswith="Forklifts").pk, occurred_start="2024-01-01")
+    update_memory(
+        "acme", MemoryUnit.objects.get(text__startswith="Forklifts").pk, occurred_start="2024-01-01"
+    )
     retain("acme", "The depot has a new gate.", tags=["depot"])
     page = read(STALE)
     assert re.search(r"By hand acme edited question (just now|\d+ s ago) Only on request\.", page)
@@ -222,8 +224,7 @@ def test_queries_do_not_grow_with_the_data_and_never_read_vectors(admin_client, 
         retain(
             "acme", f"The depot has {n} gates.", document_id="note-1", update_mode="append", tags=["depot"]
         )
-        # A Delete takes five queries for each mental model that it would empty, so these rest on nothing.
-        create_mental_model("acme", name=f"Model {n}", source_query="Depot?", tags=["other"])
+        create_mental_model("acme", name=f"Model {n}", source_query="Depot?")
         drain()
         ObservationHistory.objects.record(depot.observation, added_sources=[depot.fact.pk])
 
@@ -242,7 +243,7 @@ def test_queries_do_not_grow_with_the_data_and_never_read_vectors(admin_client, 
     before = queries()
     for n in (1, 2, 3):
         grow(n)
-    assert queries() == before
+    assert {page: count for page, count in queries().items() if count > before[page]} == {}
 
 
 def test_no_form_or_filter_lists_the_banks(admin_client, depot):
@@ -278,7 +279,9 @@ def test_search_finds_by_meaning_by_keyword_and_by_id(real_embeddings, db, found
 
 def test_search_among_many_banks_asks_for_one(depot, read):
     for n in range(5):
-        configure_bank(f"bank-{n}")
+        retain(f"bank-{n}", "The depot is busy.")
+    forklifts = Entity.objects.get(key="forklifts").pk
+    assert "Forklifts charge overnight" in read(UNITS, q="charging", entity=forklifts)
     assert "Search looks inside a bank" in read(UNITS, q="depot")
     assert SHUTS in read(UNITS, q="depot", bank="acme")
 

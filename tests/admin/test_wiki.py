@@ -12,7 +12,7 @@ from memory.api import configure_bank, retain
 from memory.models import Entity
 from memory.templatetags.hindsight_admin import page_url
 from memory.testing import drain
-from tests.admin.sample import SHUTS, act, text, url
+from tests.admin.sample import SHUTS, act, filled, links, text, url
 
 NODES = "consolidation.knowledgenode"
 
@@ -105,3 +105,28 @@ def test_a_document_is_reprocessed_from_its_page(admin_client, depot):
     assert "Reprocessing queued" in text(admin_client.post(url(depot.document, "reprocess"), follow=True))
     drain(raise_errors=True)
     assert depot.bank.operations.get(operation_type="reprocess").status == "completed"
+
+
+def test_a_page_takes_its_models_new_name_unless_a_neighbour_has_it(admin_client, db):
+    page = create_page("acme", "Hours", source_query="When?")
+    create_folder("acme", "Sites")
+    address = url(page.mental_model)
+    admin_client.post(address, filled(admin_client.get(address), name="Opening hours"))
+    refused = admin_client.post(address, filled(admin_client.get(address), name="sites"))
+    assert "already holds" in text(refused)
+    assert KnowledgeNode.objects.get(pk=page.pk).name == MentalModel.objects.get().name == "Opening hours"
+
+
+def test_folders_are_chosen_by_path_wherever_add_is_opened(admin_client, db):
+    for site in ("Leeds", "York"):
+        notes = create_folder("acme", "Notes", parent_id=create_folder("acme", site).pk)
+    page = create_page("acme", "Hours", source_query="When?", parent_id=notes.pk)
+    [add] = [link for link in links(admin_client.get(url(page))) if "/add/?bank" in link]
+    assert filled(admin_client.get(add))["parent"] == [str(notes.pk)]
+    for address in (add, page_url(NODES, "add"), url(page)):
+        assert re.findall(r">([^<]*Notes)</option>", admin_client.get(address).text) == [
+            "Leeds / Notes",
+            "York / Notes",
+        ]
+    admin_client.post(page_url(NODES, "add"), {"bank": "acme", "parent": notes.pk, "name": "Old"})
+    assert KnowledgeNode.objects.get(name="Old").parent == notes

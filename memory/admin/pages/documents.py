@@ -13,13 +13,20 @@ from memory.admin.kit.deleting import resting_on
 from memory.admin.kit.forgetting import Forgetting
 from memory.admin.kit.lists import CountOf, TagFilter, bank_filter
 from memory.admin.kit.sites import console_page
-from memory.admin.pages.units import listed
+from memory.admin.pages.units import listed, with_marks
 from memory.erasing.delete import Documents
 from memory.erasing.selection import ByDocuments, Selection
 from memory.models import Bank, Document, MemoryUnit, Passage
 from memory.templatetags.hindsight_admin import count_link, when
 
 PASSAGES_PER_PAGE = 100
+
+
+def page_number(request: HttpRequest, document: Document) -> int | str | None:
+    """The one that is asked for, or that holds the passage at the position `passage`."""
+    if (position := request.GET.get("passage", "")[:9]).isdecimal():
+        return document.passages.filter(position__lt=int(position)).count() // PASSAGES_PER_PAGE + 1
+    return request.GET.get("passages")
 
 
 @console_page(Document)
@@ -65,9 +72,9 @@ class DocumentAdmin(Forgetting):
 
     def panels(self, request: HttpRequest, row: Document) -> dict[str, Any]:
         paginator = Paginator(row.passages.order_by("position"), PASSAGES_PER_PAGE)
-        page = paginator.get_page(request.GET.get("passages"))
+        page = paginator.get_page(page_number(request, row))
         passages: list[Any] = list(page)
-        facts = list(row.units.filter(passage__in=passages).order_by("created_at"))
+        facts = list(with_marks(row.units.filter(passage__in=passages)).order_by("created_at"))
         for passage in passages:
             passage.facts = [fact for fact in facts if fact.passage_id == passage.pk]
         return {

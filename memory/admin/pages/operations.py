@@ -29,10 +29,12 @@ from memory.admin.kit.base import ConsoleAdmin, ReadOnlyAdmin, may
 from memory.admin.kit.deleting import DeletingAdmin
 from memory.admin.kit.lists import bank_filter, typed
 from memory.admin.kit.sites import console_page
-from memory.models import AsyncOperation, InFlightOperation, LLMCall, WorkerPulse
+from memory.models import AsyncOperation, Document, InFlightOperation, LLMCall, WorkerPulse
+from memory.models.operations import CANCELLED_WITH_TEXT
 from memory.templatetags.hindsight_admin import badge, link_to, progress, when
 
 IN_FLIGHT = ("pending", "processing")
+RETRYING = Q(status__in=IN_FLIGHT, failures__gt=0)
 # For a type of operation that works on one row, that row's model. The lock key ends with its id.
 SUBJECTS: dict[str, Any] = {}
 UUID_LENGTH = 36
@@ -75,14 +77,34 @@ def waits_for(operation: Any) -> str:
     return "A free worker." if operation.any_worker else "A worker. None is running."
 
 
+def unstored_text(operation: AsyncOperation) -> dict[str, Any]:
+    """What a retain that has stopped did not get to, by document id, as far as a page can show it."""
+    documents = operation.task_payload.get("documents", [])[operation.progress_done :]
+    texts, room = [], TEXT_SHOWN
+    for document in documents:
+        text = "\n\n".join(item["content"] for item in document["items"])
+        if text and room > 0:
+            texts.append((document["document_id"], text[:room]))
+        room -= len(text)
+    return {"texts": texts, "characters_left_out": max(-room, 0)}
+
+
 class AttentionFilter(admin.SimpleListFilter):
     title, parameter_name = "need of attention", "attention"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return [("yes", "Failed, and not made good since")]
+        return [
+            ("yes", "Failed, and not made good since"),
+            ("retrying", "Failed, and to be tried again"),
+            ("text", "Cancelled, and holds the only copy of a text"),
+        ]
 
     def queryset(self, request: HttpRequest, queryset: Any) -> QuerySet:
-        return queryset.unresolved() if self.value() else queryset
+        if self.value() == "yes":
+            return queryset.unresolved()
+        return queryset.filter(
+            {"retrying": RETRYING, "text": CANCELLED_WITH_TEXT}.get(self.value() or "", Q())
+        )
 
 
 class OperationPages(ConsoleAdmin):
@@ -196,7 +218,9 @@ class AsyncOperationAdmin(OperationPages, DeletingAdmin):
         model = SUBJECTS.get(row.operation_type)
         brief = Func(F("task_payload"), template="(%(expressions)s - 'documents')", output_field=JSONField())
         since = (row.created_at - timedelta(days=1)).date()  # The ledger's index starts with the day.
+        stopped = row.operation_type == "retain" and row.status in ("failed", "cancelled")
         return {
+            **(unstored_text(row) if stopped and may(request, "view", Document) else {}),
             "payload": AsyncOperation.objects.filter(pk=row.pk).values_list(brief, flat=True).first(),
             "subject": model
             and may(request, "view", model)

@@ -1,5 +1,6 @@
 """The overview: is it healthy, what is it doing, and what is it costing?"""
 
+from datetime import timedelta
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
@@ -11,13 +12,18 @@ from memory.admin.kit.base import ReadOnlyAdmin, may
 from memory.admin.kit.sites import console_page
 from memory.admin.kit.tenants import allowed_banks, visible
 from memory.admin.pages import charts
-from memory.admin.pages.operations import title_of, with_subjects
+from memory.admin.pages.operations import RETRYING, title_of, with_subjects
 from memory.conf import conf
 from memory.models import AsyncOperation, Bank, LLMCall, MemoryUnit, Overview, ScopeRevision, WorkerPulse
 from memory.models.ledger import utc_today
+from memory.models.operations import CANCELLED_WITH_TEXT
+from memory.operations.kinds import operation_types
 from memory.templatetags.hindsight_admin import main_pages, page_url
 
 TOP = 5
+# The LLM is failing if this many of the latest calls did.
+FAILED_CALLS = 3
+OPERATIONS = "memory.asyncoperation"
 
 
 def tile(label: str, count: int, model: str, tone: str = "", **query: Any) -> dict[str, Any]:
@@ -61,6 +67,7 @@ class OverviewAdmin(ReadOnlyAdmin):
             (AsyncOperation, add_operations),
             (MemoryUnit, add_units),
             (LLMCall, add_spending),
+            (LLMCall, add_llm_failures),
         ]:
             if may(request, "view", model):
                 add(request, page)
@@ -77,25 +84,30 @@ def add_operations(request: HttpRequest, page: dict[str, Any]) -> None:
     in_flight = tile(
         "In-flight operations", operations.in_flight().count(), "memory.inflightoperation", "info"
     )
-    failed = tile(
-        "Failed operations",
-        operations.unresolved().count(),
-        "memory.asyncoperation",
-        "bad",
-        attention="yes",
-    )
+    failed = tile("Failed operations", operations.unresolved().count(), OPERATIONS, "bad", attention="yes")
     page["tiles"] += [in_flight, failed]
     page["charts"].append(charts.operations_ended(request))
     failures = with_subjects(operations.unresolved()).defer("task_payload", "result").order_by("-finished_at")
     page["failures"] = [(operation, title_of(operation)) for operation in failures[:3]]
     problem(page, failed["count"], "operation failed", "operations failed", failed["url"])
+    for kind, count in operations.filter(RETRYING).values_list("operation_type").annotate(Count("pk")):
+        label = dict(operation_types()).get(kind, kind)
+        url = page_url(OPERATIONS, attention="retrying", operation_type__exact=kind)
+        page["problems"].append((f"{label} is failing: {count:,} to be tried again", url))
+    problem(
+        page,
+        operations.filter(CANCELLED_WITH_TEXT).count(),
+        "cancelled retain holds text that was never stored",
+        "cancelled retains hold text that was never stored",
+        page_url(OPERATIONS, attention="text"),
+    )
     consolidations = operations.filter(
         operation_type="consolidation", status="completed", result__has_key="facts"
     )
     latest = consolidations.order_by("-finished_at").values_list("pk", "result").first()
     if conf.uses_local_model and latest and (reason := latest[1].get("local_model_error")):
         text = f"Without the local model, consolidation merges only repeats. {reason}"
-        page["problems"].append((text, page_url("memory.asyncoperation", "change", latest[0])))
+        page["problems"].append((text, page_url(OPERATIONS, "change", latest[0])))
     lost = operations.abandoned().count()
     problem(page, lost, "operation lost its worker", "operations lost their worker", in_flight["url"])
 
@@ -139,3 +151,14 @@ def add_spending(request: HttpRequest, page: dict[str, Any]) -> None:
     problem(
         page, near, "bank is at or near its token cap", "banks are at or near their token caps", today["url"]
     )
+
+
+def add_llm_failures(request: HttpRequest, page: dict[str, Any]) -> None:
+    """Reflect and previews are no operations, so only the ledger knows that they fail."""
+    recent = visible(request, LLMCall.objects.filter(day__gte=utc_today() - timedelta(days=1)))
+    settled = recent.exclude(outcome=LLMCall.Outcome.RESERVED).order_by("-pk")
+    outcomes = settled.values_list("outcome", flat=True)[:FAILED_CALLS]
+    if conf.uses_llm and len(outcomes) == FAILED_CALLS and LLMCall.Outcome.OK not in outcomes:
+        page["problems"].append(
+            (f"The last {FAILED_CALLS} calls to the LLM failed", page_url("memory.llmcall"))
+        )

@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 from django.contrib import admin, messages
 from django.contrib.admin.views.main import ORDER_VAR
-from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from django.http import HttpRequest
 from django.utils.html import format_html
 from django.utils.text import Truncator
@@ -23,9 +23,9 @@ from memory.editing.superseding import said_order
 from memory.erasing.delete import Memories
 from memory.erasing.selection import ByIds, Selection
 from memory.errors import HindsightError, InvalidInput
-from memory.models import Bank, MemoryUnit
+from memory.models import Bank, MemoryUnit, Supersession
 from memory.models.units import BACKLOG, EVENT_TIME, SET_ASIDE
-from memory.templatetags.hindsight_admin import badge, tag_list
+from memory.templatetags.hindsight_admin import badge, marks, tag_list
 
 STATES = {
     "waiting": BACKLOG & Q(bank__enable_observations=True),
@@ -41,9 +41,9 @@ OBSERVATIONS_RETURN = (
 
 
 def state(unit: Any) -> str:
-    """For a row of `MemoryUnitAdmin.rows`."""
+    """How far consolidation has got with a row of `MemoryUnitAdmin.rows`."""
     if unit.invalidated_at:
-        return "invalidated"
+        return ""
     if unit.fact_type == "observation":
         return f"{unit.proof_count:,} source{'s' * (unit.proof_count != 1)}"
     if unit.consolidated_at:
@@ -53,9 +53,15 @@ def state(unit: Any) -> str:
     return "waiting" if unit.observed else "observations off"
 
 
+def with_marks(units: QuerySet[MemoryUnit]) -> QuerySet[MemoryUnit]:
+    """With what the `marks` filter reads."""
+    links = Supersession.objects.filter(old=OuterRef("pk"))
+    return units.annotate(replaced=Exists(links.whole()), replaced_in_part=Exists(links.in_force()))
+
+
 def listed(units: QuerySet[MemoryUnit]) -> QuerySet[MemoryUnit]:
     """With what a page needs to show each unit and its document."""
-    return units.select_related("document").order_by("-mentioned_at", "pk")
+    return with_marks(units).select_related("document").order_by("-mentioned_at", "pk")
 
 
 class StateFilter(admin.SimpleListFilter):
@@ -124,7 +130,9 @@ class MemoryUnitAdmin(Forgetting):
     ]
     list_defer = ("metadata", "context")
     search_fields = ["text"]
-    search_help_text = "By meaning and keyword, best match first. An id finds that memory."
+    search_help_text = (
+        "What holds the text comes first, then matches by meaning and keyword. An id finds that memory."
+    )
     empty_text = "No memories yet. Retain some text in a bank's playground."
     delete_note = "A fact's text leaves its document too."
     counted_as_contents = ("facts",)
@@ -158,7 +166,7 @@ class MemoryUnitAdmin(Forgetting):
 
     def rows(self, request: HttpRequest) -> QuerySet:
         observed = Subquery(Bank.objects.filter(pk=OuterRef("bank")).values("enable_observations"))
-        return MemoryUnit.objects.alias(event_time=EVENT_TIME).annotate(observed=observed)
+        return with_marks(MemoryUnit.objects.all()).alias(event_time=EVENT_TIME).annotate(observed=observed)
 
     def get_ordering(self, request: HttpRequest) -> Any:
         """A range of dates is read in the order of its own index."""
@@ -178,7 +186,7 @@ class MemoryUnitAdmin(Forgetting):
 
     @admin.display(description="type and state", ordering="fact_type")
     def kinds(self, unit: MemoryUnit) -> str:
-        return format_html("{} {}", badge(unit.fact_type), badge(state(unit)))
+        return format_html("{} {} {}", badge(unit.fact_type), badge(state(unit)), marks(unit))
 
     @admin.display(ordering="event_time")
     def date(self, unit: MemoryUnit) -> str:
