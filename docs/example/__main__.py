@@ -11,10 +11,10 @@ from django.db import transaction
 from memory.errors import HindsightError
 
 
-def serve(port):
+def run(port):
     from docs.example.people import create_people
     from hindsight.standalone.migrating import migrate
-    from hindsight.standalone.web import WebServer, listen
+    from hindsight.standalone.web import listen, serve
     from memory.supervisor.group import Group
     from memory.supervisor.loop import Supervisor, prepare_connections
 
@@ -27,19 +27,19 @@ def serve(port):
         print(
             f"The example is on http://127.0.0.1:{listener.getsockname()[1]}/ (stop with Ctrl-C)", flush=True
         )
-        web = Group(lambda: WebServer(listener).run())
+        web = Group(lambda: serve(listener, 1))
     supervisor.run(beside=web)
     call_command("hindsight_db", "stop")
 
 
 if __name__ == "__main__":
     # Anyone may sign in to it, so it never uses a database that you have set for other work.
-    data = Path(__file__).parents[2] / ".hindsight" / "example"
+    data = Path(os.environ.get("HINDSIGHT_DATA_DIR") or Path(__file__).parents[2] / ".hindsight") / "example"
     os.environ.update(
         DJANGO_SETTINGS_MODULE="docs.example.settings", DATABASE_URL="", HINDSIGHT_DATA_DIR=str(data)
     )
     django.setup()
     try:
-        serve(int(sys.argv[1]) if sys.argv[1:] else 8000)
+        run(int(sys.argv[1]) if sys.argv[1:] else 8000)
     except HindsightError as error:
         sys.exit(str(error))

@@ -1,8 +1,15 @@
+import os
+import re
+import subprocess
+import sys
 from pathlib import Path
+
+import httpx
+import pytest
 
 from docs.example import settings as example
 from docs.example.people import create_people
-from memory.testing import scripted_llm
+from memory.testing import EMBEDDING_MODEL, scripted_llm
 
 ROOT = Path(__file__).parents[2]
 
@@ -29,3 +36,17 @@ def test_each_user_has_their_own_memory_and_the_teams(db, client, settings):
 def test_the_readme_shows_the_examples_memory_code():
     code = (ROOT / "docs/example/assistant.py").read_text()
     assert code[code.index("def memory_for") :] in (ROOT / "README.md").read_text()
+
+
+@pytest.mark.slow
+def test_one_command_serves_it_and_leaves_nothing_running(tmp_path):
+    env = {name: value for name, value in os.environ.items() if not name.startswith("HINDSIGHT_")}
+    env |= {"HINDSIGHT_DATA_DIR": str(tmp_path), "HINDSIGHT_EMBEDDING_MODEL": EMBEDDING_MODEL}
+    command = [sys.executable, "-m", "docs.example", "0"]
+    with subprocess.Popen(command, cwd=ROOT, env=env, stdout=subprocess.PIPE, text=True) as site:
+        try:
+            url = re.search(r"http\S+", site.stdout.readline())[0]
+            assert "Continue as Ben" in httpx.get(url, timeout=60, trust_env=False).text
+        finally:
+            site.terminate()
+        assert "PostgreSQL is stopped" in site.stdout.read()
