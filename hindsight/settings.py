@@ -31,8 +31,8 @@ def _typed(name: str, annotation: Any) -> Any:
         raise Misconfigured(f"{name} must be of type {kind.__name__}, not {env.str(name)!r}.") from None
 
 
-def _database() -> dict[str, Any]:
-    if not (url := env.str("DATABASE_URL", "")):
+def _database(variable: str) -> dict[str, Any]:
+    if not (url := env.str(variable, "")):
         return Server(HINDSIGHT_DATA_DIR).database_settings()
     try:
         if url.startswith(("postgres://", "postgresql://")):
@@ -40,7 +40,7 @@ def _database() -> dict[str, Any]:
             return {**config, "HOST": unquote(config["HOST"])}  # A socket's folder is written with %2F.
     except ValueError:
         pass
-    raise Misconfigured("DATABASE_URL must look like postgres://USER:PASSWORD@HOST:5432/NAME.")
+    raise Misconfigured(f"{variable} must look like postgres://USER:PASSWORD@HOST:5432/NAME.")
 
 
 HINDSIGHT_BANKS_FOR = "hindsight.models.banks_for"
@@ -64,7 +64,12 @@ if env.bool("HINDSIGHT_BEHIND_HTTPS_PROXY", False):
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
 
 # With CONN_MAX_AGE at 0, django-q2 reconnects for every task. A connection's first recall takes twice as long.
-DATABASES = {"default": {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True, **_database()}}
+_kept_open = {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
+DATABASES = {"default": _kept_open | _database("DATABASE_URL")}
+if env.str("REPLICA_DATABASE_URL", ""):
+    HINDSIGHT_REPLICA = "replica"
+    DATABASES["replica"] = _kept_open | _database("REPLICA_DATABASE_URL") | {"TEST": {"MIRROR": "default"}}
+    DATABASES["replica"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 2)
 
 Q_CLUSTER = {**defaults.Q_CLUSTER}
 

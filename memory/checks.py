@@ -108,6 +108,12 @@ def _database_settings() -> Iterator[CheckMessage]:
             f"Have DATABASE_ROUTERS return 'default' for the apps {' and '.join(sorted(OUR_APPS))}.",
             id="hindsight.E006",
         )
+    if conf.REPLICA and conf.REPLICA not in settings.DATABASES:
+        yield Error(
+            f"HINDSIGHT_REPLICA is {conf.REPLICA!r}, but DATABASES has no such entry.",
+            "Set it to the alias of a streaming replica.",
+            id="hindsight.E016",
+        )
     if options.get("pool"):
         yield Warning(
             "The workers of `qcluster` are forked, and would share the connection pool's sockets.",

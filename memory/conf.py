@@ -28,6 +28,7 @@ class Conf:
     MAX_PENDING_OPERATIONS: int = 10_000
     EVENT_RETENTION_DAYS: int = 365
     WEBHOOK_ALLOWED_HOSTS: list[str] = []
+    REPLICA: str = ""
     WAKE: str = ""
     BANKS_FOR: str = ""
     MEMORY_FOR: str = ""

@@ -9,11 +9,11 @@ from itertools import compress
 from typing import Any
 
 import psycopg
-from django.db import connection
 from django.db.backends.utils import CursorDebugWrapper, CursorWrapper
 from django.db.models import Model, QuerySet
 
 from memory.banks.locking import no_such_bank
+from memory.database import connection, current
 from memory.inputs.scope import Scope
 from memory.models import EmbeddingSpace, MemoryUnit, ScopeRevision
 from memory.providers.spaces import active_among
@@ -39,7 +39,7 @@ def _binary_cursor() -> CursorWrapper:
     with connection.wrap_database_errors:
         cursor = psycopg.Cursor(connection.connection)
     cursor.format = psycopg.pq.Format.BINARY
-    return (CursorDebugWrapper if connection.queries_logged else CursorWrapper)(cursor, connection)
+    return (CursorDebugWrapper if connection.queries_logged else CursorWrapper)(cursor, current())
 
 
 def literal(values: Iterable[object]) -> str:
@@ -49,7 +49,7 @@ def literal(values: Iterable[object]) -> str:
 
 def where(queryset: QuerySet[Any]) -> str:
     """The conditions of a one-table queryset, quoted by the driver, to stand in a statement with parameters."""
-    sql, params = queryset.query.get_compiler(connection=connection).compile(queryset.query.where)
+    sql, params = queryset.query.get_compiler(connection=current()).compile(queryset.query.where)
     return connection.ops.compose_sql(sql, params).replace("%", "%%")  # type: ignore[attr-defined]
 
 

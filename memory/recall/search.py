@@ -27,6 +27,7 @@ from memory.recall.extracted import one_for_each_passage, reword
 from memory.recall.gathering import gather
 from memory.recall.query import understand
 from memory.recall.ranking import Ranking
+from memory.recall.replica import on_replica
 from memory.recall.request import MAX_CHARACTERS, Asked, Request, parse_request
 from memory.recall.results import RecallResult
 from memory.text.dates import Window
@@ -58,6 +59,9 @@ class Search:
 
     def run(self) -> tuple[Ranking | None, Window | None]:
         """The ranking if anything is in reach, and the time that was boosted."""
+        return on_replica(self.scopes, self._run)
+
+    def _run(self) -> tuple[Ranking | None, Window | None]:
         corpus = Corpus(self.scopes, self.as_of, self.metadata)
         now = self.now or self.as_of or datetime.now(get_current_timezone())
         query = understand(corpus, self.request, now, self.window)

@@ -4,8 +4,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from django.db import transaction
-
+from memory.database import atomic, connection
 from memory.index.indexing import SKETCHED_MODELS
 from memory.providers.spaces import MAX_INDEXED_DIMENSIONS, index_condition
 from memory.recall.corpus import Corpus, rows
@@ -76,10 +75,10 @@ def by_index(corpus: Corpus, vector: str, limit: int) -> list[uuid.UUID]:
 @contextmanager
 def index_scan(beam: int) -> Iterator[None]:
     """Meanwhile an ordering by distance uses the index, and reads on until its filters have let enough through."""
-    with transaction.atomic():
+    with atomic():
         rows(
             "SELECT set_config('hnsw.iterative_scan', 'relaxed_order', true), set_config('enable_sort', 'off', true),"
             f" set_config('jit', 'off', true), set_config('hnsw.ef_search', '{beam:d}', true)"
         )
         yield
-        transaction.set_rollback(True)  # Takes the settings back, inside a caller's transaction too.
+        connection.set_rollback(True)  # Takes the settings back, inside a caller's transaction too.

@@ -1,0 +1,53 @@
+"""The database that holds the memories: `default`, unless a router says otherwise.
+
+Django's own `connection` and `transaction` mean `default`, so the apps use these in their place.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, cast
+
+from django.apps import apps
+from django.db import DEFAULT_DB_ALIAS, connections, router, transaction
+from django.db.backends.base.base import BaseDatabaseWrapper
+
+_reading_from: ContextVar[str] = ContextVar("reading_from", default="")
+
+
+def alias() -> str:
+    return (
+        router.db_for_write(apps.get_model("hindsight_memory", "Bank"))
+        if router.routers
+        else DEFAULT_DB_ALIAS
+    )
+
+
+def current() -> BaseDatabaseWrapper:
+    return connections[_reading_from.get() or alias()]
+
+
+class _Connection:
+    def __getattr__(self, name: str) -> Any:
+        return getattr(current(), name)
+
+
+connection = cast(BaseDatabaseWrapper, _Connection())
+
+
+def atomic(**options: bool) -> transaction.Atomic:
+    return transaction.atomic(using=current().alias, **options)
+
+
+def on_commit(function: Callable[[], object], robust: bool = False) -> None:
+    transaction.on_commit(function, using=alias(), robust=robust)
+
+
+@contextmanager
+def reading_from(name: str) -> Iterator[None]:
+    """Meanwhile `connection` and `atomic` go to that database. Querysets do not."""
+    previous = _reading_from.set(name)
+    try:
+        yield
+    finally:
+        _reading_from.reset(previous)
