@@ -21,10 +21,11 @@ from memory.banks.aliases import add_alias
 from memory.banks.configuration import bank_or_draft
 from memory.errors import Conflict, HindsightError, InvalidInput
 from memory.events.recording import record
+from memory.index.entities import add_aliases
 from memory.index.indexing import Vectors, store_index
 from memory.index.reembed import index_bank
 from memory.inputs.values import quoted
-from memory.models import AsyncOperation, Document, MemoryUnit, Supersession
+from memory.models import AsyncOperation, Document, Entity, MemoryUnit, Supersession
 from memory.operations import queue
 from memory.providers.embeddings import Encoded
 
@@ -123,6 +124,9 @@ class Importer:
                 self.resolve(values, name, field.related_model)
         owner = {"pk": {"id": self.bank_id}, "bank": {"bank_id": self.bank_id}}.get(table.bank, {})
         objects = [table.model(**row, **owner) for row in values]
+        if table.name == "entity":
+            for instance in objects:
+                check_aliases(instance.aliases)
         if table.name in ("bank", "mental_model"):
             for instance in objects:
                 check_settings(instance)
@@ -149,6 +153,9 @@ class Importer:
                     operation.operation_type = operation.lock_key = "retain"
                     operation.status = "pending" if operation.status == "processing" else operation.status
             table.model.objects.bulk_create(objects)
+        if table.name == "mention":  # Before version 3, only these told of a merge.
+            for pk, key in {(mention.entity_id, mention.named_as) for mention in objects if mention.named_as}:
+                add_aliases(Entity.objects.filter(pk=pk), {key: key.title()})
 
     def value(self, field: Any, value: Any) -> Any:
         if value is None or field.name == "document":
@@ -209,3 +216,11 @@ class Importer:
             schedule.submit(model, automatic=True)
         if AsyncOperation.objects.pending().filter(bank_id=self.bank_id).exists():
             queue.wake()
+
+
+def check_aliases(aliases: Any) -> dict[str, str]:
+    if not isinstance(aliases, dict) or not all(
+        isinstance(name, str) and name.strip() for name in aliases.values()
+    ):
+        raise ValueError("An entity's aliases are not names by key.")
+    return aliases

@@ -91,8 +91,8 @@ TABLES = [
         "observation__bank",
         "observation text proof_count mentioned_at occurred_start occurred_end added_sources reason changed_at",
     ),
-    Table("entity", memory.Entity, "bank", "id name key kind created_at"),
-    Table("mention", memory.Mention, "entity__bank", "unit entity named_as"),
+    Table("entity", memory.Entity, "bank", "id name key kind aliases created_at"),
+    Table("mention", memory.Mention, "entity__bank", "unit entity named_as opening"),
     Table("causal_link", memory.CausalLink, "cause__bank", "cause effect"),
     Table(
         "mental_model",

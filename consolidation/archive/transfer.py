@@ -15,6 +15,7 @@ from consolidation.archive.restore import (
     UNCHANGED,
     Importer,
     Row,
+    check_aliases,
     import_bank,
     read_header,
     read_lines,
@@ -24,10 +25,10 @@ from memory import api
 from memory.banks.configuration import bank_or_draft, get_bank
 from memory.banks.locking import under_lock
 from memory.errors import Conflict, HindsightError, InvalidInput
-from memory.index.entities import link_entities
+from memory.index.entities import add_aliases, link_entities
 from memory.index.reembed import index_bank
 from memory.inputs.values import parse_choice, quoted
-from memory.models import Document, Mention
+from memory.models import Document, Entity, Mention
 from memory.operations import queue
 from memory.operations.leases import Lease
 from memory.text.names import name_key
@@ -120,6 +121,7 @@ class Merger(Importer):
         super().__init__(bank_id, header)
         self.new_names, self.salt = new_names, str(uuid.uuid4())
         self.entities: dict[str, tuple[str, str]] = {}
+        self.aliases: dict[str, dict[str, str]] = {}
 
     def new_id(self, old: Any) -> uuid.UUID:
         return uuid.uuid5(uuid.UUID(str(old)), self.salt)
@@ -132,15 +134,24 @@ class Merger(Importer):
         """Names join the entities that the bank already has."""
         if table.name == "entity":
             self.entities |= {row["id"]: (str(row["name"]), str(row["kind"])) for row in rows}
+            self.aliases |= {row["id"]: check_aliases(row["aliases"]) for row in rows if row.get("aliases")}
         elif table.name == "mention":
-            named = defaultdict(list)
-            for row in rows:
-                named[self.new_id(row["unit"])].append(self.entities[row["entity"]])
-            link_entities(self.bank_id, named)
-            for row in rows:
-                if merged_name := row.get("named_as"):
-                    key = name_key(self.entities[row["entity"]][0])
-                    mentions = Mention.objects.filter(unit=self.new_id(row["unit"]), entity__key=key)
-                    mentions.update(named_as=merged_name)
+            self.join_mentions(rows)
         elif table.name != "bank":
             super().store(table, rows)
+
+    def join_mentions(self, rows: list[Row]) -> None:
+        for opening in (False, True):
+            named = defaultdict(list)
+            for row in rows:
+                if bool(row.get("opening")) == opening:
+                    named[self.new_id(row["unit"])].append(self.entities[row["entity"]])
+            link_entities(self.bank_id, named, opening=opening)
+        for row in rows:
+            aliases, used = self.aliases.pop(row["entity"], {}), str(row.get("named_as") or "")
+            if aliases or used:
+                key = name_key(self.entities[row["entity"]][0])
+                mentions = Mention.objects.filter(unit=self.new_id(row["unit"]), entity__key=key)
+                mentions.update(named_as=used)
+                entity = Entity.objects.filter(pk__in=mentions.values("entity"))
+                add_aliases(entity, ({used: used.title()} if used else {}) | aliases)

@@ -2,18 +2,20 @@
 
 import uuid
 
+from django.db.models import OuterRef
+
 from memory.banks.configuration import get_bank
 from memory.banks.locking import under_lock
 from memory.errors import InvalidInput, NotFound
 from memory.events.recording import listed, record
 from memory.inputs.values import parse_uuid, quoted
-from memory.models import Entity, Mention
+from memory.models import Entity
 
 
 def merge_entities(bank_id: str, entity_id: uuid.UUID | str, *, into: uuid.UUID | str) -> Entity:
-    """Give one entity's mentions to another, which its name then leads to, in new facts and in queries.
+    """Give one entity's mentions to another, and its name as an alias, which new facts, queries and speakers follow.
 
-    The old name is kept only on those mentions, so it goes when the last fact that uses it does.
+    The alias lasts as long as the entity, unless the last fact that used it is forgotten.
     """
     bank = get_bank(bank_id)
     ids = [parse_uuid(pk, "An entity id") for pk in (entity_id, into)]
@@ -27,10 +29,12 @@ def merge_entities(bank_id: str, entity_id: uuid.UUID | str, *, into: uuid.UUID 
         merged, kept = (found[pk] for pk in ids)
         merged.mentions.filter(named_as="").update(named_as=merged.key)
         merged.mentions.exclude(unit__in=kept.mentions.values("unit")).update(entity=kept)
-        for twice in merged.mentions.all():  # A unit that uses both names.
-            Mention.objects.filter(unit=twice.unit_id, entity=kept, named_as="").update(
-                named_as=twice.named_as
-            )
+        both = kept.mentions.filter(unit__in=merged.mentions.values("unit"))  # Units that use both names.
+        twin = merged.mentions.filter(unit=OuterRef("unit"))
+        both.filter(named_as="").update(named_as=twin.values("named_as"))
+        both.filter(opening=True).update(opening=twin.values("opening"))
+        kept.aliases |= {merged.key: merged.name, **merged.aliases}
+        kept.save(update_fields=["aliases"])
         merged.delete()
         record(bank.pk, "edit", change="entities_merged", ids=listed(ids))
         return kept

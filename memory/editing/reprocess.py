@@ -106,9 +106,9 @@ def _uncorrected(ids: Iterable[Any]) -> QuerySet[Passage]:
 def _swap(extraction: Extraction, passages: list[Passage]) -> dict[str, int]:
     """A passage whose facts come out the same keeps them, with their ids and observations."""
     stored: dict[object, Counter[Hashable]] = {passage.pk: Counter() for passage in passages}
-    mentions = Prefetch("mentions", Mention.objects.select_related("entity"))
+    mentions = Prefetch("mentions", Mention.objects.filter(opening=False).select_related("entity"))
     old = list(MemoryUnit.objects.filter(passage__in=passages).prefetch_related(mentions))
-    merged = {m.named_as: m.entity.key for unit in old for m in unit.mentions.all() if m.named_as}
+    merged = {key: m.entity.key for unit in old for m in unit.mentions.all() for key in m.entity.aliases}
     for unit in old:
         names = {mention.entity.key for mention in unit.mentions.all()}
         stored[unit.passage_id][_signature(unit, names)] += 1

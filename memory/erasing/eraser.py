@@ -15,6 +15,7 @@ from django.db.models.functions import Now
 from memory.editing.superseding import with_successors
 from memory.erasing.copies import Quotations
 from memory.erasing.selection import NOTHING, Matches, Selection, ids
+from memory.index.entities import drop_aliases
 from memory.models import (
     Bank,
     Document,
@@ -128,6 +129,8 @@ class Eraser:
         others = Mention.objects.filter(entity=OuterRef("pk")).exclude(among("unit", doomed))
         named = Entity.objects.filter(pk__in=ids(Mention.objects.filter(among("unit", doomed)), "entity"))
         self.delete(named.exclude(Exists(others)), "entities")
+        if self.selection.forgets:
+            drop_aliases(Mention.objects.filter(among("unit", doomed)))
         self.delete(units)
 
     def erase_or_rewrite(self, keys: set[uuid.UUID]) -> list[int]:

@@ -12,8 +12,9 @@ from memory.erasing.copies import ERASED
 from memory.erasing.origins import LOST_A_SOURCE
 from memory.erasing.selection import NOTHING, Matches, Selection, ids, parse_memory_ids, with_their_facts
 from memory.errors import InvalidInput
+from memory.index.entities import merged_entities
 from memory.inputs.values import parse_text
-from memory.models import Bank, Entity, MemoryUnit, Mention, Passage, UnitTerms
+from memory.models import Bank, MemoryUnit, Mention, Passage, UnitTerms
 from memory.models.batches import in_batches
 from memory.retain.items import Item
 from memory.text.names import name_key
@@ -39,12 +40,9 @@ class ByEntity(Selection):
             raise InvalidInput("entity must be a name.")
         self.included = parse_memory_ids(include_ids, "include_ids")
         self.excluded = parse_memory_ids(exclude_ids, "exclude_ids")
-        merged = Mention.objects.filter(entity__bank=bank, named_as=key).values("entity")
-        found = Entity.objects.filter(Q(key=key) | Q(pk__in=merged), bank=bank)
+        found = bank.entities.filter(key=key) | merged_entities(bank.pk, [key])
         self.entities = dict(found.values_list("pk", "name"))
-        # Of a name that was merged away, only the key is left, which is in lower case.
-        aliases = ids(Mention.objects.filter(entity__in=self.entities).exclude(named_as=""), "named_as")
-        names = {*self.entities.values(), *map(str.title, aliases)}
+        names = {name for entity in found for name in (entity.name, *entity.aliases.values())}
         self.spellings = sorted({*names, name, name[0].upper() + name[1:], name.upper()})
         self.keys = set(map(name_key, self.spellings))
         self.pattern = "|".join(map(name_pattern, self.spellings))

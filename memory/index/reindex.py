@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from django.db import connection
 from django.db.models import QuerySet
 
-from memory.index.entities import link_entities
+from memory.index.entities import link_entities, link_opening_names
 from memory.index.indexing import SKETCHED_MODELS, Vectors, replace_index
 from memory.index.statements import about_speakers, read_sentences
 from memory.models import AsyncOperation, MemoryUnit, Mention, UnitTerms
@@ -70,26 +70,31 @@ def read_slice(lease: Lease, unread: QuerySet[UnitTerms]) -> int:
         columns = [unit.pk for unit in same], [level for level, _ in found], [own for _, own in found]
         with connection.cursor() as cursor:
             cursor.execute(STORE_READING, [*columns, list(SKETCHED_MODELS)])
+        link_opening_names(operation.bank_id, same)
         return len(same)
 
     return lease.write(store)
 
 
 def relink_entities(bank_id: str, facts: Sequence[MemoryUnit], old_text: str | None = None) -> None:
-    """Once a fact's text is edited, it keeps only the entities that it still names.
+    """Once a fact's text is edited, it keeps only the entities that it still names, by any of their names.
 
     Given its `old_text`, it also keeps those that it never named, which came from elsewhere.
     """
     by_id = {fact.pk: fact for fact in facts}
     named = {fact.pk: [(name, "") for name in find_names(fact.text)] for fact in facts}
-    old = list(Mention.objects.filter(unit_id__in=by_id).select_related("entity"))
-    gone = []
-    for mention in old:
-        fact, key = by_id[mention.unit_id], mention.named_as or mention.entity.key
-        was_named = old_text is None or any(word in name_key(old_text) for word in key.split())
-        if fact.edited_at and was_named and f" {key} " not in f" {name_key(fact.text.replace(':', ' '))} ":
+    gone, in_mid_sentence = [], []
+    for mention in Mention.objects.filter(unit_id__in=by_id).select_related("entity"):
+        fact, keys = by_id[mention.unit_id], {mention.entity.key, *mention.entity.aliases}
+        used, spelled = mention.named_as or mention.entity.key, f" {name_key(fact.text.replace(':', ' '))} "
+        was_named = old_text is None or any(word in name_key(old_text) for word in used.split())
+        others = [pair for pair in named[fact.pk] if name_key(pair[0]) not in keys]
+        if fact.edited_at and was_named and not any(f" {key} " in spelled for key in keys):
             gone.append(mention.pk)
-        else:
-            named[fact.pk] = [pair for pair in named[fact.pk] if name_key(pair[0]) != key]
+        elif others != named[fact.pk]:
+            in_mid_sentence.append(mention.pk)
+        named[fact.pk] = others
     Mention.objects.filter(pk__in=gone).delete()
+    Mention.objects.filter(pk__in=in_mid_sentence, opening=True).update(opening=False)
     link_entities(bank_id, named)
+    link_opening_names(bank_id, facts)

@@ -16,6 +16,9 @@ BANK_ID = RegexValidator(
     r"\A(?!\s)[^/\x00-\x1f\x7f\ud800-\udfff]+(?<!\s)\Z",
     "A bank id holds no slash or control character, and no space at either end.",
 )
+NOT_A_PATH_STEP = RegexValidator(
+    r"\A\.\.?\Z", "A bank id cannot be “.” or “..”, which no web address can hold.", inverse_match=True
+)
 NEED_AN_LLM = (
     "mission",
     "retain_mission",
@@ -37,7 +40,7 @@ class Bank(models.Model):
         CUSTOM = "custom", "Extract facts as the custom instructions say"
         VERBATIM = "verbatim", "Keep passages verbatim"
 
-    id = models.CharField(primary_key=True, max_length=256, validators=[BANK_ID])
+    id = models.CharField(primary_key=True, max_length=256, validators=[BANK_ID, NOT_A_PATH_STEP])
     name = models.CharField(max_length=256, blank=True)
     mission = models.TextField(blank=True, help_text="What answers from this bank are for.")
     retain_mission = models.TextField(blank=True, help_text="What an LLM should extract.")
@@ -134,7 +137,7 @@ class Bank(models.Model):
 class BankAlias(models.Model):
     """Another id for a bank, over HTTP and MCP."""
 
-    alias = models.CharField(max_length=256, unique=True, validators=[BANK_ID])
+    alias = models.CharField(max_length=256, unique=True, validators=[BANK_ID, NOT_A_PATH_STEP])
     bank = models.ForeignKey(Bank, related_name="aliases", **INTERNAL)
     primary = models.BooleanField(default=False, help_text="Clients show it in place of the bank's id.")
 

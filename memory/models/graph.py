@@ -9,6 +9,8 @@ from memory.models.banks import Bank
 from memory.models.fields import INTERNAL, OWNED
 from memory.models.units import MemoryUnit
 
+MERGED = ~models.Q(aliases={})
+
 
 class Entity(models.Model):
     """A named thing. It goes when its last mention does."""
@@ -18,6 +20,12 @@ class Entity(models.Model):
     name = models.CharField(max_length=200)
     key = models.CharField(max_length=200, editable=False, help_text="The name with case and accents folded.")
     kind = models.CharField(max_length=40, blank=True)
+    aliases = models.JSONField(
+        default=dict,
+        db_default={},
+        editable=False,
+        help_text="The names that were merged into it, by their keys.",
+    )
     units = models.ManyToManyField(MemoryUnit, through="Mention", related_name="entities")
     created_at = models.DateTimeField(db_default=Now(), editable=False)
 
@@ -25,6 +33,7 @@ class Entity(models.Model):
         db_table = "hindsight_entity"
         verbose_name_plural = "entities"
         constraints = [models.UniqueConstraint(fields=["bank", "key", "kind"], name="hindsight_entity_once")]
+        indexes = [models.Index(fields=["bank"], condition=MERGED, name="hindsight_entity_merged")]
 
     def __str__(self) -> str:
         return self.name
@@ -39,15 +48,15 @@ class Mention(models.Model):
         db_default="",
         help_text="After a merge, the key of the name that the unit uses.",
     )
+    opening = models.BooleanField(
+        default=False,
+        db_default=False,
+        help_text="The name only opens a sentence, so recall counts it only once its entity has been merged.",
+    )
 
     class Meta:
         db_table = "hindsight_mention"
         default_permissions = ()
-        indexes = [
-            models.Index(
-                fields=["named_as"], condition=~models.Q(named_as=""), name="hindsight_mention_merged"
-            )
-        ]
         constraints = [models.UniqueConstraint(fields=["unit", "entity"], name="hindsight_mention_once")]
 
 

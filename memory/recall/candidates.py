@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from memory.index.statements import read_sentences
 from memory.models.documents import local_day
-from memory.recall.corpus import Corpus, literal, rows
+from memory.recall.corpus import COUNTED_MENTION, Corpus, literal, rows
 from memory.recall.keywords import term_scores
 from memory.recall.query import Query
 from memory.recall.results import Outdated
@@ -43,9 +43,10 @@ CANDIDATES = """
     SELECT {columns} FROM ({ids}) ids, {units} u LEFT JOIN {vectors} e ON true,
         LATERAL (SELECT * FROM hindsight_unit_terms WHERE unit_id = u.id OFFSET 0) t
 """
-ENTITY_COUNT = """
-    (SELECT count(*) FROM hindsight_mention WHERE unit_id = u.id AND (entity_id = ANY(%(entities)s::uuid[])) IS TRUE)
-"""
+ENTITY_COUNT = f"""(
+    SELECT count(*) FROM hindsight_mention
+    WHERE unit_id = u.id AND (entity_id = ANY(%(entities)s::uuid[])) IS TRUE AND {COUNTED_MENTION}
+)"""
 # An observation has that of the fact that last said it.
 UTC_OFFSET = """(
     SELECT utc_offset FROM hindsight_passage WHERE id = coalesce(u.passage_id, (

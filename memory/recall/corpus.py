@@ -25,6 +25,21 @@ BANKS_AND_SPACES = """
         (SELECT json_agg(space) FROM hindsight_embedding_space space)
     FROM hindsight_bank LEFT JOIN hindsight_bank_counter ON bank_id = id WHERE id = ANY(%(banks)s)
 """
+LOOK_UP = """
+    SELECT term, units, NULL, NULL FROM unnest(%(terms)s::bigint[]) wanted,
+        LATERAL (SELECT * FROM hindsight_term_count WHERE bank_id = ANY(%(banks)s) AND term = wanted OFFSET 0) t
+    UNION ALL
+    SELECT NULL, NULL, id::text, (aliases || jsonb_build_object(key, name))::text FROM (
+        SELECT e.* FROM unnest(%(names)s::text[]) wanted,
+            LATERAL (SELECT * FROM hindsight_entity WHERE bank_id = ANY(%(banks)s) AND key = wanted OFFSET 0) e
+        WHERE aliases <> '{}' OR (SELECT true FROM hindsight_mention WHERE entity_id = e.id AND NOT opening LIMIT 1)
+        UNION ALL
+        SELECT * FROM hindsight_entity
+        WHERE bank_id = ANY(%(banks)s) AND aliases <> '{}' AND aliases ?| %(names)s::text[]
+    ) named
+"""
+# The weights were fitted without the names that open a sentence. A merge is a person's word that it is a name.
+COUNTED_MENTION = "(NOT opening OR (SELECT aliases <> '{}' FROM hindsight_entity WHERE id = entity_id))"
 
 
 def rows(sql: str, params: dict[str, Any] | None = None, *, binary: bool = False) -> list[tuple[Any, ...]]:
@@ -144,23 +159,10 @@ class Corpus:
         untagged = _in_any({bank_id: Scope(types=scope.types) for bank_id, scope in self.scopes.items()})
         return self.visible == untagged and 2 * self.size > self.bank_units
 
-    def look_up(self, terms: list[int], names: list[str]) -> tuple[dict[int, int], list[tuple[str, str]]]:
-        """How many units hold each term, and the entities with these keys."""
-        found = rows(
-            """
-            SELECT term, units, NULL, NULL FROM unnest(%(terms)s::bigint[]) wanted,
-                LATERAL (SELECT * FROM hindsight_term_count WHERE bank_id = ANY(%(banks)s) AND term = wanted OFFSET 0) t
-            UNION ALL
-            SELECT NULL, NULL, id::text, key FROM unnest(%(names)s::text[]) wanted,
-                LATERAL (SELECT * FROM hindsight_entity WHERE bank_id = ANY(%(banks)s) AND key = wanted OFFSET 0) e
-            UNION ALL
-            SELECT NULL, NULL, id::text, wanted FROM unnest(%(names)s::text[]) wanted, LATERAL (
-                SELECT e.id FROM (
-                    SELECT DISTINCT entity_id FROM hindsight_mention WHERE named_as = wanted AND named_as <> ''
-                ) merged, LATERAL (SELECT * FROM hindsight_entity WHERE id = entity_id OFFSET 0) e
-                WHERE bank_id = ANY(%(banks)s)
-            ) e
-            """,
-            {"banks": list(self.scopes), "terms": literal(terms), "names": names},
-        )
-        return {term: units for term, units, _, _ in found if units}, [row[2:] for row in found if row[2]]
+    def look_up(
+        self, terms: Iterable[int], names: list[str]
+    ) -> tuple[dict[int, int], dict[str, dict[str, str]]]:
+        """How many units hold each term, and for each entity that has one of these keys, all its names by key."""
+        found = rows(LOOK_UP, {"banks": list(self.scopes), "terms": literal(terms), "names": names})
+        counts = {term: units for term, units, _, _ in found if units}
+        return counts, {pk: json.loads(own) for _, _, pk, own in found if pk}

@@ -8,7 +8,7 @@ from memory.index.statements import Personal
 from memory.recall.candidates import Candidate, describe
 from memory.recall.conversations import Conversations
 from memory.recall.copies import Search, distinct
-from memory.recall.corpus import Corpus, literal, rows
+from memory.recall.corpus import COUNTED_MENTION, Corpus, literal, rows
 from memory.recall.keywords import best_matches
 from memory.recall.matching import literalness
 from memory.recall.query import Query
@@ -41,7 +41,8 @@ UNITS_IN_WINDOW = """
 # Some visible units for each entity that the query names.
 UNITS_NAMING_ENTITIES = """
     SELECT u.id, u.sketch FROM unnest(%(entities)s::uuid[]) named,
-        LATERAL (SELECT unit_id FROM hindsight_mention WHERE entity_id = named LIMIT {limit}) m, {units} u
+        LATERAL (SELECT unit_id FROM hindsight_mention WHERE entity_id = named AND {counted} LIMIT {limit}) m,
+        {units} u
 """
 LATEST_PERSONAL = """
     SELECT id, sketch FROM hindsight_unit WHERE {visible} AND personal = {level:d}
@@ -103,7 +104,7 @@ def naming_entities(corpus: Corpus, query: Query, limit: int) -> list[uuid.UUID]
     if not query.entities:
         return []
     source = UNITS_NAMING_ENTITIES.format(
-        units=corpus.among("id = unit_id"), limit=SCANNED_PER_ENTITY * limit
+        units=corpus.among("id = unit_id"), counted=COUNTED_MENTION, limit=SCANNED_PER_ENTITY * limit
     )
     return closest_among(source, corpus, query, limit, entities=literal(query.entities[:MAX_ENTITIES]))
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import chain
 
 import numpy as np
 
@@ -72,13 +73,11 @@ class Query:
 
 def understand(corpus: Corpus, request: Request, now: datetime, window: Window | None) -> Query:
     phrases = name_phrases(request.text)
-    keys = {
-        word: [digest(bank_id, word) for bank_id in corpus.scopes]
-        for word in {*keywords(request.text), *map(speaker_term, phrases)}
-    }
-    counts, entities = corpus.look_up(
-        [key for own in keys.values() for key in own], [name_key(p) for p in phrases]
-    )
+    keys = term_keys(corpus, request.text, phrases, {})
+    counts, entities = corpus.look_up(chain(*keys.values()), [name_key(p) for p in phrases])
+    if aliases := merged_names(phrases, entities):
+        keys = term_keys(corpus, request.text, phrases, aliases)
+        counts, _ = corpus.look_up(chain(*keys.values()), [])
     held = {word: sum(counts.get(key, 0) for key in own) for word, own in keys.items()}
 
     def weight(word: str) -> float:
@@ -87,14 +86,17 @@ def understand(corpus: Corpus, request: Request, now: datetime, window: Window |
 
     speakers = [phrase for phrase in phrases if held[speaker_term(phrase)]]
     frequent = [name for name in speakers if held[speaker_term(name)] >= FREQUENT_SPEAKER * corpus.bank_units]
-    ask, setting = (in_first_person(text, frequent) for text in (request.ask, request.setting))
+    ask, setting, everything = (
+        with_all_names(in_first_person(text, frequent), aliases)
+        for text in (request.ask, request.setting, request.text)
+    )
     intent, *whole = intents([request.ask, request.text] if setting else [request.ask])
     for other in whole:  # "We talked about wine. Which one was it?"
         intent[Intent.ASSISTANT_SAID] = max(intent[Intent.ASSISTANT_SAID], other[Intent.ASSISTANT_SAID])
     encoded = embed_query(corpus.space, ask)
     token_weights = weigh_tokens(encoded, weight)
     shares = dict.fromkeys(keywords(ask), 1.0)
-    others = {*keywords(in_first_person(request.text, frequent))} - {*shares}
+    others = {*keywords(everything)} - {*shares}
     if others and setting:
         worth = min(len(others), SETTING_WORDS) * (1 - (1 - SETTING_IN_RECALL) * intent[Intent.RECALL])
         share = float(worth / (worth + len(shares)))
@@ -120,14 +122,45 @@ def understand(corpus: Corpus, request: Request, now: datetime, window: Window |
         terms=sorted(terms[:MAX_TERMS], key=lambda term: term.units),
         token_weights=token_weights,
         has_setting=bool(others and setting),
-        speakers=speakers,
-        entities=[pk for pk, key in entities if key not in map(name_key, speakers)],
+        speakers=[name for speaker in speakers for name in aliases.get(speaker, [speaker])],
+        entities=[pk for pk, names in entities.items() if names.keys().isdisjoint(map(name_key, speakers))],
         window=window or dates,
         intent=intent,
         total_weight=sum(share * weight(w) for w, share in shares.items() if not (dates and is_time(w))),
         average_length=corpus.bank_terms / max(corpus.bank_units, 1) or 1,
         rare_weight=weight(""),
     )
+
+
+def term_keys(
+    corpus: Corpus, text: str, phrases: list[str], aliases: dict[str, list[str]]
+) -> dict[str, list[int]]:
+    """The keys of each keyword, and of each phrase as a speaker, under any of that speaker's names."""
+    terms = {word: [word] for word in keywords(" ".join([text, *chain(*aliases.values())]))}
+    terms |= {speaker_term(p): [speaker_term(name) for name in aliases.get(p, [p])] for p in phrases}
+    return {
+        term: [digest(bank_id, word) for word in words for bank_id in corpus.scopes]
+        for term, words in terms.items()
+    }
+
+
+def merged_names(phrases: list[str], entities: dict[str, dict[str, str]]) -> dict[str, list[str]]:
+    """For each phrase that names a merged entity, all the names of that entity, folded."""
+    return {
+        phrase: list(dict.fromkeys([phrase, *map(fold, names.values())]))
+        for names in entities.values()
+        if len(names) > 1
+        for phrase in phrases
+        if name_key(phrase) in names
+    }
+
+
+def with_all_names(text: str, aliases: dict[str, list[str]]) -> str:
+    """A merged name gives way to all the names, so that no spelling matches better than another."""
+    if not aliases:
+        return text
+    name = rf"\b(?:{'|'.join(map(re.escape, sorted(aliases, key=len, reverse=True)))})\b"
+    return re.sub(name, lambda found: " ".join(sorted(aliases[found[0]])), fold(text))
 
 
 def weigh_tokens(encoded: Encoded, weight: Callable[[str], float]) -> np.ndarray:

@@ -10,7 +10,7 @@ from django.db.models import Q
 from memory.conf import conf
 from memory.errors import BadReply, ProviderError
 from memory.events.recording import record_links
-from memory.index.entities import link_entities
+from memory.index.entities import link_entities, link_opening_names
 from memory.index.indexing import Vectors, store_index
 from memory.models import Bank, CausalLink, MemoryUnit, Passage, Supersession
 from memory.models.copying import copy_in
@@ -110,6 +110,7 @@ class Extraction:
         self.vectors.mark(indexed)  # Before they are inserted, which saves updating them.
         copy_in(list(units.values()))
         link_entities(self.bank.pk, named)
+        link_opening_names(self.bank.pk, units.values())
         CausalLink.objects.bulk_create(
             CausalLink(cause=units[cause], effect=unit)
             for fact, unit in units.items()

@@ -92,6 +92,8 @@ def test_an_operator_merges_entities_of_one_bank(admin_client, staff):
     assert set(Entity.objects.all()) == {robert, other} and robert.units.count() == 2
     retain("acme", {"content": "he called again.", "entities": ["Bob"]})
     assert robert.units.count() == 3
+    assert "Other names: Bob" in text(admin_client.get(url(robert)))
+    assert robert in admin_client.get(page_url("memory.entity", q="bob")).context["cl"].result_list
 
 
 def test_a_banks_page_says_which_settings_wait_for_an_llm(admin_client, db, settings):

@@ -17,15 +17,18 @@ from memory.templatetags.hindsight_admin import anchor, number, page_url
 @console_page(Entity)
 class EntityAdmin(ReadOnlyAdmin):
     actions = ["merge"]
-    list_display = ["name", "kind", "bank_link", "memories"]
+    list_display = ["name", "other_names", "kind", "bank_link", "memories"]
     list_filter = [bank_filter()]
-    fields = ["name", "kind", "bank", "memories", "created_at"]
+    fields = ["name", "other_names", "kind", "bank", "memories", "created_at"]
     ordering = ["bank_id", "key", "kind"]
-    search_fields = ["name"]
+    search_fields = ["name", "aliases"]
 
     def rows(self, request: HttpRequest) -> QuerySet:
         mentions = Mention.objects.filter(entity=OuterRef("pk")).values("entity")[: COUNT_LIMIT + 1]
         return super().rows(request).annotate(mention_count=CountOf(mentions))
+
+    def other_names(self, entity: Entity) -> str:
+        return ", ".join(sorted(entity.aliases.values())) or "-"
 
     @admin.display(ordering="mention_count")
     def memories(self, entity: Any) -> str:
