@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Any, Literal
 from uuid import UUID
 
-from django.db.models import Prefetch, Q, QuerySet
+from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
 from django.http import HttpRequest
 from ninja import Query
 from pydantic import Field
@@ -133,6 +133,9 @@ def list_memories(request: HttpRequest, bank_id: str, query: Query[MemoryQuery])
         units = bank.units.filter(scope.units(), invalidated_at__isnull=False)
     if query.q:
         units = units.filter(Q(text__icontains=query.q) | Q(context__icontains=query.q))
+    else:  # The facts that an LLM drew from a passage are listed in its place.
+        drawn = MemoryUnit.objects.filter(passage=OuterRef("passage"), search_only=False)
+        units = units.exclude(Q(Exists(drawn), search_only=True))
     if query.consolidation_state:
         units = units.filter(CONSOLIDATION_STATES[query.consolidation_state])
     if query.document_id is not None:

@@ -31,10 +31,10 @@ people = st.sampled_from(sorted(TAGS))
 
 
 def echo(request):
-    """An LLM that copies all that it is shown into whatever it writes."""
+    """An LLM that copies nearly all that it is shown into whatever it writes."""
     system, data = request.messages[0]["content"], json.loads(request.messages[1]["content"])
     if isinstance(data, dict) and "passages" in data:
-        return {"facts": data["passages"]}
+        return {"facts": [{**each, "text": each["text"].removesuffix(" now.")} for each in data["passages"]]}
     if "source_fact_ids" in system:
         return {
             "creates": [{"text": f"{f['text']} So it is.", "source_fact_ids": f["id"]} for f in data["facts"]]

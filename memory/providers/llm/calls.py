@@ -68,8 +68,7 @@ def system_message(instructions: str, form: str = "", correction: str = "") -> s
 
 def as_data(data: Any) -> str:
     """Stored text cannot close a JSON string, and without `<` it cannot spell a chat template's markers."""
-    packed = json.dumps(all_masked(data), ensure_ascii=False, separators=(",", ":"), cls=DjangoJSONEncoder)
-    return packed.replace("<", "\\u003c")
+    return json.dumps(all_masked(data), ensure_ascii=False, cls=DjangoJSONEncoder).replace("<", "\\u003c")
 
 
 def all_masked(data: Any) -> Any:
