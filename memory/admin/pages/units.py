@@ -46,6 +46,8 @@ def state(unit: Any) -> str:
         return ""
     if unit.fact_type == "observation":
         return f"{unit.proof_count:,} source{'s' * (unit.proof_count != 1)}"
+    if unit.search_only:
+        return "for search only"
     if unit.consolidated_at:
         return "consolidated"
     if unit.consolidation_failed_at:
