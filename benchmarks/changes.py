@@ -203,7 +203,7 @@ def key_chains() -> Iterator[dict[str, float]]:
     for size in CHAIN_SIZES:
         readings = [
             {
-                "content": f"The tank holds {hour * 7 % 997} litres.",
+                "content": f"The tank holds {hour * 7 % 9973} litres.",
                 "timestamp": start + timedelta(hours=hour),
             }
             for hour in range(size)
