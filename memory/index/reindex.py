@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from django.db import connection
 from django.db.models import QuerySet
 
+from memory.conf import conf
 from memory.index.entities import link_entities, link_opening_names
 from memory.index.indexing import SKETCHED_MODELS, Vectors, replace_index
 from memory.index.statements import about_speakers, read_sentences
@@ -70,7 +71,8 @@ def read_slice(lease: Lease, unread: QuerySet[UnitTerms]) -> int:
         columns = [unit.pk for unit in same], [level for level, _ in found], [own for _, own in found]
         with connection.cursor() as cursor:
             cursor.execute(STORE_READING, [*columns, list(SKETCHED_MODELS)])
-        link_opening_names(operation.bank_id, same)
+        if not conf.uses_llm:
+            link_opening_names(operation.bank_id, same)
         return len(same)
 
     return lease.write(store)

@@ -20,6 +20,7 @@ class Fact:
     caused_by: list["Fact"] = field(default_factory=list)
     label_tags: list[str] = field(default_factory=list)
     search_only: bool = False
+    by_rule: bool = False  # No LLM has named what it is about.
 
 
 # Passages that were read together, each with its facts or with the reason why it alone failed.
@@ -33,4 +34,5 @@ def verbatim(passage: Passage, search_only: bool = False) -> Fact:
     start, end = next(filter(None, windows), (None, None))
     fact_type = "experience" if passage.role == ASSISTANT else "world"
     names = [passage.speaker, *find_names(text)]
-    return Fact(text, fact_type, start, end, [(name, "") for name in names if name], search_only=search_only)
+    entities = [(name, "") for name in names if name]
+    return Fact(text, fact_type, start, end, entities, search_only=search_only, by_rule=not search_only)

@@ -110,7 +110,7 @@ class Extraction:
         self.vectors.mark(indexed)  # Before they are inserted, which saves updating them.
         copy_in(list(units.values()))
         link_entities(self.bank.pk, named)
-        link_opening_names(self.bank.pk, units.values())
+        link_opening_names(self.bank.pk, [unit for fact, unit in units.items() if fact.by_rule])
         CausalLink.objects.bulk_create(
             CausalLink(cause=units[cause], effect=unit)
             for fact, unit in units.items()

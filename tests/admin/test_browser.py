@@ -287,3 +287,19 @@ def test_a_new_key_is_copied(page):
     press(page, "Save")
     press(page, "Copy")
     assert page.evaluate("navigator.clipboard.readText()") == page.locator("#secret").inner_text()
+
+
+def test_an_operator_merges_two_names_and_recall_follows(page, real_embeddings):
+    for speaker, words in [("Mary", "I play the violin."), ("Jon", "I play the trumpet."), ("John", "Hello.")]:
+        retain("acme", {"content": words, "speaker": speaker})
+    page.goto(page_url("memory.entity", q="jo"))
+    page.locator("#action-toggle").check()
+    page.locator("select[name=action]").select_option("merge")
+    press(page, "Go")
+    page.get_by_label("John").check()
+    press(page, "Yes, merge")
+    expect(page.locator(".field-other_names")).to_have_text("Jon")
+    page.goto(page_url("memory.bank", "playground", "acme"))
+    page.get_by_label("Question").fill("What instrument does John play?")
+    press(page, "Recall")
+    expect(page.locator(".hs-results > li").first).to_contain_text("trumpet")
