@@ -108,7 +108,7 @@ class Memory:
     def forget_everything(self) -> None:
         with suppress(NoSuchBank):
             if self.tags:
-                forget(self.bank_id, tags=self.tags, tags_match="all")
+                forget(self.bank_id, tags=self.tags)
             else:
                 delete_memories(self.bank_id, everything=True)
 

@@ -21,7 +21,7 @@ def forget(
     document_id: str | None = None,
     document_ids: Sequence[str] | None = None,
     tags: Sequence[str] | None = None,
-    tags_match: str = "any",
+    tags_match: str = "all",
     memory_ids: Ids = None,
     before: datetime | date | str | None = None,
     entity: str | None = None,
@@ -32,7 +32,7 @@ def forget(
     if_unchanged: str | None = None,
     background: bool = False,
 ) -> ForgetResult:
-    """Erase documents, what carries `any` (or `all`) of the tags, the given memories, what was said `before` a
+    """Erase documents, what carries `all` (or `any`) of the tags, the given memories, what was said `before` a
     time, or what mentions an `entity`. `within` confines any of these to what carries all of its tags.
 
     Matching nothing is no error, and changes nothing. Given a dry run's `fingerprint` as `if_unchanged`, it
@@ -61,7 +61,7 @@ def select(
     document_id: Any = None,
     document_ids: Any = None,
     tags: Any = None,
-    tags_match: Any = "any",
+    tags_match: Any = "all",
     memory_ids: Any = None,
     before: Any = None,
     entity: Any = None,

@@ -95,8 +95,8 @@ def test_other_banks_and_untagged_memories_stay():
     retain("acme", [{"content": t or "None.", "tags": list(t)} for t in ("", "x", "y", "xy", "z")])
     assert forget("acme", memory_ids=[MemoryUnit.objects.get(bank="other").pk]) == ForgetResult("acme")
     assert forget("acme", document_id="a") == ForgetResult("acme")
-    assert forget("acme", tags=["x", "y"], tags_match="all").facts == 1
-    assert forget("acme", tags=["x", "y"]).facts == 2
+    assert forget("acme", tags=["x", "y"]).facts == 1
+    assert forget("acme", tags=["x", "y"], tags_match="any").facts == 2
     assert texts() == ["None.", SECRET, "z"]
 
 

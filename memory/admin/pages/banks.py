@@ -44,7 +44,7 @@ STRATEGY_FIELDS = (
 
 class TagsForm(forms.Form):
     tags = TagsField(required=True)
-    tags_match = forms.ChoiceField(label="Carrying", choices=[("any", "any of them"), ("all", "all of them")])
+    tags_match = forms.ChoiceField(label="Carrying", choices=[("all", "all of them"), ("any", "any of them")])
 
 
 @console_page(Bank)

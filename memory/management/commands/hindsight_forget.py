@@ -29,7 +29,7 @@ class Command(HindsightCommand):
         parser.add_argument(
             "--exclude-id", action="append", help="a namesake's fact to leave out of --entity"
         )
-        parser.add_argument("--tags-match", choices=["any", "all"], default="any", help="default: any")
+        parser.add_argument("--tags-match", choices=["all", "any"], default="all", help="default: all")
         parser.add_argument("--dry-run", action="store_true", help="count what would go, and change nothing")
         self.add_json_argument(parser)
 
