@@ -139,6 +139,7 @@ def update_document(
 
     Where its passages differ in their tags, each gains the tags that are new and loses those that are left out.
     If some are left out, the new ones go only to the passages that lose one, and to those with no tags.
+    A fact that loses its last tag while others keep theirs is marked as invalid, or it would be everyone's.
     Writes to the document that are still queued change with it.
     """
     document = get_document(bank_id, document_id)

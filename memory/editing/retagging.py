@@ -8,17 +8,22 @@ from django.db.models import QuerySet
 
 from memory.models import Document, MemoryUnit
 from memory.retain.items import Submitted
+from memory.retain.ownerless import hide_facts, hide_passages
 from memory.retain.payload import edit_waiting
 
 
 def retag(rows: QuerySet[Any], old: list[str], new: list[str]) -> None:
     """Carry the change of a document's tags from `old` to `new` over to its passages or facts."""
-    groups = defaultdict(list)
+    groups, ownerless = defaultdict(list), []
     labelled = ["label_tags"] if rows.model is MemoryUnit else []
     for pk, own, *given in rows.values_list("pk", "tags", *labelled):
         labels = set().union(*given)  # They belong to the fact, whatever becomes of the document's tags.
-        if (wanted := edited(set(own) - labels, set(old), set(new)) | labels) != set(own):
-            groups[frozenset(wanted)].append(pk)
+        wanted = edited(set(own) - labels, set(old), set(new))
+        if wanted | labels != set(own):
+            groups[frozenset(wanted | labels)].append(pk)
+            ownerless += [pk] if new and not wanted else []
+    if ownerless:
+        (hide_facts if rows.model is MemoryUnit else hide_passages)(rows.filter(pk__in=ownerless))
     for tags, keys in groups.items():
         rows.filter(pk__in=keys).update(tags=sorted(tags))
 
@@ -28,10 +33,13 @@ def retag_queued(document: Document, old: list[str], new: list[str]) -> None:
 
     def edit(entry: Submitted, submitted_at: datetime) -> None:
         if entry["document_id"] == document.external_id:
-            entry["items"] = [
-                item | {"tags": sorted(edited(set(item["tags"]), set(old), set(new)))}
-                for item in entry["items"]
-            ]
+            items = []
+            for item in entry["items"]:
+                tags = sorted(edited(set(item["tags"]), set(old), set(new)))
+                if new and item["tags"] and not tags:
+                    entry["ownerless"] = True
+                items.append(item | {"tags": tags})
+            entry["items"] = items
 
     edit_waiting(document.bank_id, edit, [document.external_id])
 

@@ -19,6 +19,7 @@ from memory.retain.cutting import cut
 from memory.retain.erased import erased_from, without_erased
 from memory.retain.grouping import EARLIER_TURNS
 from memory.retain.items import Submitted
+from memory.retain.ownerless import hide_facts, hide_passages
 from memory.retain.passages import Extraction, identity
 
 # What a kept passage may change without being extracted again, and which of those its facts carry.
@@ -57,6 +58,7 @@ class DocumentWriter:
         self.replaced = {document["document_id"] for document in documents if not document["append"]}
         self.cut = {document["document_id"]: document["cut"] for document in documents}
         self.revised = {document["document_id"]: document.get("revised") for document in documents}
+        self.ownerless = {document["document_id"] for document in documents if document.get("ownerless")}
         self.prepared = False
 
     def prepare(self) -> None:
@@ -188,6 +190,11 @@ class DocumentWriter:
         copy_in(difference.added)
         facts = self.extraction.store(difference.added)
         self.record(difference)
+        if self.ownerless:
+            named = Passage.objects.filter(bank=self.bank.pk, document__external_id__in=self.ownerless)
+            untagged = named.filter(pk__in=[passage.pk for passage in difference.added], tags=[])
+            hide_facts(MemoryUnit.objects.filter(passage__in=untagged))
+            hide_passages(untagged)
         if (
             difference.removed
         ):  # After the new facts, so that an entity which both versions name keeps its id.

@@ -55,6 +55,7 @@ class Submitted(TypedDict):
     items: list[Item]
     cut: list[int]  # The digests of the erased passages that were cut out while it waited.
     revised: NotRequired[list[str]]  # For an append: the ids of stored messages whose new words it brings.
+    ownerless: NotRequired[bool]  # An item lost its last tag while it waited.
 
 
 def parse_item(raw: Any) -> Item:

@@ -306,3 +306,14 @@ def test_any_choice_can_be_confined_to_tags(choice):
     assert forget("acme", **choice()).facts == 1
     testing.drain()
     assert list(MemoryUnit.objects.facts().values_list("tags", flat=True)) == [["bob", "web"]] * 2
+
+
+@pytest.mark.parametrize("tags", [["max"], []])
+def test_a_fact_that_loses_its_last_tag_is_everyones_only_if_that_was_asked(tags):
+    items = [{"content": SECRET, "tags": ["pia"]}, {"content": "The vault is green.", "tags": ["max"]}]
+    retain("acme", items, document_id="d")
+    retain("acme", f"{MARKER} again.", tags=["pia"], document_id="d", update_mode="append", background=True)
+    update_document("acme", "d", tags=tags)
+    testing.drain()
+    found = recall("acme", f"vault {MARKER}", tags=["max"], tags_match="any", types=["world"]).results
+    assert len(found) == (1 if tags else 3) and MemoryUnit.objects.facts().count() == 3
