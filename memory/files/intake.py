@@ -29,6 +29,7 @@ class Intake:
     files: int = 0
     skipped: int = 0
     replaced: set[str] = field(default_factory=set)  # The documents whose other parts are outdated.
+    incomplete: set[str] = field(default_factory=set)  # Those that may lack a skipped row.
 
     def check(self, sources: Iterable[Source]) -> None:
         for source in sources:
@@ -47,18 +48,22 @@ class Intake:
         self.spool.check_sizes()
 
     def add(self, source: Source) -> None:
+        skipped_before = self.skipped
         try:
             names = {name := document_id_of(source)}
             self.protect_corrections(source, name)
             items = read_items(source, self.skip if self.skip_bad else None)
-            self.spool.add(self.in_documents(items, source, name, names))
+            added = self.spool.add(self.in_documents(items, source, name, names))
         except EmptyFile as error:
             (self.skip if source.may_be_empty else self.refuse_or_skip)(error)
         except InvalidInput as error:
             self.refuse_or_skip(error)
         else:
             self.files += 1
-            if source.update_mode != "append":
+            if self.skipped > skipped_before:
+                self.spool.mark_incomplete(added)
+                self.incomplete |= names
+            elif source.update_mode != "append":
                 self.replaced |= names
             self.pass_on_notes(source)
 

@@ -5,6 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from uuid import UUID
 
+from django.db.models import Count, Q
 from tqdm import tqdm
 
 from memory import signals
@@ -15,8 +16,9 @@ from memory.files.records import Record
 from memory.files.source import Source
 from memory.files.spool import Spool
 from memory.models import Document
+from memory.retain.items import Submitted, parse_documents
 from memory.retain.parts import PART, whole_of
-from memory.retain.submit import retain
+from memory.retain.submit import retain_documents
 
 LISTED_DOCUMENTS = 100
 
@@ -55,15 +57,31 @@ def retain_files(
         result.files, result.skipped = intake.files, intake.skipped
         with tqdm(desc="Retaining", total=len(spool), unit=" items", disable=not progress) as bar:
             for batch in spool.batches():
-                send(batch, result, background)
+                send(documents_of(batch, intake), result, background)
+                result.items += len(batch)
                 bar.update(len(batch))
-        result.documents_removed = remove_old_parts(result.bank_id, intake.replaced, spool)
+        result.documents_removed = remove_old_parts(
+            result.bank_id, intake.replaced - intake.incomplete, spool
+        )
     return result
 
 
-def send(batch: list[Record], total: FilesResult, background: bool) -> None:
-    sent = retain(total.bank_id, batch, background=background)
-    total.items += len(batch)
+def documents_of(batch: list[Record], intake: Intake) -> list[Submitted]:
+    """Nothing tells which stored row a skipped one was, so its file removes none. A lone row with an id is known."""
+    documents = parse_documents(batch, {"tags": None})
+    if doubtful := {
+        each["document_id"]: each for each in documents if intake.spool.is_incomplete(each["document_id"])
+    }:
+        stored = Document.objects.filter(bank=intake.bank_id, external_id__in=doubtful)
+        rows = Count("passages", filter=Q(passages__starts_item=True))
+        lone = {name for name, count in stored.values_list("external_id").annotate(rows=rows) if count == 1}
+        for name, document in doubtful.items():
+            document["incomplete"] = name not in lone or whole_of(name) in intake.incomplete
+    return documents
+
+
+def send(documents: list[Submitted], total: FilesResult, background: bool) -> None:
+    sent = retain_documents(bank_or_draft(total.bank_id), documents, None, background)
     total.documents += len(sent.document_ids)
     total.document_ids += sent.document_ids[: LISTED_DOCUMENTS - len(total.document_ids)]
     total.facts_added += sent.facts_added

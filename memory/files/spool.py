@@ -17,16 +17,26 @@ class Spool:
     def __init__(self) -> None:
         self.db = sqlite3.connect("")  # a temporary file that goes with the process
         self.db.execute("CREATE TABLE item (document TEXT, size INTEGER, body TEXT, identity BLOB UNIQUE)")
+        self.db.execute("CREATE TABLE incomplete (document TEXT PRIMARY KEY)")
         self.db.execute("CREATE INDEX of_document ON item (document, size)")
 
     def close(self) -> None:
         self.db.close()
 
-    def add(self, items: Iterable[tuple[Record, bytes | None]]) -> None:
+    def add(self, items: Iterable[tuple[Record, bytes | None]]) -> int:
         """All of the items, or none if reading them raises. Of two with the same identity, the first stays."""
         rows = ((item["document_id"], len(item["content"]), json.dumps(item), key) for item, key in items)
         with self.db:
-            self.db.executemany("INSERT OR IGNORE INTO item VALUES (?, ?, ?, ?)", rows)
+            return self.db.executemany("INSERT OR IGNORE INTO item VALUES (?, ?, ?, ?)", rows).rowcount
+
+    def mark_incomplete(self, last: int) -> None:
+        """The documents of so many items, counted from the end."""
+        items = "SELECT document FROM item ORDER BY rowid DESC LIMIT ?"
+        self.db.execute(f"INSERT OR IGNORE INTO incomplete {items}", [last])
+        self.db.commit()
+
+    def is_incomplete(self, document_id: str) -> bool:
+        return bool(self.db.execute("SELECT 1 FROM incomplete WHERE document = ?", [document_id]).fetchone())
 
     def __len__(self) -> int:
         return self.db.execute("SELECT count(*) FROM item").fetchone()[0]

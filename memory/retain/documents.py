@@ -59,6 +59,7 @@ class DocumentWriter:
         self.cut = {document["document_id"]: document["cut"] for document in documents}
         self.revised = {document["document_id"]: document.get("revised") for document in documents}
         self.ownerless = {document["document_id"] for document in documents if document.get("ownerless")}
+        self.incomplete = {document["document_id"] for document in documents if document.get("incomplete")}
         self.prepared = False
 
     def prepare(self) -> None:
@@ -161,9 +162,13 @@ class DocumentWriter:
                 difference.keep(same, {name: getattr(passage, name) for name in (*MUTABLE, "words")})
             else:
                 difference.added.append(passage)
+        missing = [passage for passages in reusable.values() for passage in passages]
+        if document.external_id in self.incomplete:
+            later = sorted([*missing, *later], key=lambda passage: passage.position)
+        else:
+            difference.removed += missing
         for position, passage in enumerate(later, len(pairs)):
             difference.keep(passage, {"position": position})
-        difference.removed += [passage for passages in reusable.values() for passage in passages]
         document.tags = sorted({tag for passage in (*new, *later) for tag in passage.tags})
         document.replaced_at = self.submitted_at
 

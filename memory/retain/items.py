@@ -56,6 +56,7 @@ class Submitted(TypedDict):
     cut: list[int]  # The digests of the erased passages that were cut out while it waited.
     revised: NotRequired[list[str]]  # For an append: the ids of stored messages whose new words it brings.
     ownerless: NotRequired[bool]  # An item lost its last tag while it waited.
+    incomplete: NotRequired[bool]  # For a replace: some rows could not be read, so what it lacks stays.
 
 
 def parse_item(raw: Any) -> Item:

@@ -74,6 +74,12 @@ def retain(
     documents = parse_documents(content, defaults)
     bank = bank_or_draft(bank_id)
     pk = None if operation_id is None else parse_uuid(operation_id, "operation_id")
+    return retain_documents(bank, documents, pk, background)
+
+
+def retain_documents(
+    bank: Bank, documents: list[Submitted], pk: uuid.UUID | None, background: bool
+) -> RetainResult:
     if pk and (earlier := already_submitted(bank, pk)):
         return earlier
     for name in {item["strategy"] for document in documents for item in document["items"]}:

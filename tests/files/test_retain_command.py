@@ -5,7 +5,7 @@ import sys
 import pytest
 from django.core.management import CommandError, call_command
 
-from memory import api
+from memory import api, testing
 from memory.files import Source, retain_files, spool
 from memory.models import AsyncOperation, Bank, Document, MemoryUnit
 from memory.retain import parts
@@ -160,3 +160,21 @@ def test_uploads_that_share_a_name_are_queued_as_separate_documents():
     assert len(set(result.document_ids)) == 2
     assert [op.pk for op in AsyncOperation.objects.filter(operation_type="retain")] == result.operation_ids
     assert texts() == []
+
+
+@pytest.mark.parametrize("options", [[], ["--background"]])
+@pytest.mark.parametrize(
+    "own_id", [lambda n: {}, lambda n: {"document_id": n % 3}, lambda n: {"document_id": n}]
+)
+def test_a_skipped_row_keeps_its_earlier_version(tmp_path, small_parts, own_id, options):
+    rows = [note | own_id(number) for number, note in enumerate(notes(range(12)))]
+    run(path := write_rows(tmp_path / "a.jsonl", rows))
+    before = texts()
+    rows[4]["timestamp"], rows[7]["content"] = "soon", "Crate 7 is sold."
+    run(write_rows(path, rows), "--skip-bad", *options, stderr=io.StringIO())
+    testing.drain()
+    assert set(texts()) | {"Crate 7 is in the yard."} == {*before, "Crate 7 is sold."}
+    assert ("Crate 7 is in the yard." in texts()) == (rows[7].get("document_id") != 7)
+    del rows[4]["timestamp"]
+    run(write_rows(path, rows))
+    assert texts() == sorted(row["content"] for row in rows)
