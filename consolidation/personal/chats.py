@@ -4,7 +4,6 @@ from collections import defaultdict, deque
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import takewhile
 from typing import Any
 
 from django.db.models import Value
@@ -71,14 +70,33 @@ def read_chat(messages: Any) -> list[Said]:
     return said
 
 
+def words_of(chat: SeenChat, each: Said) -> int:
+    """A digest that is odd for a reply, and even for what a person said."""
+    return chat.digest_of(f"{each.speaker}: {each.text}") & ~1 | (each.role == ASSISTANT)
+
+
+def is_reply(words: int) -> bool:
+    return words % 2 == 1
+
+
+def repeated(known: Sequence[int], start: int, sent: Sequence[int]) -> tuple[int, int]:
+    """How many of `sent` follow in `known`, and where they end. A reply that was regenerated may stand between."""
+    length, end = 0, start
+    for place in range(start, len(known)):
+        if length < len(sent) and known[place] == sent[length]:
+            length, end = length + 1, place + 1
+        elif not is_reply(known[place]):
+            break
+    return length, end
+
+
 def resent_from(known: Sequence[int], sent: Sequence[int]) -> int:
     """The place in `known` from which `sent` repeats it. If it does not, the end."""
     best, longest = len(known), 0
     for start in (place for place, text in enumerate(known) if text == sent[0]):
-        pairs = zip(known[start:], sent, strict=False)
-        length = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
-        reaches_end = start + length == len(known)
-        opens_alike = start == 0 and (length > 1 or len(known) == 2)
+        length, end = repeated(known, start, sent)
+        reaches_end = end == len(known)
+        opens_alike = start == 0 and (length > 1 or all(map(is_reply, known[1:])))
         if length > longest and (reaches_end or opens_alike or length >= SURELY_RESENT):
             best, longest = start, length
         if reaches_end:
@@ -88,7 +106,7 @@ def resent_from(known: Sequence[int], sent: Sequence[int]) -> int:
 
 def note(chat: SeenChat, said: list[Said]) -> tuple[list[Said], list[str]]:
     """Add the messages to `chat`. Returns those that are new or edited, and the ids of the edited ones."""
-    texts = [chat.digest_of(f"{each.speaker}: {each.text}") for each in said]
+    texts = [words_of(chat, each) for each in said]
     by_id = {key: place for place, key in enumerate(chat.ids) if key != NO_ID}
     by_text: dict[int, deque[int]] = defaultdict(deque)
     for place in range(resent_from(chat.texts, texts), len(chat.texts)):

@@ -91,7 +91,7 @@ class DocumentWriter:
                 new = rest if rest or document.pk else new  # Erased whole, and sent as it was: a new write.
             if name in self.replaced:
                 self.replace(document, old[document.pk], new, difference)
-            elif document.pk and (ids := self.revised[name]):
+            elif ids := self.revised[name]:
                 self.revise(document, ids, new, difference)
             else:
                 self.append(document, new, difference)
@@ -112,7 +112,7 @@ class DocumentWriter:
 
     def revise(self, document: Document, ids: list[str], new: list[Passage], difference: Difference) -> None:
         """An edited message keeps its place and time, and what was erased from it stays out. The rest is appended."""
-        old = list(document.passages.filter(metadata__id__in=ids).order_by("position"))
+        old = list(document.passages.filter(metadata__id__in=ids).order_by("position")) if document.pk else []
         edited = [passage for passage in new if passage.metadata.get("id") in ids]
         others = [passage for passage in new if passage.metadata.get("id") not in ids]
         if erased := erased_from(self.bank.pk, [document.external_id]).get(document.external_id):
@@ -120,6 +120,8 @@ class DocumentWriter:
         if not old:
             self.append(document, [*edited, *others], difference)
             return
+        corrected = {(p.metadata["id"], p.spoken_text): p for p in old if p.corrected}
+        edited = [corrected.pop((p.metadata["id"], p.spoken_text), p) for p in edited]
         first = {passage.metadata["id"]: passage for passage in reversed(old)}
         rest = document.passages.filter(position__gt=old[0].position).exclude(pk__in=[p.pk for p in old])
         places = {passage: float(passage.position) for passage in rest}
@@ -133,8 +135,8 @@ class DocumentWriter:
                 passage.position = position
             else:
                 difference.keep(passage, {"position": position})
-        difference.added += [*edited, *others]
-        difference.removed += old
+        difference.added += [passage for passage in (*edited, *others) if passage._state.adding]
+        difference.removed += [passage for passage in old if passage not in places]
 
     def replace(
         self, document: Document, old: list[Passage], new: list[Passage], difference: Difference
@@ -194,6 +196,9 @@ class DocumentWriter:
             self.extraction.mark(passage)
         copy_in(difference.added)
         facts = self.extraction.store(difference.added)
+        if difference.removed and any(self.revised.values()):  # An edit is a correction.
+            unsaid = MemoryUnit.objects.filter(passage__in=difference.removed)
+            signals.correcting.send(None, bank_id=self.bank.pk, facts=unsaid)
         self.record(difference)
         if self.ownerless:
             named = Passage.objects.filter(bank=self.bank.pk, document__external_id__in=self.ownerless)

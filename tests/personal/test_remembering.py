@@ -7,7 +7,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from consolidation.api import Memory, export_bank, import_bank
+from consolidation.api import Memory, create_mental_model, export_bank, import_bank
 from consolidation.personal import chats
 from memory.errors import InvalidInput
 from memory.models import Bank, Document, MemoryUnit
@@ -190,3 +190,46 @@ def test_two_requests_that_send_the_same_turn_store_it_once(
     drain()
 
     assert stored(mine) == TEXTS[:4]
+
+
+def said(memory, word):
+    return [fact.pk for fact in memory.owner.facts().filter(text__contains=word)]
+
+
+@pytest.mark.parametrize("earlier", [[], TEXTS[4:6]])
+def test_a_regenerated_reply_with_no_id_brings_no_erased_turn_back(mine, earlier):
+    mine.remember(chat(*earlier, "I keep bees.", "Nice."), chat_id="c")
+    mine.forget(said(mine, "bees"))
+    for reply in ("Sweet.", "How many?"):
+        mine.remember(chat(*earlier, "I keep bees.", reply), chat_id="c")
+    mine.remember(chat("I keep bees.", "How many?", "Four.", "Noted."), chat_id="c")
+    assert stored(mine) == [*earlier, "Nice.", "Sweet.", "How many?", "Four.", "Noted."]
+
+
+def test_an_edit_takes_the_old_words_out_of_a_mental_model(mine):
+    mine.remember(chat("I keep bees.", ids=True), chat_id="c")
+    model = create_mental_model(mine.bank_id, name="Pets", source_query="What do I keep?", tags=mine.tags)
+    drain()
+    model.refresh_from_db()
+    assert "bees" in model.content
+    mine.remember(chat("I keep hens.", ids=True), chat_id="c")
+    drain()
+    model.refresh_from_db()
+    assert "hens" in model.content and "bees" not in model.content
+
+
+BEES, BOATS = (f"I keep {what}. " + "They take up much of my time. " * 18 for what in ("bees", "boats"))
+
+
+def test_an_edit_of_one_paragraph_leaves_the_correction_of_another(mine):
+    mine.remember(chat(f"{BEES}\n\n{BOATS}", ids=True), chat_id="c")
+    mine.correct(said(mine, "bees")[0], "I keep hens.")
+    mine.remember(chat(f"{BEES}\n\n{BOATS}Truly.", ids=True), chat_id="c")
+    assert not said(mine, "bees") and stored(mine)[0] == "I keep hens." and len(said(mine, "Truly")) == 1
+
+
+def test_an_edit_brings_back_no_paragraph_of_a_chat_that_was_erased_to_its_end(mine):
+    mine.remember(chat(f"{BEES}\n\n{BOATS}", ids=True), chat_id="c")
+    mine.forget(said(mine, ""))
+    mine.remember(chat(f"{BEES}\n\n{BOATS}Truly.", ids=True), chat_id="c")
+    assert not said(mine, "bees") and said(mine, "Truly")
