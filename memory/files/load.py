@@ -57,8 +57,7 @@ def retain_files(
         result.files, result.skipped = intake.files, intake.skipped
         with tqdm(desc="Retaining", total=len(spool), unit=" items", disable=not progress) as bar:
             for batch in spool.batches():
-                send(documents_of(batch, intake), result, background)
-                result.items += len(batch)
+                send(batch, result, background, intake)
                 bar.update(len(batch))
         result.documents_removed = remove_old_parts(
             result.bank_id, intake.replaced - intake.incomplete, spool
@@ -66,9 +65,8 @@ def retain_files(
     return result
 
 
-def documents_of(batch: list[Record], intake: Intake) -> list[Submitted]:
+def mark_incomplete(documents: list[Submitted], intake: Intake) -> None:
     """Nothing tells which stored row a skipped one was, so its file removes none. A lone row with an id is known."""
-    documents = parse_documents(batch, {"tags": None})
     if doubtful := {
         each["document_id"]: each for each in documents if intake.spool.is_incomplete(each["document_id"])
     }:
@@ -77,10 +75,13 @@ def documents_of(batch: list[Record], intake: Intake) -> list[Submitted]:
         lone = {name for name, count in stored.values_list("external_id").annotate(rows=rows) if count == 1}
         for name, document in doubtful.items():
             document["incomplete"] = name not in lone or whole_of(name) in intake.incomplete
-    return documents
 
 
-def send(documents: list[Submitted], total: FilesResult, background: bool) -> None:
+def send(batch: list[Record], total: FilesResult, background: bool, intake: Intake | None = None) -> None:
+    documents = parse_documents(batch, {"tags": None})
+    if intake and intake.incomplete:
+        mark_incomplete(documents, intake)
+    total.items += len(batch)
     sent = retain_documents(bank_or_draft(total.bank_id), documents, None, background)
     total.documents += len(sent.document_ids)
     total.document_ids += sent.document_ids[: LISTED_DOCUMENTS - len(total.document_ids)]

@@ -17,6 +17,7 @@ from memory.api import (
     delete_memories,
     delete_operation,
     forget,
+    recall,
     retain,
     update_document,
     update_memory,

@@ -5,8 +5,8 @@ import sys
 import pytest
 from django.core.management import CommandError, call_command
 
-from memory import api, testing
-from memory.files import Source, retain_files, spool
+from memory import testing
+from memory.files import Source, load, retain_files, spool
 from memory.models import AsyncOperation, Bank, Document, MemoryUnit
 from memory.retain import parts
 
@@ -138,7 +138,7 @@ def test_identical_rows_are_all_kept(tmp_path, monkeypatch):
 
 def test_an_interrupted_import_resumes(tmp_path, small_parts, monkeypatch):
     path = write_rows(tmp_path / "a.jsonl", notes(range(40)))
-    retain = api.retain
+    retain = load.retain_documents
 
     def interrupted(*arguments, **options):
         if len(texts()) > 15:
@@ -146,7 +146,7 @@ def test_an_interrupted_import_resumes(tmp_path, small_parts, monkeypatch):
         return retain(*arguments, **options)
 
     with monkeypatch.context() as patch, pytest.raises(CommandError, match="again to resume"):
-        patch.setattr(api, "retain", interrupted)
+        patch.setattr(load, "retain_documents", interrupted)
         run(path)
     done = len(texts())
     result = run(path)
