@@ -26,13 +26,13 @@ NO_TOKEN_LIMIT = 2**30
 
 def about(owner: Owner, subject: str) -> list[uuid.UUID]:
     """Best first, and then what hangs on those."""
-    words, results = set(keywords(subject)), search(owner, subject)
-    found = [each.id for each in results if words and words <= set(keywords(each.text))]
+    results = search(owner, subject)
+    found = [each.id for each in results if names_it(subject, each.text)]
     close = closest_sentences(subject, results)
     floor = max(ON_SUBJECT, SHARE_OF_BEST * close[0][0]) if close else 0
     statements = []
     for cosine, sentence, result in close:
-        if cosine >= floor or (words and words <= set(keywords(sentence))):
+        if cosine >= floor or names_it(subject, sentence):
             found.append(result.id)
             statements += [sentence] if result.fact_type == "world" else []
     for statement in list(dict.fromkeys(statements))[:STATEMENTS]:
@@ -40,6 +40,21 @@ def about(owner: Owner, subject: str) -> list[uuid.UUID]:
         found += [result.id for cosine, _, result in close if cosine >= SAME_MATTER]
     found += linked(owner, found)
     return [*found, *replies(owner, found)]
+
+
+def beyond_doubt(owner: Owner, ids: list[uuid.UUID]) -> set[uuid.UUID]:
+    """These memories, their other wordings, and the assistant's replies to them."""
+    chosen = owner.facts().filter(pk__in=ids)
+    drawn_from = chosen.filter(search_only=False).exclude(passage=None).values("passage")
+    whole = chosen.exclude(passage__in=drawn_from).values("passage")
+    wordings = Q(passage__in=drawn_from, search_only=True) | Q(passage__in=whole)
+    found = [*ids, *owner.facts().filter(wordings).values_list("pk", flat=True)]
+    return {*found, *replies(owner, found)}
+
+
+def names_it(subject: str, text: str) -> bool:
+    words = set(keywords(subject))
+    return bool(words) and words <= set(keywords(text))
 
 
 def search(owner: Owner, text: str) -> list[Recalled]:

@@ -25,6 +25,7 @@ from django.views.decorators.http import require_http_methods
 
 from consolidation.personal.entries import by_ids, remembered, with_details
 from consolidation.personal.person import Memory
+from consolidation.personal.subjects import beyond_doubt, names_it
 from memory.conf import conf
 from memory.editing.edits import MAX_FACT_LENGTH
 from memory.erasing.selection import parse_memory_ids
@@ -148,15 +149,18 @@ def detail(request: HttpRequest, memory: Memory, pk: uuid.UUID) -> HttpResponse:
 
 @own_page(READ + WRITE)
 def delete(request: HttpRequest, memory: Memory) -> HttpResponse:
-    """It offers the named memories, and with them whatever else was said of the same."""
+    """It offers the named memories and whatever else was said of the same, and ticks only what is surely meant."""
     if request.method == "POST":
         return done(request, "deleted" if memory.forget(request.POST.getlist("id")) else "kept")
     named = by_ids(memory.owner, parse_memory_ids(request.GET.getlist("id")))
     subject = clean_text(request.GET.get("about", "")).strip() or (named[0].text if named else "")
     if not subject:
         raise Http404
-    related = [each for each in memory.about(subject[:MAX_QUERY]) if each not in named]
-    return page(request, "delete", named=named, related=related)
+    found = memory.about(subject[:MAX_QUERY])
+    asked = [each.id for each in named or (each for each in found if names_it(subject, each.text))]
+    sure = beyond_doubt(memory.owner, asked)
+    ticked = by_ids(memory.owner, [*asked, *sorted(sure)])
+    return page(request, "delete", ticked=ticked, doubtful=[each for each in found if each.id not in sure])
 
 
 @own_page(WRITE)

@@ -138,3 +138,15 @@ def test_on_a_phone_by_keyboard_with_no_javascript(browser, live_server, client,
     press("button", "Yes, erase everything")
     assert stored(mine) == [] and not mine.is_paused()
     phone.close()
+
+
+@pytest.mark.parametrize("by", ["id", "about"])
+def test_a_delete_ticks_what_was_asked_and_only_offers_the_rest(client, mine, by):
+    mine.remember(chat("I have two dogs."), chat_id="Dogs")
+    asked = mine.search("cats")[0].id if by == "id" else "two cats"
+
+    shown = read(client, "delete/", **{by: asked})
+    client.post("/memory/delete/", {"id": re.findall(r'value="([^"]+)" checked', shown)})
+
+    assert "two dogs" in shown
+    assert stored(mine) == [*SAID[:2], "Thanks!", "I have two dogs."]
