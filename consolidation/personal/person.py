@@ -102,7 +102,12 @@ class Memory:
         """Erase these memories, and return how many went. Those of anyone else are passed over."""
         with suppress(NoSuchBank):
             if chosen := parse_memory_ids(ids, "ids"):
-                return forget(self.bank_id, memory_ids=chosen, within=self.tags).facts
+                # A message goes with any fact that an LLM drew from it. By its own id it would take them all.
+                named = self.owner.facts().filter(pk__in=chosen)
+                drawn_from = named.filter(search_only=False).values("passage")
+                along = named.filter(search_only=True, passage__in=drawn_from).values_list("pk", flat=True)
+                rest = sorted(set(chosen) - set(along))
+                return forget(self.bank_id, memory_ids=rest, within=self.tags).facts
         return 0
 
     def forget_everything(self) -> None:

@@ -148,3 +148,13 @@ def test_with_an_llm_its_facts_stand_for_the_message_and_all_of_them_are_forgott
     assert sorted(each.text for each in mine.profile()) == drawn
     mine.forget([each.id for each in mine.about("cats")])
     assert "cats" not in exported(mine) + mine.context("cats").text
+
+
+def test_an_llms_fact_that_is_left_out_stays_though_its_message_goes(mine):
+    drawn = ["The user has two cats.", "The user lives in Porto."]
+    with scripted_llm({"facts": [{"text": text} for text in drawn]}):
+        mine.remember(chat("I have two cats and I live in Porto."), chat_id="c1", background=False)
+
+    mine.forget([each.id for each in mine.about("cats") if "cats" in each.text])
+
+    assert stored(mine) == drawn[1:] and "cats" not in exported(mine)
