@@ -103,7 +103,7 @@ def rows_of(
         name: "document__external_id" if name == "document" else name for name in table.fields
     }
     if person:
-        rows = rows.filter(person.conditions().get(table.name, NOTHING))
+        rows = rows.filter(person.conditions.get(table.name, NOTHING))
         columns |= person.columns(table.name)
     if table.name == "unit" and space:
         packed = Func("vector", function="halfvec_send", output_field=BinaryField())

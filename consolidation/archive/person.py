@@ -1,6 +1,7 @@
 """All that a bank holds about one person, without what it holds about others."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 from django.contrib.postgres.expressions import ArraySubquery
@@ -8,11 +9,13 @@ from django.db.models import Exists, Func, OuterRef, Q, QuerySet, Subquery, Valu
 from django.db.models.fields import BigIntegerField
 
 from consolidation.models import Directive, MentalModel, MentalModelHistory
+from consolidation.personal.owners import Owner
 from memory.erasing.delete import Everything
 from memory.erasing.origins import AnyMissing
 from memory.erasing.queued import divide
 from memory.erasing.selection import NOTHING, ByTags, Selection
 from memory.models import AsyncOperation, MemoryUnit, Mention, ObservationSource, Passage
+from memory.models.documents import document_digest
 
 
 class Person:
@@ -67,10 +70,15 @@ class Person:
             if documents:
                 yield operation, documents
 
+    @cached_property
     def conditions(self) -> dict[str, Q]:
         """For each table of an archive that has rows about them, which those are."""
         documents = Q(pk__in=self.passages.values("document")) | Q(pk__in=self.facts.values("document"))
         mentions = Mention.objects.filter(unit__in=self.units)
+        others = self.bank.passages.exclude(pk__in=self.passages).values("document")
+        own = self.bank.documents.filter(documents).exclude(pk__in=others)
+        kept_out = Q(digest__in=[document_digest(name) for name in own.values_list("external_id", flat=True)])
+        tags = list(self.selection.named) if isinstance(self.selection, ByTags) else None
         return {
             "bank": Q(),
             "document": documents,
@@ -86,6 +94,9 @@ class Person:
             "mental_model": Q(pk__in=self.models()),
             "mental_model_history": Q(pk__in=self.versions()),
             "directive": Q(pk__in=self.directives()),
+            "erased_passages": kept_out,
+            "seen_chat": kept_out,
+            "pause": Q(digest=Owner(self.bank.pk, tags).digest) if tags else NOTHING,
         }
 
     def columns(self, table: str) -> dict[str, Any]:

@@ -38,7 +38,7 @@ def write_readable(person: Person, stream: IO[bytes]) -> dict[str, int]:
             line = " ".join(" | ".join(filter(None, particulars)).split())
             stream.write(f"{heading}\n{line}\n{textwrap.indent(text.strip(), '    ')}\n".encode())
             counts[table] = counts.get(table, 0) + 1
-    counts["document"] = person.bank.documents.filter(person.conditions()["document"]).count()
+    counts["document"] = person.bank.documents.filter(person.conditions["document"]).count()
     return counts
 
 

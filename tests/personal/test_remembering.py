@@ -233,3 +233,19 @@ def test_an_edit_brings_back_no_paragraph_of_a_chat_that_was_erased_to_its_end(m
     mine.forget(said(mine, ""))
     mine.remember(chat(f"{BEES}\n\n{BOATS}Truly.", ids=True), chat_id="c")
     assert not said(mine, "bees") and said(mine, "Truly")
+
+
+def test_one_persons_archive_keeps_their_pause_and_what_they_erased(db):
+    mine, theirs = (Memory("acme", tags=[tag]) for tag in ("user:7", "user:8"))
+    for person in (mine, theirs):
+        person.remember(chat(*TEXTS[:2]), chat_id="c")
+        person.forget(said(person, "bees"))
+        person.pause()
+    rows = export_bank("acme", archive := io.BytesIO(), tags=mine.tags).rows
+    import_bank(io.BytesIO(archive.getvalue()), "moved")
+
+    moved = Memory("moved", tags=mine.tags)
+    assert moved.is_paused() and rows["pause"] == rows["seen_chat"] == rows["erased_passages"] == 1
+    moved.resume()
+    moved.remember(chat(*TEXTS[:3]), chat_id="c")
+    assert stored(moved) == TEXTS[1:3]
