@@ -16,7 +16,7 @@ forgotten = Signal()  # also result
 
 # These let the other apps take part without being imported here. They are not public.
 facts_changed = Signal()  # bank_id; inside the transaction, under the bank's lock
-# bank_id, versions (a condition on what was written), counts, dry_run; likewise, before the units go
+# bank_id, versions (gives a condition on what was written), counts, dry_run; likewise, before the units go
 erasing = Signal()
 forgetting = Signal()  # bank_id, tags; likewise, once they are gone
 correcting = Signal()  # bank_id, facts; likewise, before they lose their wording, their validity or a tag

@@ -1,7 +1,7 @@
 """This app's share of an erasure or a correction. It runs in that transaction, under the bank's lock."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from django.db.models import Exists, Q, QuerySet
@@ -16,10 +16,15 @@ from memory.models import AsyncOperation, MemoryUnit
 from memory.operations import queue
 
 
-def erase_versions(bank_id: str, versions: Q, counts: Counter[str], dry_run: bool, **kwargs: Any) -> None:
-    history = MentalModelHistory.objects.filter(versions, mental_model__bank=bank_id)
+def erase_versions(
+    bank_id: str, versions: Callable[[], Q], counts: Counter[str], dry_run: bool, **kwargs: Any
+) -> None:
+    if not MentalModel.objects.filter(bank=bank_id).exists():  # The condition is slow to build.
+        return
+    which = versions()
+    history = MentalModelHistory.objects.filter(which, mental_model__bank=bank_id)
     counts["mental_model_history"] += history._raw_delete(history.db) or 0
-    models = list(written(bank_id).filter(versions).only("pk", "bank"))
+    models = list(written(bank_id).filter(which).only("pk", "bank"))
     counts["mental_models"] += len(models)
     empty(models, rebuilding=not dry_run)
 
@@ -58,6 +63,8 @@ def written(bank_id: str) -> QuerySet[MentalModel]:
 
 
 def empty(models: list[MentalModel], *, rebuilding: bool = True) -> None:
+    if not models:
+        return
     MentalModel.objects.filter(pk__in=[model.pk for model in models]).update(refresh_failures=0, **UNWRITTEN)
     for model in models if rebuilding else ():
         rebuild(model)

@@ -134,18 +134,19 @@ class AdminLog:
         banks: dict[Any, str] = {Entity: "bank", MemoryUnit: "bank", ObservationHistory: "observation__bank"}
         banks |= {Document: "bank"} if with_documents else {}
         self.logged = {}
-        for model, bank in banks.items() if apps.is_installed("django.contrib.admin") else ():
-            if keys := set(self.entries(model).values_list("object_id", flat=True)):
+        if not apps.is_installed("django.contrib.admin"):
+            return
+        entries = list(self.entries(*banks).values_list("content_type__model", "object_id").distinct())
+        for model, bank in banks.items():
+            if keys := {key for name, key in entries if name == model._meta.model_name}:
                 self.logged[model] = stored(model.objects.filter(**{bank: bank_id}), keys)
 
-    def entries(self, model: Any) -> QuerySet[Any]:
-        return (
-            apps.get_model("admin", "LogEntry")
-            .objects.filter(
-                content_type__app_label=model._meta.app_label, content_type__model=model._meta.model_name
-            )
-            .exclude(object_repr=ERASED)
+    def entries(self, *models: Any) -> QuerySet[Any]:
+        ours = apps.get_model("admin", "LogEntry").objects.filter(
+            content_type__app_label=Document._meta.app_label,
+            content_type__model__in=[model._meta.model_name for model in models],
         )
+        return ours.exclude(object_repr=ERASED)
 
     def add_deleted(self, document_ids: Iterable[str]) -> None:
         """Documents of this bank that were deleted earlier are known by their ids alone."""

@@ -83,9 +83,9 @@ class Eraser:
         """A passage's matching facts go together, so that it is rewritten once at most."""
         matches = self.matches
         facts, observations = first(matches.facts), first(matches.observations)
-        passages, documents = (
-            set(ids(self.units.filter(among("pk", facts)), name)) for name in ("passage", "document")
-        )
+        homes = list(self.units.filter(among("pk", facts)).values_list("passage", "document"))
+        passages = {passage for passage, _ in homes if passage}
+        documents = {document for _, document in homes if document}
         self.erase_units([*facts, *ids(matches.facts.filter(among("passage", passages))), *observations])
         passages.update(bare := first(matches.passages.filter(units=None)))
         documents.update(self.erase_or_rewrite(passages))
@@ -121,11 +121,14 @@ class Eraser:
         sources = ObservationSource.objects.filter(among("fact", with_successors(chosen)))
         doomed = list({*chosen, *ids(sources, "observation")})
         units = self.units.filter(among("pk", doomed))
-        self.counts["facts"] += units.facts().count()
-        self.counts["observations"] += units.observations().count()
+        types = Counter(units.values_list("fact_type", flat=True))
+        self.counts["facts"] += types.total() - types["observation"]
+        self.counts["observations"] += types["observation"]
         self.quotations.look_for(units.values_list("text", flat=True))
-        history = ObservationHistory.objects.filter(observation__in=units.observations())
-        self.delete(history, "observation_history")
+        if types["observation"]:
+            self.delete(
+                ObservationHistory.objects.filter(among("observation", doomed)), "observation_history"
+            )
         others = Mention.objects.filter(entity=OuterRef("pk")).exclude(among("unit", doomed))
         named = Entity.objects.filter(pk__in=ids(Mention.objects.filter(among("unit", doomed)), "entity"))
         self.delete(named.exclude(Exists(others)), "entities")
@@ -141,7 +144,7 @@ class Eraser:
         shared = list(passages.exclude(units=None).select_related("document"))
         for passage, digest in zip(shared, self.note(shared), strict=True):
             self.rewrite(passage, digest)
-        self.erase_passages(keys - {passage.pk for passage in shared})
+        self.erase_passages(keys - {passage.pk for passage in shared}, documents)
         return documents
 
     def rewrite(self, passage: Passage, digest: int) -> None:
@@ -161,7 +164,7 @@ class Eraser:
         self.noted |= bool(passages)
         return note_erased(self.selection.bank.pk, passages) if passages else []
 
-    def erase_passages(self, keys: set[uuid.UUID]) -> None:
+    def erase_passages(self, keys: set[uuid.UUID], documents: list[int]) -> None:
         passages = self.passages.filter(among("pk", keys))
         if self.selection.outlasts_document:
             self.note(list(passages.select_related("document")))
@@ -170,23 +173,21 @@ class Eraser:
             self.note(list(passages.filter(Exists(others)).select_related("document")))
         # Or the rest of an item would be joined to the item before it.
         before = passages.filter(document=OuterRef("document"), position=OuterRef("position") - 1)
-        neighbours = self.passages.filter(document__in=ids(passages, "document"), starts_item=False)
+        neighbours = self.passages.filter(document__in=documents, starts_item=False)
         neighbours.filter(Exists(before)).update(starts_item=True)
         self.delete(passages, "passages")
 
     def erase_empty(self, documents: QuerySet[Document]) -> set[str]:
-        empty = self.documents.filter(pk__in=ids(documents.filter(passages=None, units=None)))
-        names = set(ids(empty, "external_id"))
-        self.delete(empty, "documents")
+        empty = dict(documents.filter(passages=None, units=None).values_list("pk", "external_id"))
+        if empty:
+            self.delete(self.documents.filter(pk__in=empty), "documents")
         own = Passage.objects.filter(document=OuterRef("pk")).values(tag=Func("tags", function="unnest"))
         tags = Func(Subquery(own, template="ARRAY(%(subquery)s)"), function="hindsight_tag_set")
         documents.update(tags=tags, updated_at=Now())
-        return names
+        return set(empty.values())
 
     def delete(self, rows: QuerySet[Any], counted_as: str = "") -> None:
+        # A host's delete signals may do things that no rollback undoes.
+        deleted = rows._raw_delete(rows.db) if self.dry_run else delete_rows(rows)
         if counted_as:
-            self.counts[counted_as] += rows.count()
-        if self.dry_run:  # A host's delete signals may do things that no rollback undoes.
-            rows._raw_delete(rows.db)
-        else:
-            delete_rows(rows)
+            self.counts[counted_as] += deleted or 0

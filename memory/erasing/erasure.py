@@ -137,11 +137,13 @@ class Erasure:
 
     def erase_versions(self, any_facts: bool) -> None:
         """First, while the facts can still be named. A version with unknown sources may rest on any that is gone."""
-        which = self.selection.versions()
-        if any_facts:
-            which |= written_from(self.matches.facts)
-        if any_facts or self.traces:
-            which |= LOST_A_SOURCE & Q(sources=None)
+
+        def which() -> Q:
+            chosen = self.selection.versions()
+            if any_facts:
+                chosen |= written_from(self.matches.facts)
+            return chosen | (LOST_A_SOURCE & Q(sources=None)) if any_facts or self.traces else chosen
+
         signals.erasing.send(
             None, bank_id=self.bank_id, versions=which, counts=self.counts, dry_run=self.dry_run
         )

@@ -8,12 +8,11 @@ from django.db.models.signals import post_delete, pre_delete
 from memory.conf import OUR_APPS
 
 
-def delete_rows(rows: QuerySet[Any]) -> None:
+def delete_rows(rows: QuerySet[Any]) -> int:
     """PostgreSQL cascades through our own tables. Django would load each row, and delete 100 a statement."""
     if host_takes_part(rows.model):
-        rows.delete()
-    else:
-        rows._raw_delete(rows.db)
+        return rows.delete()[1].get(rows.model._meta.label, 0)
+    return rows._raw_delete(rows.db) or 0
 
 
 def host_takes_part(model: Any) -> bool:
