@@ -15,10 +15,11 @@ from consolidation.personal.entries import NOTE, Remembered, by_ids
 from consolidation.personal.owners import Owner
 from consolidation.personal.profile import profile
 from consolidation.personal.subjects import about
-from memory.api import RetainResult, delete_memories, forget, recall, retain, update_memory
+from memory.api import RetainResult, forget, recall, retain, update_memory
 from memory.banks.configuration import bank_or_draft, creating
 from memory.banks.locking import NoSuchBank, under_lock
 from memory.conf import conf
+from memory.erasing.delete import forget_everything
 from memory.erasing.selection import parse_memory_ids
 from memory.errors import InvalidInput, NotFound
 from memory.host.threads import asynchronous
@@ -115,7 +116,7 @@ class Memory:
             if self.tags:
                 forget(self.bank_id, tags=self.tags)
             else:
-                delete_memories(self.bank_id, everything=True)
+                forget_everything(self.bank_id)
 
     def export(self, stream: IO[bytes]) -> None:
         """Write all that is held about the person, as UTF-8 text for them to read."""

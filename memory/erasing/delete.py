@@ -120,6 +120,13 @@ def delete_memories(
     return under_lock(bank.pk, change)
 
 
+def forget_everything(bank_id: str) -> None:
+    """Empty the bank, and take its documents' ids and tags out of the records too."""
+    selection = Everything(get_bank(bank_id))
+    selection.forgets = True
+    erase(selection)
+
+
 def delete_document(bank_id: str, document_id: str) -> int:
     """Returns how many facts went with it."""
     bank, name = get_bank(bank_id), parse_text(document_id, "document_id")

@@ -11,6 +11,7 @@ from memory.api import retain, supersede
 from memory.errors import InvalidInput, NotFound
 from memory.models import Bank, MemoryUnit, Supersession
 from memory.testing import drain, scripted_llm
+from tests.data.helpers import MARKER, traces
 from tests.personal.chats import chat, stored
 
 
@@ -158,3 +159,10 @@ def test_an_llms_fact_that_is_left_out_stays_though_its_message_goes(mine):
     mine.forget([each.id for each in mine.about("cats") if "cats" in each.text])
 
     assert stored(mine) == drawn[1:] and "cats" not in exported(mine)
+
+
+def test_erasing_everything_takes_the_names_of_chats(mine):
+    mine.remember(chat("I have two cats."), chat_id=MARKER, background=True)
+    drain()
+    mine.forget_everything()
+    assert traces() == set()
