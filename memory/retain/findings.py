@@ -41,7 +41,7 @@ class Named(Shape):
 
 
 class Found(Shape):
-    text: str = Field(min_length=1, max_length=MAX_FACT_LENGTH)
+    text: str = Field(max_length=MAX_FACT_LENGTH)
     passage: int = 0
     type: str = Field("world", json_schema_extra={"enum": ["world", "experience"]})
     when: str = ""
@@ -79,7 +79,7 @@ def checked(found: list[Found], group: list[Shown], recipe: Recipe) -> list[list
     for shown in group:
         known.append(known[-1] | vocabulary([shown.text]))
     for position, item in enumerate(found, 1):
-        if not vocabulary([ISO_DATE.sub("", item.text)]):  # Small models list the day as a fact.
+        if not vocabulary([ISO_DATE.sub("", item.text)]):  # Small models list blanks and the day.
             continue
         if (index := place_of(item, group)) is None or not group[index].worth_a_call:
             continue
@@ -132,6 +132,8 @@ def passed_over(shown: Shown, facts: list[str], recipe: Recipe) -> list[Fact]:
         [*DISCLOSING, Kind.STATEMENT] if len(sentences) == 1 and len(words(shown.said)) > 2 else DISCLOSING
     )
     told = {sentences[source_of(fact, sentences)] for fact in facts}
+    known = vocabulary(facts)  # One fact may tell two sentences.
+    told |= {each for each in sentences if facts and grounded(each, known, 2 / 3)}
     chances = dict(zip(sentences, classify(sentences)[:, wanted].sum(axis=1), strict=True))
     return [quoted(shown.passage, each) for each in chances if chances[each] > LIKELY and each not in told]
 

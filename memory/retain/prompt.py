@@ -25,7 +25,7 @@ MISSION = "The owner of this memory says what it is for:"
 CUSTOM = "The owner of this memory decides which facts to keep and how to word them:"
 FACT_FORM = {
     "passage": 1,
-    "text": "",
+    "text": "Who did or is what.",  # Left blank here, a small model leaves it blank.
     "type": "world",
     "when": "",
     "entities": [{"name": "", "kind": ""}],

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import Q, QuerySet
 
 from memory.banks.configuration import get_bank
 from memory.conf import conf
+from memory.database import current
 from memory.models import AsyncOperation, Bank, LLMCall, MemoryUnit, Passage
 from memory.models.supersession import ruled_on
 from memory.operations import queue
@@ -52,7 +52,7 @@ def unsearchable(bank: Bank, passages: QuerySet[Passage]) -> list[Passage]:
     touched = ruled_on(MemoryUnit.objects.filter(passage__in=passages)).values("passage")
     passages = passages.exclude(Q(corrected=True) | Q(pk__in=touched) | Q(text=""))
     if bank.scopes.filter(removed_revision__gt=0).exclude(fact_type="observation").exists():
-        since = MigrationRecorder(connection).migration_qs.filter(**NOTES_DELETIONS).values("applied")
+        since = MigrationRecorder(current()).migration_qs.filter(**NOTES_DELETIONS).values("applied")
         passages = passages.filter(created_at__gt=since[:1])
     if not (conf.uses_llm or LLMCall.objects.filter(bank_id=bank.pk, purpose="extract").exists()):
         passages = passages.exclude(units=None)  # No model passed over these, so their unit was deleted.

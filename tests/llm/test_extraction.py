@@ -180,7 +180,7 @@ def test_a_slice_that_runs_out_of_time_keeps_all_that_its_call_paid_for(server, 
 
 def test_an_invented_fact_is_not_stored_for_filler(server):
     server.script(
-        facts("Alice moved to Paris in 2019.", "The user likes tea.", "...", "Wednesday 2025-03-12")
+        facts("Alice moved to Paris in 2019.", "The user likes tea.", "...", "", "Wednesday 2025-03-12")
     )
     retain("acme", "Any news?")
     assert stored() == [] and server.requests
@@ -350,3 +350,9 @@ def test_a_fact_gets_no_day_and_no_name_that_only_stood_beside_it(server):
     retain("acme", "user: I'm veggie. My sister Inga lives in Riga.", timestamp=WEDNESDAY)
     fact = MemoryUnit.objects.get(text__contains="vegetarian")
     assert fact.occurred_start is None and not fact.mentions.exists()
+
+
+def test_a_sentence_that_a_fact_also_tells_is_not_quoted_again(server):
+    server.script(facts(written := "The user works as a night nurse at the hospital and lives in Leeds."))
+    retain("acme", "user: I work as a night nurse at the hospital. I live in Leeds.")
+    assert stored() == [written]
