@@ -101,7 +101,7 @@ def test_operator_traces_a_belief_corrects_it_and_sees_the_model_follow(page):
 
     follow(page, "Overview")
     follow(page, "1 Stale mental models")
-    expect(content(page)).to_contain_text("changed memories")
+    expect(content(page)).to_contain_text("awaiting rebuild")
     press(page, "Refresh all")
     expect(content(page)).to_contain_text("Queued.")
     page.get_by_role("link", name="Depot", exact=True).click()
@@ -290,7 +290,11 @@ def test_a_new_key_is_copied(page):
 
 
 def test_an_operator_merges_two_names_and_recall_follows(page, real_embeddings):
-    for speaker, words in [("Mary", "I play the violin."), ("Jon", "I play the trumpet."), ("John", "Hello.")]:
+    for speaker, words in [
+        ("Mary", "I play the violin."),
+        ("Jon", "I play the trumpet."),
+        ("John", "Hello."),
+    ]:
         retain("acme", {"content": words, "speaker": speaker})
     page.goto(page_url("memory.entity", q="jo"))
     page.locator("#action-toggle").check()
