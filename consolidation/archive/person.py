@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from django.contrib.postgres.expressions import ArraySubquery
-from django.db.models import Exists, Func, OuterRef, Q, QuerySet, Subquery, Value
+from django.db.models import Exists, Func, JSONField, OuterRef, Q, QuerySet, Subquery, Value
 from django.db.models.fields import BigIntegerField
 
 from consolidation.models import Directive, MentalModel, MentalModelHistory
@@ -109,6 +109,8 @@ class Person:
             }
         if table == "unit":
             return {"passage": Subquery(self.passages.filter(pk=OuterRef("passage")).values("pk"))}
+        if table == "entity":  # Its other names may come from what someone else said.
+            return {"aliases": Value({}, JSONField())}
         if table == "mental_model":  # The revisions of the whole bank mean nothing in a part of it.
             return {"seen_revision": Value(None, BigIntegerField())}
         return {}

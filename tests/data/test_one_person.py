@@ -145,3 +145,14 @@ def test_a_name_goes_from_queued_text_as_it_does_from_stored_text(background):
     assert traces("Margaret") == traces("Peggy") == set()
     testing.drain(raise_errors=True)
     assert texts() == ["The gate is blue."]
+
+
+def test_their_archive_lacks_a_merged_name_that_only_someone_else_used():
+    for name, tag in (("Ilse Varta", "a"), ("Izzy Quorn", "b")):
+        retain("acme", {"content": f"We met {name}.", "entities": [name]}, tags=[tag])
+    merge_entities(
+        "acme", Entity.objects.get(name="Ilse Varta").pk, into=Entity.objects.get(name="Izzy Quorn").pk
+    )
+    export_bank("acme", archive := io.BytesIO(), tags=["b"])
+    assert b"varta" not in gzip.decompress(archive.getvalue()).lower()
+    assert import_bank(io.BytesIO(archive.getvalue()), "copy").rows["entity"] == 1
