@@ -8,7 +8,7 @@ from typing import Any, Self
 from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
 from django.core.validators import MinValueValidator
-from django.db import models, transaction
+from django.db import models
 from django.db.models import Case, F, Q, When
 from django.db.models.signals import post_delete
 from django.dispatch import receiver
@@ -16,6 +16,7 @@ from django.http import HttpRequest
 from django.utils import timezone
 
 from hindsight.webhooks.models import Webhook  # noqa: F401
+from memory.database import atomic
 from memory.errors import TryLater
 from memory.events.recording import record
 from memory.inputs.values import assign
@@ -34,7 +35,7 @@ class APIKeyQuerySet(models.QuerySet["APIKey"]):
         return self.filter(revoked_at=None)
 
     def revoke(self) -> int:
-        with transaction.atomic():
+        with atomic():
             keys = list(self.active().select_for_update())
             for key in keys:
                 key.revoked_at = timezone.now()
@@ -103,7 +104,7 @@ class APIKey(models.Model):
         return f"{self.name} ({self.prefix})" if self.name else self.prefix
 
     def save(self, *args: Any, **options: Any) -> None:
-        with transaction.atomic():
+        with atomic():
             row = APIKey.objects.filter(pk=self.pk)
             before = row.select_for_update().first()
             super().save(*args, **options)

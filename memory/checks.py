@@ -5,13 +5,16 @@ from typing import Any
 
 from django.apps import apps
 from django.conf import settings
+from django.contrib.auth import get_user_model
 from django.core import checks
 from django.core.checks import CheckMessage, Error, Warning
 from django.core.management.base import CommandError
-from django.db import DEFAULT_DB_ALIAS, DatabaseError, connection, router, transaction
+from django.db import DEFAULT_DB_ALIAS, DatabaseError, router
 from django.utils.module_loading import import_string
 
 from memory.conf import OUR_APPS, conf
+from memory.database import alias, atomic, connection
+from memory.host.followers import FOLLOWERS
 
 MIN_PGVECTOR = (0, 8)
 MIN_POSTGRES = 15
@@ -31,21 +34,21 @@ def check_settings(**kwargs: Any) -> list[CheckMessage]:
 @checks.register(checks.Tags.database)
 def check_server(databases: Sequence[str] | None = None, **kwargs: Any) -> list[CheckMessage]:
     """Django runs this before `migrate`, and for `check --database default`."""
-    if DEFAULT_DB_ALIAS not in (databases or []) or connection.vendor != "postgresql":
+    if alias() not in (databases or []) or connection.vendor != "postgresql":
         return []
     return [*_pgvector(), *_server()]
 
 
 def create_pgvector(using: str, plan: Sequence[tuple[Any, bool]] = (), **kwargs: Any) -> None:
     """Before our migrations, which can run with the checks skipped: explain what would fail in them."""
-    if using != DEFAULT_DB_ALIAS or connection.vendor != "postgresql":
+    if using != alias() or connection.vendor != "postgresql":
         return
     if not any(migration.app_label in OUR_APPS and not backwards for migration, backwards in plan):
         return
     for problem in _pgvector():
         raise CommandError(f"{problem.msg} {problem.hint}")
     try:
-        with transaction.atomic(), connection.cursor() as cursor:
+        with atomic(), connection.cursor() as cursor:
             cursor.execute("SELECT FROM pg_extension WHERE extname = 'vector'")
             if not cursor.rowcount:
                 cursor.execute("CREATE EXTENSION IF NOT EXISTS vector")
@@ -89,8 +92,8 @@ def _named_functions() -> Iterator[CheckMessage]:
 def _database_settings() -> Iterator[CheckMessage]:
     if connection.vendor != "postgresql":
         yield Error(
-            f"Memories are kept in PostgreSQL, but the default database is {connection.display_name}.",
-            "Point DATABASES['default'] at a PostgreSQL server that has pgvector.",
+            f"Memories are kept in PostgreSQL, but the {alias()} database is {connection.display_name}.",
+            f"Point DATABASES[{alias()!r}] at a PostgreSQL server that has pgvector.",
             id="hindsight.E004",
         )
         return
@@ -98,16 +101,25 @@ def _database_settings() -> Iterator[CheckMessage]:
     if options.get("isolation_level") not in (None, 1, 2) or not connection.settings_dict["AUTOCOMMIT"]:
         yield Error(
             "A worker that has waited for a lock must see what was committed meanwhile.",
-            "Remove AUTOCOMMIT and OPTIONS['isolation_level'] from DATABASES['default'].",
+            f"Remove AUTOCOMMIT and OPTIONS['isolation_level'] from DATABASES[{alias()!r}].",
             id="hindsight.E005",
         )
-    models = [model for model in apps.get_models() if model._meta.app_label in OUR_APPS]
-    if any({router.db_for_read(model), router.db_for_write(model)} != {DEFAULT_DB_ALIAS} for model in models):
+    models = [model for model in apps.get_models() if model._meta.app_label.startswith("hindsight_")]
+    models += [get_user_model()] if apps.is_installed("hindsight") else []  # Its tables refer to users.
+    if any({router.db_for_read(model), router.db_for_write(model)} != {alias()} for model in models):
         yield Error(
-            "A database router sends memories away from the default database, where their locks are taken.",
-            f"Have DATABASE_ROUTERS return 'default' for the apps {' and '.join(sorted(OUR_APPS))}.",
+            f"A database router sends some reads or writes of memories away from {alias()!r}, which has their locks.",
+            "Have DATABASE_ROUTERS name one database for every app whose label starts with 'hindsight_', and for the "
+            "user model too if the app `hindsight` is installed.",
             id="hindsight.E006",
         )
+    for model, _ in FOLLOWERS.values():
+        if router.db_for_write(model) != alias():
+            yield Error(
+                f"{model.__name__} is followed, but memories are in another database, where its triggers cannot write.",
+                "Keep both in one database, or call `retain` and `delete_document` from your own code.",
+                id="hindsight.E017",
+            )
     if conf.REPLICA and conf.REPLICA not in settings.DATABASES:
         yield Error(
             f"HINDSIGHT_REPLICA is {conf.REPLICA!r}, but DATABASES has no such entry.",

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from django.db import transaction
 from django.dispatch import Signal
+
+from memory.database import on_commit
 
 __all__ = ["consolidated", "edited", "failed", "forgotten", "refreshed", "retained"]
 
@@ -28,4 +29,4 @@ claiming = Signal()  # a worker is about to look for an operation
 
 def announce(signal: Signal, sender: type, **details: Any) -> None:
     """A receiver that raises is logged: the work is committed, and must not look as if it failed."""
-    transaction.on_commit(lambda: signal.send_robust(sender, **details))
+    on_commit(lambda: signal.send_robust(sender, **details))

@@ -3,17 +3,17 @@
 from typing import Any
 
 from django.apps import apps
-from django.db import DEFAULT_DB_ALIAS, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 
 from memory.checks import create_pgvector
 from memory.conf import OUR_APPS
+from memory.database import alias, connection
 
 
-def migrate_anyway(using: str = DEFAULT_DB_ALIAS, **kwargs: Any) -> None:
+def migrate_anyway(using: str, **kwargs: Any) -> None:
     """Before `migrate` creates the other apps' tables straight from their models, and skips those that exist."""
-    if using != DEFAULT_DB_ALIAS or MigrationLoader.migrations_module("hindsight_memory")[0] is not None:
+    if using != alias() or MigrationLoader.migrations_module("hindsight_memory")[0] is not None:
         return
     from django.test import override_settings
 

@@ -60,4 +60,4 @@ def empty():
         cursor.execute(f"LOCK {', '.join(tables)} IN EXCLUSIVE MODE")
         cursor.execute("; ".join(f"DELETE FROM {table}" for table in tables))
     install_schedule()
-    triggers.install_after_migrate()
+    triggers.install_after_migrate("default")

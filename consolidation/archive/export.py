@@ -9,13 +9,13 @@ from contextlib import contextmanager
 from datetime import datetime
 from typing import IO, Any
 
-from django.db import connection, transaction
 from django.db.models import BinaryField, Func, OuterRef, Subquery
 
 from consolidation.archive.person import Person
 from consolidation.archive.readable import write_readable
 from consolidation.archive.tables import FORMAT, TABLES, VERSION, ArchiveResult, Table
 from memory.banks.configuration import get_bank
+from memory.database import atomic, connection
 from memory.erasing.background import erase_hidden
 from memory.erasing.delete import Everything
 from memory.erasing.forget import Ids, select
@@ -62,7 +62,7 @@ def snapshot(bank: Bank) -> Iterator[None]:
     nested = connection.in_atomic_block
     while True:
         erase_hidden(bank)
-        with transaction.atomic():
+        with atomic():
             if nested:  # It is too late to ask for a snapshot, so writers are held off instead.
                 Bank.objects.select_for_update(no_key=True).filter(pk=bank.pk).first()
             else:

@@ -9,7 +9,7 @@ from typing import IO, Any
 import numpy as np
 import psycopg
 from django.core.exceptions import ValidationError
-from django.db import DataError, IntegrityError, ProgrammingError, models, transaction
+from django.db import DataError, IntegrityError, ProgrammingError, models
 
 from consolidation.archive.lines import UNCHANGED, Row, read_lines
 from consolidation.archive.tables import FORMAT, TABLES, VERSION, ArchiveResult, Table
@@ -19,6 +19,7 @@ from consolidation.models import MentalModel
 from memory import signals
 from memory.banks.aliases import add_alias
 from memory.banks.configuration import bank_or_draft
+from memory.database import atomic
 from memory.errors import Conflict, HindsightError, InvalidInput
 from memory.events.recording import record
 from memory.index.entities import add_aliases
@@ -45,7 +46,7 @@ def import_bank(stream: IO[bytes], bank_id: str | None = None) -> ArchiveResult:
             f"The bank {quoted(bank.pk)} exists. Delete it in the admin, or name another with --bank."
         )
     try:
-        with transaction.atomic():
+        with atomic():
             importer = Importer(bank.pk, header)
             result = importer.run(lines)
     except HindsightError:

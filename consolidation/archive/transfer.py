@@ -6,8 +6,6 @@ from collections import defaultdict
 from dataclasses import asdict
 from typing import IO, Any
 
-from django.db import transaction
-
 from consolidation.archive.export import export_bank
 from consolidation.archive.parts import Parts, cut, rows_in
 from consolidation.archive.restore import (
@@ -24,6 +22,7 @@ from consolidation.archive.tables import Table
 from memory import api
 from memory.banks.configuration import bank_or_draft, get_bank
 from memory.banks.locking import under_lock
+from memory.database import atomic
 from memory.errors import Conflict, HindsightError, InvalidInput
 from memory.index.entities import add_aliases, link_entities
 from memory.index.reembed import index_bank
@@ -68,7 +67,7 @@ def run_clone(lease: Lease) -> None:
     except Conflict as error:
         raise InvalidInput(str(error)) from None  # A Conflict would be tried again.
     # The copy commits with the operation's end, so a crash, a cancel or a forget meanwhile leaves none.
-    with export_parts(lease.operation.bank_id, Parts(**payload["parts"])) as archive, transaction.atomic():
+    with export_parts(lease.operation.bank_id, Parts(**payload["parts"])) as archive, atomic():
         rows = import_bank(archive, target_id).rows
         lease.write(lambda operation: queue.complete(operation, target_bank_id=target_id, rows=rows))
 

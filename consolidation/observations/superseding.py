@@ -9,11 +9,11 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
-from django.db import connection
 from django.db.models import Exists, OuterRef, Q
 
 from consolidation.observations.apply import delete, handed_down, prune
 from consolidation.observations.gather import in_scope
+from memory.database import connection
 from memory.editing.superseding import Link, link, said_order
 from memory.index.indexing import copy_index
 from memory.models import MemoryUnit, ObservationHistory, ObservationSource, Supersession

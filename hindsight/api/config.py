@@ -2,7 +2,6 @@
 
 from typing import Annotated, Any, Literal
 
-from django.db import transaction
 from django.http import HttpRequest
 from pydantic import AfterValidator, Field, create_model
 
@@ -12,6 +11,7 @@ from memory import api
 from memory.banks.configuration import bank_or_draft, ensure_saved, get_bank
 from memory.banks.locking import under_lock
 from memory.conf import conf
+from memory.database import atomic
 from memory.errors import InvalidInput
 from memory.inputs.scope import parse_observation_scopes
 from memory.inputs.strategies import MODES, UNUSED_IN_CONSOLIDATION, UNUSED_IN_STRATEGIES
@@ -140,7 +140,7 @@ class Config(Unhonoured):
             kept = {name: value for name, value in merged.items() if value is not None}
             return api.configure_bank(bank_id, **fields, http_options=kept)
 
-        with transaction.atomic():  # A refusal leaves no new bank behind.
+        with atomic():  # A refusal leaves no new bank behind.
             ensure_saved(bank_or_draft(bank_id))
             return under_lock(bank_id, change)
 

@@ -5,7 +5,6 @@ import re
 from typing import Any, Literal
 
 import pydantic
-from django.db import transaction
 from django.http import HttpRequest
 from ninja import File, Form, UploadedFile
 from ninja.errors import ValidationError
@@ -13,6 +12,7 @@ from ninja.errors import ValidationError
 from hindsight.api.config import default_scopes
 from hindsight.api.retain import Described, strategy_notes
 from hindsight.api.wire import BankRouter, In, parse_json
+from memory.database import atomic
 from memory.errors import InvalidInput
 from memory.files import Source
 from memory.files import retain_files as retain_sources
@@ -75,7 +75,7 @@ def retain_files(
         raise InvalidInput(" ".join(notes))
     operation_ids = []
     try:
-        with transaction.atomic():  # One file that cannot be read refuses them all.
+        with atomic():  # One file that cannot be read refuses them all.
             for file, about in (upload for upload in uploads if upload[0] not in images):
                 given = {"observation_scopes": default_scopes(bank_id), **about.given("parser")}
                 source = Source(file.name or "", file.file, **given)  # type: ignore[arg-type]

@@ -5,7 +5,6 @@ from datetime import datetime
 from typing import Annotated, Any
 from uuid import UUID
 
-from django.db import connection
 from django.http import HttpRequest, HttpResponse
 from pydantic import Field, PlainSerializer, WithJsonSchema
 
@@ -23,6 +22,7 @@ from hindsight.api.wire import (
     with_hindsight_tags,
 )
 from memory import api
+from memory.database import connection
 from memory.inputs.scope import Scope
 from memory.inputs.stand_ins import with_stand_ins
 from memory.models import MemoryUnit, ObservationSource, Passage

@@ -4,7 +4,6 @@ from collections import Counter
 from typing import Any, Literal
 from uuid import UUID
 
-from django.db import transaction
 from django.http import HttpRequest
 from ninja import Router
 from pydantic import Field
@@ -18,6 +17,7 @@ from hindsight.api.triggers import trigger_of
 from hindsight.api.wire import BankRouter, In, Out
 from memory.banks.configuration import bank_or_draft, ensure_saved, get_bank
 from memory.banks.locking import under_lock
+from memory.database import atomic, connection
 from memory.errors import InvalidInput
 from memory.inputs.values import quoted
 
@@ -69,11 +69,11 @@ def import_template(request: HttpRequest, bank_id: str, body: Template, dry_run:
             import_directive(request, reply, directive)
         return reply
 
-    with transaction.atomic():
+    with atomic():
         ensure_saved(bank_or_draft(bank_id))
         reply = under_lock(bank_id, change)
         if dry_run:  # It does the work and takes it back, so it finds every fault that the import would.
-            transaction.set_rollback(True)
+            connection.set_rollback(True)
             reply.operation_ids = []
     return reply
 

@@ -1,9 +1,10 @@
 """Other ids for a bank. Banks and aliases share one set of names."""
 
-from django.db import IntegrityError, connection, transaction
+from django.db import IntegrityError
 
 from memory.banks.configuration import get_bank
 from memory.banks.locking import under_lock
+from memory.database import atomic, connection
 from memory.errors import Conflict, NotFound
 from memory.events.recording import record_setting
 from memory.inputs.values import assign, clean_text, quoted
@@ -32,7 +33,7 @@ def add_alias(bank_id: str, alias: str, *, primary: bool = False) -> None:
         if Bank.objects.filter(pk=row.alias).exists():
             raise taken
         try:
-            with transaction.atomic():
+            with atomic():
                 row.save(force_insert=True)
         except IntegrityError:
             raise taken from None

@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError
 from psycopg.errors import ForeignKeyViolation
 
 from memory.banks.locking import no_such_bank, under_lock, with_bounded_wait
 from memory.banks.patience import busy
+from memory.database import atomic
 from memory.errors import Conflict, NoSuchBank
 from memory.events.recording import record
 from memory.inputs.values import assign, clean_text, parse_text, quoted
@@ -63,7 +64,7 @@ def configure_bank(bank_id: str, **settings: Any) -> Bank:
         bank.save(update_fields=[*settings, "updated_at"])
         record(bank.pk, "configure", kind="bank", fields=sorted(settings), values=numbers)
 
-    with transaction.atomic():
+    with atomic():
         ensure_saved(bank)
         under_lock(bank.pk, change)
     return bank

@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from typing import Any, TypeVar
 
-from django.db import OperationalError, connection, transaction
+from django.db import OperationalError
 from psycopg.errors import DeadlockDetected, LockNotAvailable, QueryCanceled
 
 from memory.banks.patience import busy, usual_patience, waits
 from memory.conf import conf
+from memory.database import atomic, connection
 from memory.errors import NoSuchBank, NotFound
 from memory.inputs.values import quoted
 from memory.models import Bank
@@ -31,7 +32,7 @@ def no_such_bank(bank_id: Any) -> NotFound:
 def short_transaction() -> Iterator[None]:
     """PostgreSQL ends it if we fall silent: a frozen or cut-off process loses its locks, as it does its lease."""
     nested = connection.in_atomic_block
-    with transaction.atomic():
+    with atomic():
         if not nested:  # The setting would outlast our savepoint in a caller's transaction.
             set_local("idle_in_transaction_session_timeout", f"{max(conf.LEASE_SECONDS, 30)}s")
         yield
@@ -49,7 +50,7 @@ def with_bounded_wait(
     with closing(waits(bank_id, patience or usual_patience())) as lengths:
         for seconds in lengths:
             try:
-                with transaction.atomic(), connection.cursor() as cursor:
+                with atomic(), connection.cursor() as cursor:
                     cursor.execute("SELECT current_setting(%s)", [timeout])
                     [before] = cursor.fetchone()
                     set_local(timeout, f"{seconds * 1000:.0f}ms")

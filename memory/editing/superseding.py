@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import NamedTuple
 
-from django.db import connection
 from django.db.models import Q
 from django.db.models.functions import Now
 
 from memory import signals
 from memory.banks.configuration import get_bank
 from memory.banks.locking import under_lock
+from memory.database import connection
 from memory.errors import InvalidInput, NotFound
 from memory.events.recording import record, record_links
 from memory.inputs.values import parse_uuid, quoted

@@ -8,12 +8,13 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError
 from django.db.models import Q, QuerySet, Value
 from django.db.models.functions import Greatest
 
 from memory import signals
 from memory.banks.locking import under_lock
+from memory.database import connection
 from memory.erasing import copies, eraser, queued
 from memory.erasing.names import ByEntity
 from memory.erasing.origins import LOST_A_SOURCE, written_from
@@ -65,7 +66,7 @@ def erase(
         result = Erasure(selection, dry_run).run(if_unchanged, background)
         # A dry run does the work and takes it back, so its counts cannot drift from the real ones.
         if dry_run or not result.fingerprint:
-            transaction.set_rollback(True)
+            connection.set_rollback(True)
         return result
 
     try:

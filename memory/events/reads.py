@@ -7,8 +7,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
-from django.db import connection
-
+from memory.database import connection
 from memory.events.actors import current_actor, current_operation
 from memory.events.recording import listed
 

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.db import DEFAULT_DB_ALIAS, transaction
 from django.db.models import Exists, OuterRef, QuerySet, Value
 from django.db.models.functions import Concat, Now
 from tqdm import tqdm
 
+from memory.database import alias, atomic
 from memory.errors import InvalidInput, Misconfigured
 from memory.host import triggers
 from memory.host.erasing import ERASE
@@ -47,7 +47,7 @@ def sync(labels: Sequence[str] = (), *, background: bool = False, progress: bool
 
 
 def sync_model(label: str, background: bool, progress: bool) -> SyncResult:
-    rows = FOLLOWERS[label][0]._base_manager.using(DEFAULT_DB_ALIAS)
+    rows = FOLLOWERS[label][0]._base_manager.using(alias())
     states = FollowedRow.objects.filter(model=label, path="")
     counts: Counter[str] = Counter()
     errors = {}
@@ -62,7 +62,7 @@ def sync_model(label: str, background: bool, progress: bool) -> SyncResult:
         finish_queued()  # What a stopped run left.
     with tqdm(total=rows.count(), desc=label, unit=" rows", disable=not progress) as bar:
         for keys in in_batches(rows, BATCH):
-            with transaction.atomic():
+            with atomic():
                 some = mark_due(label, keys)
                 missing(some).update(digest="")
                 compare(some)
@@ -72,7 +72,7 @@ def sync_model(label: str, background: bool, progress: bool) -> SyncResult:
     for pks in in_batches(states, BATCH):
         names = dict(states.filter(pk__in=pks).values_list("key", "pk"))
         gone = names.keys() - {str(pk) for pk in rows.filter(pk__in=names).values_list("pk", flat=True)}
-        with transaction.atomic():
+        with atomic():
             compare(locked(states.filter(key__in=gone)))
     if not background:
         finish_queued()

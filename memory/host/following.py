@@ -14,11 +14,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from django.apps import apps
-from django.db import DEFAULT_DB_ALIAS, DatabaseError, connection, models, transaction
+from django.db import DatabaseError, models
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 
 from memory.banks.locking import ROW_LOCK_TIMEOUT, set_local, short_transaction
+from memory.database import alias, atomic, connection
 from memory.errors import HindsightError, InvalidInput
 from memory.events.actors import WORKER, acting
 from memory.host import triggers
@@ -98,7 +99,7 @@ def queue_changes() -> bool:
         set_local("lock_timeout", ROW_LOCK_TIMEOUT)
         for (label, path), group in groups.items():
             try:
-                with transaction.atomic():
+                with atomic():
                     if path:
                         mark_children(label, path, group)
                     else:
@@ -115,9 +116,9 @@ def row_saved(sender: type[models.Model], instance: Any, raw: bool, using: str, 
         (label := label_of(sender)) in FOLLOWERS
         and sender._meta.apps is apps
         and not raw
-        and using == DEFAULT_DB_ALIAS
+        and using == alias()
     ):
-        with transaction.atomic():
+        with atomic():
             comparison = Comparison(label, mark_due(label, [sender._meta.pk.to_python(instance.pk)])).queue()
             comparison.save(still_due=True)
             for bank_id, document_ids in comparison.left.items():
@@ -139,7 +140,7 @@ def mark_due(label: str, keys: Iterable[Any]) -> QuerySet[FollowedRow]:
 def mark_children(label: str, path: str, changed: list[FollowedRow]) -> None:
     model, _ = FOLLOWERS[label]
     if path in dict(parents(model)):
-        children = model._base_manager.using(DEFAULT_DB_ALIAS).filter(
+        children = model._base_manager.using(alias()).filter(
             **{f"{path}__pk__in": [parent.key for parent in changed]}
         )
         for some in in_batches(children, BATCH):
@@ -154,7 +155,7 @@ class Comparison:
         model, self.follower = FOLLOWERS[label]
         # In the order of their keys, which a conversation keeps where its rows have no times.
         self.states = sorted(states, key=lambda state: model._meta.pk.to_python(state.key))
-        rows = model._base_manager.using(DEFAULT_DB_ALIAS).filter(pk__in=[state.key for state in self.states])
+        rows = model._base_manager.using(alias()).filter(pk__in=[state.key for state in self.states])
         if paths := dict(parents(model)):
             rows = rows.select_related(*paths)
         by_pk = {row.pk: row for row in rows}
@@ -198,7 +199,7 @@ class Comparison:
         """The row's bank and items, or nothing if it is gone or blank."""
         if (row := self.rows[state.key]) is None:
             return "", []
-        with transaction.atomic():  # A query of the host's that fails must not end our transaction.
+        with atomic():  # A query of the host's that fails must not end our transaction.
             given = self.follower.item(row)
             items = [
                 {**item, "document_id": state.document_id, "update_mode": "replace"}
@@ -213,7 +214,7 @@ class Comparison:
     def submit(self, bank_id: str, rows: list[Queued]) -> None:
         """A batch that is refused is halved, until the row that is to blame is alone."""
         try:
-            with transaction.atomic():
+            with atomic():
                 retain(bank_id, [item for row in rows for item in row.items], background=True)
         except (HindsightError, DatabaseError) as error:
             if isinstance(error, InvalidInput) and (half := len(rows) // 2):

@@ -9,9 +9,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from django.db import DEFAULT_DB_ALIAS, connection, models
+from django.db import models
 
 from memory.conf import OUR_APPS
+from memory.database import alias, connection
 from memory.models import Document, Entity, MemoryUnit
 
 ACTIONS: dict[Any, str] = {
@@ -28,9 +29,9 @@ WHERE contype = 'f' AND conrelid = to_regclass(%s) AND attname = %s AND confreli
 ACTION = re.compile(r"( ON DELETE (CASCADE|SET NULL))?(?= DEFERRABLE INITIALLY DEFERRED$)")
 
 
-def copy_on_delete(using: str = DEFAULT_DB_ALIAS, **kwargs: Any) -> None:
+def copy_on_delete(using: str, **kwargs: Any) -> None:
     """After `migrate`, give each such constraint the action that its field declares."""
-    if using != DEFAULT_DB_ALIAS or connection.vendor != "postgresql":
+    if using != alias() or connection.vendor != "postgresql":
         return
     quote = connection.ops.quote_name
     for key in exposed_keys():

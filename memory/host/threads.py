@@ -5,7 +5,8 @@ from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
 from asgiref.sync import sync_to_async
-from django.db import connection
+
+from memory.database import connection
 
 P = ParamSpec("P")
 T = TypeVar("T")

@@ -8,9 +8,10 @@ from typing import Any
 
 from django.apps import apps
 from django.core import checks
-from django.db import DEFAULT_DB_ALIAS, connection, router, transaction
+from django.db import router
 from django.db.models.functions import Now
 
+from memory.database import alias, atomic, connection
 from memory.errors import Misconfigured
 from memory.host.followers import FOLLOWERS, watched_fields
 from memory.host.renaming import relabel
@@ -44,8 +45,8 @@ WHERE pg_proc.oid = to_regproc('hindsight_follow') AND pg_class.oid = to_regclas
 def wanted(label: str) -> Iterator[tuple[str, str, list[str]]]:
     """Each trigger's table, event and arguments."""
     model, _ = FOLLOWERS[label]
-    if router.db_for_write(model) != DEFAULT_DB_ALIAS:
-        raise Misconfigured(f"{model.__name__} cannot be followed: it is not in the default database.")
+    if router.db_for_write(model) != alias():
+        raise Misconfigured(f"{model.__name__} cannot be followed: it is not in the memories' database.")
     for holder in dict.fromkeys(field.model for field in model._meta.concrete_fields):
         for event in ROWS:
             yield holder._meta.db_table, event, [label, "", str(holder._meta.pk.column)]
@@ -69,7 +70,7 @@ def check_followers(**kwargs: Any) -> list[checks.CheckMessage]:
 
 def install(*, remove_others: bool = False) -> None:
     """Create the triggers that are missing. A trigger is named by a hash of its definition."""
-    with transaction.atomic(), connection.cursor() as cursor:
+    with atomic(), connection.cursor() as cursor:
         installed = {
             (name, table): arguments for name, table, arguments in cursor.execute(INSTALLED).fetchall()
         }
@@ -126,9 +127,9 @@ def earlier_labels(label: str, installed: dict[tuple[str, str], list[str]]) -> s
     return on_it - {model._meta.label_lower for model in apps.get_models()} - FOLLOWERS.keys()
 
 
-def install_after_migrate(using: str = DEFAULT_DB_ALIAS, **kwargs: Any) -> None:
+def install_after_migrate(using: str, **kwargs: Any) -> None:
     """Only `migrate` removes triggers: during a deployment, old workers do not know the new followers."""
-    if using == DEFAULT_DB_ALIAS and connection.vendor == "postgresql":
+    if using == alias() and connection.vendor == "postgresql":
         with connection.cursor() as cursor:
             ready = cursor.execute("SELECT FROM pg_proc WHERE oid = to_regproc('hindsight_follow')").rowcount
         if ready:

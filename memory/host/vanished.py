@@ -2,10 +2,10 @@
 
 import random
 
-from django.db import DEFAULT_DB_ALIAS
 from django.db.models import Exists, Max, Min, OuterRef, QuerySet
 from django.db.models.functions import Cast, Now
 
+from memory.database import alias
 from memory.host.followers import FOLLOWERS
 from memory.models import FollowedRow
 
@@ -16,7 +16,7 @@ SAMPLE = 2000
 def vanished(label: str) -> QuerySet[FollowedRow]:
     """The states of a model that have a document and no row, and that no worker is about to read."""
     model, _ = FOLLOWERS[label]
-    rows = model._base_manager.using(DEFAULT_DB_ALIAS).filter(pk=Cast(OuterRef("key"), model._meta.pk))
+    rows = model._base_manager.using(alias()).filter(pk=Cast(OuterRef("key"), model._meta.pk))
     return FollowedRow.objects.filter(~Exists(rows), model=label, path="", due_at=None).exclude(bank_id="")
 
 

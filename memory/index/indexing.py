@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from datetime import UTC
 
 import numpy as np
-from django.db import connection
 from pgvector import Bit, HalfVector
 
+from memory.database import connection
 from memory.errors import Conflict
 from memory.index.statements import Personal, about_speakers, read_sentences
 from memory.models import Embedding, EmbeddingSpace, MemoryUnit, UnitTerms

@@ -10,13 +10,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
-from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 from tqdm import tqdm
 
 from memory.banks.locking import under_lock
 from memory.conf import conf
+from memory.database import atomic
 from memory.errors import Conflict, NotFound
 from memory.index.indexing import Vectors, replace_index, store_vectors
 from memory.models import Embedding, EmbeddingSpace, MemoryUnit
@@ -119,7 +119,7 @@ def still_current(units: QuerySet[MemoryUnit], vectors: Vectors) -> list[MemoryU
 
 
 def switch_to(target: EmbeddingSpace) -> None:
-    with transaction.atomic():
+    with atomic():
         # Each writer holds a share of this lock: it commits first, or finds that the model has changed.
         list(EmbeddingSpace.objects.filter(active=True).select_for_update())
         EmbeddingSpace.objects.filter(active=True).update(active=False)

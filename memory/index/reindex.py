@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from django.db import connection
 from django.db.models import QuerySet
 
 from memory.conf import conf
+from memory.database import connection
 from memory.index.entities import link_entities, link_opening_names
 from memory.index.indexing import SKETCHED_MODELS, Vectors, replace_index
 from memory.index.statements import about_speakers, read_sentences

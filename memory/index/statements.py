@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
 import numpy as np
-from django.db import connection
 
+from memory.database import connection
 from memory.kinds import Kind, classify
 from memory.models import MemoryUnit
 from memory.text.roles import MACHINE_ROLES

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
-from django.db import DEFAULT_DB_ALIAS, connections
+from django.db import connections
 from django.db.models import Model
 from django.db.models.expressions import DatabaseDefault
+
+from memory.database import alias
 
 
 def copy_in(rows: Sequence[Model]) -> None:
@@ -14,7 +16,7 @@ def copy_in(rows: Sequence[Model]) -> None:
     """
     if not rows:
         return
-    connection, first = connections[DEFAULT_DB_ALIAS], rows[0]
+    connection, first = connections[alias()], rows[0]
     fields = [
         field
         for field in first._meta.concrete_fields
@@ -27,4 +29,4 @@ def copy_in(rows: Sequence[Model]) -> None:
             copy.write_row(
                 [field.get_db_prep_save(field.pre_save(row, True), connection) for field in fields]
             )
-            row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+            row._state.adding, row._state.db = False, alias()

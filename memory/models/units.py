@@ -7,7 +7,7 @@ from typing import Self
 
 from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
-from django.db import IntegrityError, models, transaction
+from django.db import IntegrityError, models
 from django.db.models import Q
 from django.db.models.functions import Coalesce, Now
 from django.utils import timezone
@@ -15,6 +15,7 @@ from django.utils.text import Truncator
 from pgvector.django import BitField
 from psycopg.errors import ForeignKeyViolation
 
+from memory.database import atomic
 from memory.inputs.scope import Scope
 from memory.models.banks import Bank
 from memory.models.documents import Document, Passage
@@ -211,7 +212,7 @@ class ObservationHistoryManager(models.Manager["ObservationHistory"]):
         """Note what the observation says, before a change. Returns None if the observation is gone."""
         try:
             if observation.pk is not None:  # `delete()` blanks the key of the instance it is called on.
-                with transaction.atomic():
+                with atomic():
                     return self.create(
                         observation_id=observation.pk,
                         text=observation.text,

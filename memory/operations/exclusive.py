@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 
-from django.db import Error, connection
+from django.db import Error
+
+from memory.database import connection
 
 
 @contextmanager

@@ -12,13 +12,14 @@ from contextlib import contextmanager, suppress
 from datetime import timedelta
 from typing import TypeVar
 
-from django.db import Error, IntegrityError, connection, transaction
+from django.db import Error, IntegrityError
 from django.db.models import F
 from django.db.models.functions import Least, Now
 
 from memory import signals
 from memory.banks.locking import short_transaction, under_lock, wait_for_bank
 from memory.conf import conf
+from memory.database import atomic, connection
 from memory.errors import BankBusy, NotFound
 from memory.events.actors import WORKER, Actor, acting, current_operation
 from memory.models import AsyncOperation
@@ -127,7 +128,7 @@ def take(operation_id: uuid.UUID) -> "Lease | None":
     if not (operation := row.select_for_update(skip_locked=True).first()):
         return None
     try:
-        with transaction.atomic():
+        with atomic():
             queue.update(
                 operation,
                 status=AsyncOperation.Status.PROCESSING,

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.db import DEFAULT_DB_ALIAS, transaction
+from django.db import transaction
 from django.db.models.functions import Now
 from django.utils.module_loading import import_string
 from django_q.brokers import get_broker
@@ -19,6 +19,7 @@ from django_q.tasks import async_task
 from memory import signals
 from memory.banks.patience import current_request
 from memory.conf import conf
+from memory.database import alias, on_commit
 from memory.errors import TryLater
 from memory.events.actors import current_actor
 from memory.events.recording import record
@@ -47,11 +48,11 @@ def wake() -> None:
             async_task("memory.operations.runner.work", timeout=LONGEST_DEADLINE + 30, save=False, sync=False)
 
     if conf.WAKE:
-        transaction.on_commit(wake_hosts_queue, robust=True)
-    elif Conf.ORM == DEFAULT_DB_ALIAS:
+        on_commit(wake_hosts_queue, robust=True)
+    elif alias() == Conf.ORM:
         enqueue()
     else:
-        transaction.on_commit(enqueue, robust=True)
+        on_commit(enqueue, robust=True)
 
 
 def wake_hosts_queue() -> None:

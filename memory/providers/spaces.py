@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 from django.core.signals import setting_changed
-from django.db import connection, transaction
 from django.db.models import Max
 from django.dispatch import receiver
 
 from memory.conf import conf
+from memory.database import atomic, connection
 from memory.errors import Misconfigured
 from memory.models import Embedding, EmbeddingSpace
 from memory.providers.embeddings import ENGLISH, FULL_PRECISION, Embedder, Encoded, get_embedder
@@ -119,7 +119,7 @@ def _fitting(space: EmbeddingSpace, encoded: Encoded) -> Encoded:
 
 def create_space(model: str, *, active: bool) -> EmbeddingSpace:
     dimensions, reading = dimensions_of(model), dict(get_embedder(model).reading)
-    with transaction.atomic(), connection.cursor() as cursor:
+    with atomic(), connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_xact_lock(%s)", [SPACES_LOCK])
         if known := EmbeddingSpace.objects.filter(model=model).first():
             return known

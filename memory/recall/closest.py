@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
-from django.db import connection
 
+from memory.database import connection
 from memory.index.indexing import vector_literal
 from memory.inputs.scope import Scope
 from memory.models import Bank, MemoryUnit

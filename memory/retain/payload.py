@@ -6,9 +6,9 @@ from collections.abc import Callable, Collection
 from datetime import datetime
 from typing import NotRequired, TypedDict
 
-from django.db import connection
 from django.db.models import QuerySet
 
+from memory.database import connection
 from memory.models import AsyncOperation
 from memory.models.operations import AsyncOperationQuerySet
 from memory.retain.items import Submitted

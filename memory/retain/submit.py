@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from django.db import IntegrityError, connection
+from django.db import IntegrityError
 
 from memory.banks.configuration import bank_or_draft, creating
 from memory.banks.locking import under_lock, with_bounded_wait
+from memory.database import connection
 from memory.errors import BadReply, Conflict, ProviderError
 from memory.inputs.values import parse_uuid
 from memory.models import AsyncOperation, Bank

@@ -14,10 +14,10 @@ import time
 import uuid
 from typing import Any
 
-from django.db import connection
 from django_q.cluster import Sentinel
 from django_q.conf import Conf
 
+from memory.database import connection
 from memory.operations.recovery import blame_work_of
 from memory.supervisor.group import Group
 

@@ -13,6 +13,7 @@ from django.db.models.functions import Now
 from django_q.conf import Conf
 
 from memory.conf import conf
+from memory.database import current
 from memory.errors import InvalidInput, Misconfigured
 from memory.host import following
 from memory.models import AsyncOperation
@@ -147,7 +148,7 @@ def prepare_connections() -> None:
             connection.close_pool()  # type: ignore[attr-defined]
             del connection.settings_dict["OPTIONS"]["pool"]
     # Otherwise django-q2 reconnects for every poll of its queue.
-    default = connections["default"].settings_dict
-    if default["CONN_MAX_AGE"] == 0:
-        default["CONN_MAX_AGE"] = 60
-    default["CONN_HEALTH_CHECKS"] = True
+    for options in (connections["default"].settings_dict, current().settings_dict):
+        if options["CONN_MAX_AGE"] == 0:
+            options["CONN_MAX_AGE"] = 60
+        options["CONN_HEALTH_CHECKS"] = True

@@ -290,7 +290,7 @@ def test_the_hosts_table_works_without_the_decorator_the_app_or_our_rights(ticke
 
 def test_migrate_removes_the_triggers_of_a_model_that_is_no_longer_followed(ticket):
     FOLLOWERS.clear()
-    triggers.install_after_migrate()
+    triggers.install_after_migrate("default")
     bulk(ticket, [JAMS])
     assert not FollowedRow.objects.exists()
 

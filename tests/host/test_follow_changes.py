@@ -51,7 +51,7 @@ def test_a_renamed_model_keeps_its_documents(ticket, monkeypatch):
     FOLLOWERS.clear()
     monkeypatch.setattr(Message._meta, "model_name", "post")
     follow(Message)(MessageMemory)
-    triggers.install_after_migrate()
+    triggers.install_after_migrate("default")
     assert settled() == [("org-1", "It works."), ("org-1", JAMS)]
     sql(f"DELETE FROM desk_message WHERE id = {jams.pk}")
     settled()

@@ -7,12 +7,12 @@ from contextlib import contextmanager
 from typing import Any
 
 from django import forms
-from django.db import connection
 from django.http import HttpRequest
 from django.utils.functional import cached_property
 from django.utils.safestring import SafeString
 from django.utils.text import Truncator
 
+from memory.database import connection
 from memory.models import FormSubmission
 
 SAVE_BUTTONS = ("_save", "_continue", "_addanother")

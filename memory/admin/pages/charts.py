@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from django.db import connection
 from django.db.models import Count, Q
 from django.db.models.functions import TruncHour
 from django.http import HttpRequest
 from django.utils import timezone
 
 from memory.admin.kit.tenants import allowed_banks, visible
+from memory.database import connection
 from memory.models import AsyncOperation, LLMCall
 from memory.models.ledger import utc_today
 from memory.templatetags.hindsight_admin import page_url

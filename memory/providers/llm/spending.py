@@ -4,10 +4,10 @@ from collections.abc import Callable
 from datetime import UTC, datetime, time, timedelta
 from typing import TypeVar
 
-from django.db import connection, transaction
 from django.utils import timezone
 
 from memory.conf import conf
+from memory.database import atomic, connection
 from memory.errors import Misconfigured, SpendingCapReached
 from memory.models import Bank, LLMCall
 from memory.providers.llm.transport import in_thread
@@ -40,7 +40,7 @@ def reserve(call: LLMCall, prompt: int, least: int, most: int, bank_cap: int | N
         ("all banks (HINDSIGHT_DAILY_TOKEN_CAP)", conf.DAILY_TOKEN_CAP or None, {}),
     ]
 
-    @transaction.atomic
+    @atomic()
     def write() -> int:
         granted = most
         for name, cap, scope in caps:
