@@ -15,8 +15,6 @@ from memory.models import Bank, MemoryUnit, Supersession
 LINK_CONFIDENCE = 0.95
 SAME_CONFIDENCE = 0.6
 POSSIBLE_CONFIDENCE = 0.1
-# Once a statement is known to be replaced, from this confidence so is a part of it.
-PART_CONFIDENCE = 0.8
 
 
 class Comparer:
@@ -65,7 +63,7 @@ class Comparer:
         if len(parts := change.old.parts()) == 1:
             return change
         odds = [each.change for each in self.judge.judge([(part.text, later) for part in parts])]
-        return change if min(odds) >= PART_CONFIDENCE else replace(change, old=parts[odds.index(max(odds))])
+        return change if min(odds) >= LINK_CONFIDENCE else replace(change, old=parts[odds.index(max(odds))])
 
 
 def get_comparer(bank: Bank) -> Comparer | None:

@@ -1,5 +1,6 @@
 """Putting what holds now ahead of what it replaced, unless the question is about the past."""
 
+import re
 from collections import defaultdict
 
 import numpy as np
@@ -10,6 +11,8 @@ from memory.text.words import keywords
 
 # How far a unit is put ahead of the one that it must precede.
 JUST_AHEAD = 0.002
+# "I was born in Hull" corrects "I was born in York", and a question in the same tense asks for the correction.
+PAST_TENSE = re.compile(r"\b(?:was|were)\b")
 
 
 def successions(units: list[Candidate]) -> list[tuple[int, int]]:
@@ -46,7 +49,7 @@ def currency(
     if query.asks_past and not query.window:
         replaced = {old for old, _ in pairs}
         for old, new in pairs:
-            if new not in replaced:
+            if new not in replaced and not all(PAST_TENSE.search(units[n].text) for n in (old, new)):
                 lifted[old] = max(lifted[old], lifted[new] + JUST_AHEAD)
     return lifted - scores
 

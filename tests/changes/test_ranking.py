@@ -113,3 +113,9 @@ def test_an_unrelated_change_does_not_overtake_an_answer_that_shares_no_word_wit
     say("Hello again! We finally moved to Utrecht. Any tips for meeting people?", 1)
     say("Our broadband switched to fibre. Is the old router still any use?", 2)
     assert "Utrecht" in ranked("Which city is home?")[0]
+
+
+def test_a_corrected_fact_of_the_past_is_not_taken_for_an_earlier_value():
+    say("The mill was founded in Leeds.", 1, key="founded")
+    say("The mill was founded in Hull.", 6, key="founded")
+    assert "Hull" in ranked("Where was the mill founded?")[0]
