@@ -64,7 +64,7 @@ if env.bool("HINDSIGHT_BEHIND_HTTPS_PROXY", False):
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
 
 # With CONN_MAX_AGE at 0, django-q2 reconnects for every task. A connection's first recall takes twice as long.
-_kept_open = {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
+_kept_open: dict[str, Any] = {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
 DATABASES = {"default": _kept_open | _database("DATABASE_URL")}
 if env.str("REPLICA_DATABASE_URL", ""):
     HINDSIGHT_REPLICA = "replica"

@@ -74,7 +74,7 @@ class Pairing:
         self.embed(
             statement.text for others in near for fact in others for statement in self.statements(fact)
         )
-        by_fact = defaultdict(list)
+        by_fact: dict[MemoryUnit, list[Pair]] = defaultdict(list)
         for statement, others in zip(own, near, strict=True):
             found = [self.pair(statement, other) for fact in others for other in self.statements(fact)]
             by_fact[statement.fact] += closest(filter(comparable, found), PAIRS_PER_STATEMENT)

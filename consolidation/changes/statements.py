@@ -31,7 +31,8 @@ class Statement:
 
     def cut(self, gap: re.Pattern[str]) -> list["Statement"]:
         """The first piece is kept long enough to say something: "Ann and Bob" is one subject."""
-        pieces, start = [], self.start
+        pieces: list[Statement] = []
+        start = self.start
         for found in gap.finditer(self.fact.text, self.start, self.end):
             if pieces or len(self.fact.text[start : found.start()].split()) >= MIN_FIRST_WORDS:
                 pieces.append(replace(self, start=start, end=found.start()))

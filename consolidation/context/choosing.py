@@ -65,9 +65,9 @@ def add_evidence(selection: Selection) -> None:
             selection.reasons.setdefault(number, "It is unlikely to bear on the request.")
         elif selection.room - selection.used < SMALLEST_LINE:
             selection.reasons.setdefault(number, "There was no room for it.")
-        elif (number := telling(selection, number)) is not None:
-            spans = selection.excerpts(number).matching(LEADER_TOKENS if place < LEADERS else TOKENS)
-            selection.add(number, spans, EVIDENCE, "It bears on the request.")
+        elif (told := telling(selection, number)) is not None:
+            spans = selection.excerpts(told).matching(LEADER_TOKENS if place < LEADERS else TOKENS)
+            selection.add(told, spans, EVIDENCE, "It bears on the request.")
 
 
 def telling(selection: Selection, number: int) -> int | None:

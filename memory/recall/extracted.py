@@ -28,7 +28,8 @@ def one_for_each_passage(units: list[Candidate], for_prompt: bool) -> list[Candi
     for unit in units:
         if unit.passage_id in passages and not unit.search_only:
             facts[unit.passage_id].append(unit)
-    joined, homes = {}, {}
+    joined: dict[str, Candidate] = {}
+    homes: dict[str, str] = {}
     for pk, drawn in facts.items():
         passage, apart = with_links(passages[pk], drawn)
         joined[passage.id] = whole = with_matches(passage, drawn, for_prompt)

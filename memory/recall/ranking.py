@@ -55,8 +55,8 @@ class Ranking:
         self.covered_by = covering(units) if prefer_observations else {}
         self.signals["sources"] = lift(self.covered_by, self.scores())
         # Of equal scores, the later memory first.
-        times = [[-unit.created for unit in units], [-unit.mentioned for unit in units]]
-        order = np.lexsort((*times, -self.scores().round(6))).tolist()
+        times = np.array([(unit.created, unit.mentioned) for unit in units]).T
+        order = np.lexsort(-np.vstack([times, self.scores().round(6)])).tolist()
         self.order = copies_last([unit.fingerprint for unit in units], order)
 
     def scores(self) -> np.ndarray:

@@ -37,7 +37,8 @@ def run_index_passages(lease: Lease) -> None:
     extraction.embed(read)
 
     def commit(operation: AsyncOperation) -> None:
-        extraction.store(unsearchable(bank, batch.filter(pk__in=extraction.own)))  # A forget may have come.
+        still_there = batch.filter(pk__in=[passage.pk for passage in read])  # A forget may have come.
+        extraction.store(unsearchable(bank, still_there))
         batch.update(searchable=True)
         if waiting.exists():
             queue.requeue(operation)
