@@ -26,6 +26,7 @@ FIRST_SENTENCES, LAST_SENTENCES = 10, 30
 ASK_TOKENS, SETTING_TOKENS = 64, 96
 SETTING_MESSAGES = 4
 CHARACTERS_PER_TOKEN = 4
+QUESTION_MARKS = ("?", "？", "؟")  # The model of kinds reads only English.
 JSON_OPENING = re.compile(r'\{\s*"')
 MAX_JSON_OBJECTS = 10
 
@@ -72,9 +73,10 @@ def read_message(text: str) -> Request:
     parts = list(dict.fromkeys(sentences(words)))
     del parts[FIRST_SENTENCES:-LAST_SENTENCES]
     asking = classify(parts)[:, Kind.REQUEST]
-    if not (asks := [part for part, chance in zip(parts, asking, strict=True) if chance > 0.5]):
-        asks = sorted(parts, key=len)[-1:]
-    ask = fitted(reversed(asks), ASK_TOKENS)
+    asks = [n for n, part in enumerate(parts) if asking[n] > 0.5 or part.endswith(QUESTION_MARKS)]
+    # What was pasted may ask things too, so those that stand nearest to either end go first.
+    asks.sort(key=lambda n: (min(n, len(parts) - 1 - n), -n))
+    ask = fitted([parts[n] for n in asks] or sorted(parts, key=len)[-1:], ASK_TOKENS)
     rest = (part.removeprefix(ask) for part in parts if part not in ask)
     return Request(ask, fitted(rest, SETTING_TOKENS), f"{ask}\n{words}")
 
@@ -91,12 +93,17 @@ def without_json(text: str) -> str:
             break
         try:
             value, end = json.JSONDecoder(strict=False).raw_decode(text, opening.start())
-            kept += [text[at : opening.start()], *(part for part in strings(value) if " " in part)]
+            kept += [text[at : opening.start()], *filter(is_prose, strings(value))]
         except (ValueError, RecursionError):
             end = opening.end()
             kept.append(text[at:end])
         at = end
     return clean_text("\n".join([*kept, text[at:]]))
+
+
+def is_prose(text: str) -> bool:
+    """Some scripts have no spaces, and a message may be one word."""
+    return " " in text or not text.isascii() or text.endswith(QUESTION_MARKS)
 
 
 def strings(value: Any) -> Iterator[str]:
