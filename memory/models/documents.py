@@ -149,15 +149,22 @@ class Passage(models.Model):
         return (self.timestamp or self.created_at).astimezone(timezone(timedelta(seconds=self.utc_offset)))
 
 
-def local_day(said: datetime, utc_offset: int | None) -> date:
-    """The speaker's own day. UTC seldom is anyone's clock, so Django's time zone stands in for it.
+def local_time(moment: datetime) -> datetime:
+    """UTC seldom is anyone's clock, so Django's time zone stands in for it.
 
     Midnight in UTC is how a date with no time is stored.
     """
+    return (
+        moment
+        if moment.utcoffset() or moment.time() == time.min
+        else moment.astimezone(get_current_timezone())
+    )
+
+
+def local_day(said: datetime, utc_offset: int | None) -> date:
+    """The speaker's own day."""
     said = said.astimezone(UTC)
-    if utc_offset:
-        return (said + timedelta(seconds=utc_offset)).date()
-    return (said if said.time() == time.min else said.astimezone(get_current_timezone())).date()
+    return (said + timedelta(seconds=utc_offset) if utc_offset else local_time(said)).date()
 
 
 def document_digest(document_id: str) -> uuid.UUID:

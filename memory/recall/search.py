@@ -22,6 +22,7 @@ from memory.inputs.values import (
     parse_text,
     parse_timestamp,
 )
+from memory.models.documents import local_time
 from memory.recall.corpus import Corpus
 from memory.recall.extracted import one_for_each_passage, reword
 from memory.recall.gathering import gather
@@ -63,7 +64,7 @@ class Search:
 
     def _run(self) -> tuple[Ranking | None, Window | None]:
         corpus = Corpus(self.scopes, self.as_of, self.metadata)
-        now = self.now or self.as_of or datetime.now(get_current_timezone())
+        now = local_time(self.now) if self.now else self.as_of or datetime.now(get_current_timezone())
         query = understand(corpus, self.request, now, self.window)
         units = gather(corpus, query, self.depth)
         if corpus.has_extracted:
