@@ -10,6 +10,7 @@ from memory.text.words import count_tokens
 
 # Of the budget. Instructions may take only part of it while constraints wait.
 PROFILE_SHARE, INSTRUCTIONS_SHARE = 0.25, 0.15
+LINES_SHARE = 0.5  # Of a `limit`.
 SURELY, DOUBTFUL_SHARE = 0.85, 0.5
 # A memory is quoted if it is this likely to be needed. A larger budget lowers the bar, in proportion.
 LEAST_CHANCE, AT_TOKENS = 0.008, 1000
@@ -40,13 +41,15 @@ def add_profile(selection: Selection) -> None:
     holds |= ranking.chances >= DOUBTFUL_SHARE * LEAST_CHANCE
     standing = [n for n in ranking.order if units[n].personal >= Personal.CONSTRAINT and holds[n]]
     instructions = [n for n in standing if instructs[n]]
+    limit = selection.limit
+    selection.limit = limit and int(LINES_SHARE * limit)
     for numbers, share in [(instructions, INSTRUCTIONS_SHARE), (standing, PROFILE_SHARE)]:
         selection.room = int(share * room)
         for number in numbers:
-            spans = still_true(selection.excerpts(number).likely(STANDING), units[number].outdated)
+            spans = still_true(selection.excerpts(number).likely(STANDING), units[number])
             if spans and not units[number].successor:
                 selection.add(number, spans, PROFILE, "It is a standing instruction or constraint.")
-    selection.room = room
+    selection.room, selection.limit = room, limit
 
 
 def add_evidence(selection: Selection) -> None:
@@ -93,11 +96,7 @@ def add_background(selection: Selection, everything: bool) -> None:
     """What people said besides: with `everything` as much as fits, and otherwise only if all of it does."""
     ranking, units, said = selection.ranking, selection.units, selection.ranking.said
     rest = [
-        number
-        for number in ranking.order
-        if number not in selection.entries
-        and not said.assistant[number]
-        and said.empty[number] < NOTHING_SAID
+        number for number in ranking.order if not said.assistant[number] and said.empty[number] < NOTHING_SAID
     ]
     personal = [number for number in rest if units[number].personal]
     is_small = len(units) < ranking.depth
@@ -109,7 +108,7 @@ def add_background(selection: Selection, everything: bool) -> None:
     else:
         left = selection.room - selection.used
         whole = [rest] * is_small + [personal] * has_all_personal(selection)
-        sizes = [sum(count_tokens(units[number].text) + SMALLEST_LINE for number in each) for each in whole]
+        sizes = [sum(unquoted_tokens(selection, number) for number in each) for each in whole]
         wanted = next((each for each, size in zip(whole, sizes, strict=True) if size <= left), [])
     section = EVIDENCE if everything else BACKGROUND
     for number in wanted:
@@ -123,6 +122,11 @@ def add_background(selection: Selection, everything: bool) -> None:
         selection.add(number, spans or excerpts.spans, section, reason)
 
 
+def unquoted_tokens(selection: Selection, number: int) -> int:
+    whole = count_tokens(selection.units[number].text) + SMALLEST_LINE
+    return max(whole - count_tokens(selection.texts.get(number, "")), 0)
+
+
 def has_all_personal(selection: Selection) -> bool:
     """Whether no search among what people said of themselves was cut short."""
     levels = [unit.personal for unit in selection.units]
@@ -134,5 +138,5 @@ def add_full_texts(selection: Selection, everything: bool = False) -> None:
     chances = selection.ranking.chances
     for number in selection.ranking.order:
         if number in selection.entries and (everything or chances[number] >= WORTH_FULL_TEXT):
-            spans = still_true(selection.excerpts(number).full(), selection.units[number].outdated)
+            spans = still_true(selection.excerpts(number).full(), selection.units[number])
             selection.add_current(number, spans, EVIDENCE, "")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import compress
+from itertools import chain, compress
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from memory.kinds import Kind
 from memory.recall.candidates import Candidate
 from memory.recall.query import Query
 from memory.text.roles import ASSISTANT
-from memory.text.words import count_tokens, fold
+from memory.text.words import count_tokens, fold, keywords
 
 Span = tuple[int, int]  # Characters of the memory's text.
 
@@ -89,5 +89,20 @@ def overlaps(span: Span, part: Outdated) -> bool:
     return span[0] < part.end and part.start < span[1]
 
 
-def still_true(spans: Iterable[Span], outdated: Sequence[Outdated]) -> list[Span]:
-    return [span for span in spans if not any(overlaps(span, part) for part in outdated)]
+def replaced_in(span: Span, unit: Candidate) -> list[Span]:
+    return [
+        (max(part.start, span[0]), min(part.end, span[1])) for part in unit.outdated if overlaps(span, part)
+    ]
+
+
+def holds(span: Span, unit: Candidate) -> bool:
+    """Whether the sentence still says something, as it does when only one of its clauses was replaced."""
+    if not (replaced := replaced_in(span, unit)):
+        return True
+    edges = [span[0], *chain(*replaced), span[1]]
+    rest = (unit.text[start:end].strip() for start, end in zip(edges[::2], edges[1::2], strict=True))
+    return any(keywords(words) and not words.endswith(":") for words in rest)  # A heading says nothing.
+
+
+def still_true(spans: Iterable[Span], unit: Candidate) -> list[Span]:
+    return [span for span in spans if holds(span, unit)]

@@ -6,12 +6,12 @@ from dataclasses import replace
 from functools import cache
 from itertools import chain
 
-from consolidation.context.excerpts import Excerpts, Span, overlaps, still_true
+from consolidation.context.excerpts import Excerpts, Span, overlaps, replaced_in, still_true
 from consolidation.context.wording import Entry, Quote, Wording
 from memory.api import Recalled
 from memory.index.statements import ONESELF
 from memory.recall.ranking import Ranking
-from memory.text.words import count_tokens
+from memory.text.words import count_tokens, keywords
 
 MAX_EARLIER = 3
 LIKELY = 0.5
@@ -42,10 +42,11 @@ class Selection:
         unit, done = self.units[number], False
         if unit.successor:
             return self.add_earlier(unit.successor, Quote(unit, tuple(spans)), section, reason)
-        if current := still_true(spans, unit.outdated):
+        if current := still_true(spans, unit):
             done = self.add_current(number, current, section, reason)
         for part in unit.outdated:
-            if old := tuple(span for span in spans if overlaps(span, part)):
+            touched = (span for span in spans if overlaps(span, part))
+            if old := tuple((part.start, part.end) if span in current else span for span in touched):
                 done |= self.add_earlier(str(part.superseded_by), Quote(unit, old), section, reason)
         return done
 
@@ -57,12 +58,12 @@ class Selection:
         return self.store(number, self.widened(number, spans), section, reason)
 
     def add_earlier(self, successor: str, old: Quote, section: str, reason: str) -> bool:
-        own, head = self.places[old.unit.id], self.latest(successor)
+        own, head = self.places[old.unit.id], self.latest(successor, old)
         if head is None:
             self.reasons.setdefault(own, "It was replaced by a memory that this search cannot see.")
             return False
         if head not in self.entries:
-            spans = still_true(self.excerpts(head).full(), self.units[head].outdated)
+            spans = still_true(self.excerpts(head).full(), self.units[head])
             if not self.add_current(head, spans or self.excerpts(head).spans, section, reason):
                 return False
         entry = self.entries[head]
@@ -73,13 +74,28 @@ class Selection:
             self.reasons[own] = "It is shown under what replaced it."
         return True
 
-    def latest(self, pk: str) -> int | None:
-        """The end of the chain from `pk`, if it is in reach."""
+    def latest(self, pk: str, old: Quote) -> int | None:
+        """The end of the chain from `pk`, which replaced `old`, if it is in reach."""
         for _ in self.units:
-            if pk not in self.places or not (later := self.units[self.places[pk]]).successor:
+            if pk not in self.places or not (later := self.following(self.places[pk], old)):
                 break
-            pk = next((each for each in reversed(later.leads_to) if each in self.places), later.successor)
+            pk = later
         return self.stand_in(self.places[pk]) if pk in self.places else None
+
+    def following(self, number: int, old: Quote) -> str | None:
+        """What in turn replaced it, or that statement of it which shares most words with `old`."""
+        unit = self.units[number]
+        if unit.successor:
+            return next((each for each in reversed(unit.leads_to) if each in self.places), unit.successor)
+        if not unit.outdated:
+            return None
+        fates: dict[Span, str | None] = {
+            (part.start, part.end): str(part.superseded_by) for part in unit.outdated
+        }
+        fates |= dict.fromkeys(span for span in self.excerpts(number).spans if not replaced_in(span, unit))
+        words = {word for span in old.spans for word in keywords(old.unit.text[slice(*span)])}
+        later = fates[max(fates, key=lambda span: len(words.intersection(keywords(unit.text[slice(*span)]))))]
+        return later if later in self.places else None
 
     def stand_in(self, number: int) -> int:
         """The entry that already says the same, or an observation that rests on it; else itself."""

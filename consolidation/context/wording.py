@@ -3,15 +3,18 @@
 import re
 from dataclasses import dataclass, field
 
-from consolidation.context.excerpts import Span
+from consolidation.context.excerpts import Span, holds, replaced_in
 from memory.recall.candidates import Candidate
-from memory.text.credentials import masked
+from memory.text.credentials import BLANK, MASK, blanked
 
 # What would turn a quotation into links, images, markup or a block of its own.
 MARKDOWN = re.compile(r"[\\`*\[<]|^[#>+~=-]|(?<=^\d)[.)](?= )|(?<!\w)_")
 # A name such as "handbook.md" tells the reader something. A path, or an id that a program made, does not.
 PLAIN_NAME = re.compile(r"(?:.*[/\\])?((?:[^\W\d]|[ .-]){1,40})(?:#.*)?")
 GAP = " … "
+BLANKS = re.compile(f"{BLANK}+(?:{GAP}{BLANK}+)*")
+# A clause that was replaced, in a sentence of which the rest holds.
+REPLACED = "(no longer so: {})"
 
 
 @dataclass(frozen=True)
@@ -20,15 +23,19 @@ class Quote:
     spans: tuple[Span, ...]
 
     def words(self) -> str:
-        text, unit = self.unit.text, self.unit
-        if (safe := masked(text)) != text:  # A credential may span sentences, so the text is not cut.
-            return " ".join(safe.split())
+        unit = self.unit
+        text = blanked(unit.text)  # Before it is cut, since a credential may span sentences.
         name = f"{unit.speaker}: " if unit.speaker and text.startswith(f"{unit.speaker}:") else ""
         parts, at = [], self.spans[0][0]
-        for start, end in self.spans:
-            parts += [GAP if text[at:start].strip() else text[at:start], text[start:end]]
-            at = end
-        return " ".join(f"{name}{''.join(parts)}".split())
+        for span in self.spans:
+            parts.append(GAP if text[at : span[0]].strip() else text[at : span[0]])
+            at = span[0]
+            for start, end in replaced_in(span, unit) if holds(span, unit) else ():
+                parts += [text[at:start], REPLACED.format(text[start:end])]
+                at = end
+            parts.append(text[at : span[1]])
+            at = span[1]
+        return " ".join(BLANKS.sub(MASK, f"{name}{''.join(parts)}").split())
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any
 
 MASK = "[credential]"
+BLANK = "\0"  # No stored text holds it.
 # Bits for each character. Hexadecimal ids and hashes stay below 4, and words below about 4.3.
 RANDOM_ENTROPY = 4.5
 # Detectors of detect-secrets. Those that are left out match public values too, or need a file's quotes.
@@ -49,11 +50,15 @@ Span = tuple[int, int]
 
 def masked(text: str) -> str:
     """`text` with a mask in place of each API token, private key and password in a URL or a setting."""
+    return re.sub(f"{BLANK}+", MASK, blanked(text))
+
+
+def blanked(text: str) -> str:
+    """With a `BLANK` for each character of a credential, so that all else keeps its place."""
     placed = (found.span("value") for pattern in PLACES for found in pattern.finditer(text))
     parts, done = [], 0
     for start, end in sorted([*placed, *assigned(text), *issued(text), *random_looking(text)]):
-        if start >= done:
-            parts += [text[done:start], MASK]
+        parts += [text[done:start], BLANK * (end - max(start, done))]
         done = max(done, end)
     return "".join([*parts, text[done:]])
 

@@ -13,6 +13,7 @@ from memory.api import recall, retain, supersede
 from memory.errors import InvalidInput
 from memory.models import Embedding, MemoryUnit, Supersession, UnitTerms
 from memory.providers.embeddings import get_embedder
+from memory.recall.request import parse_request
 from memory.testing import HashEmbedder, drain
 from memory.text.words import count_tokens
 
@@ -84,6 +85,93 @@ def test_only_the_replaced_sentence_of_a_turn_is_marked_as_earlier():
     assert lines[lines.index("  - Earlier: User: I live in Porto. (2025-01-01)") - 1].startswith(
         "- User: Home is"
     )
+
+
+def replace_part(old, words, new):
+    start = old.text.index(words)
+    Supersession.objects.create(old=old, new=new, decided_by="model", start=start, end=start + len(words))
+
+
+def test_a_constraint_outlasts_a_change_to_another_clause_of_its_sentence():
+    retain("b", CRATES)
+    old = say("I am severely allergic to cats and I live in Leeds.")
+    replace_part(old, "I live in Leeds.", say("Home is Cardiff now.", "2025-06-01"))
+    text = context("b", "Where did crate 120 go?").text
+    assert "\n- User: I am severely allergic to cats and (no longer so: I live in Leeds.) (" in text
+    assert "Cardiff now. (2025-06-01)\n  - Earlier: User: I live in Leeds. (" in text
+
+
+def test_a_heading_does_not_keep_a_replaced_sentence_current():
+    retain("b", "# Depot\n\nIt shuts at six. The yard is paved.", timestamp="2025-01-01")
+    replace_part(MemoryUnit.objects.get(), "It shuts at six.", say("It shuts at nine.", "2025-06-01"))
+    text = context("b", "When does the depot shut?").text
+    assert text.count("six") == 1 and "Earlier: Depot: It shuts at six." in text
+
+
+@pytest.mark.parametrize(
+    ("changed", "head"), [("My rent is 1050.", "It is 1200"), ("I drive a van.", "My rent")]
+)
+def test_a_chain_is_followed_through_the_statement_of_a_turn_that_it_is_about(changed, head):
+    first, second = say("My rent is 900."), say("My rent is 1050. I drive a van.", "2025-02-01")
+    Supersession.objects.create(old=first, new=second, decided_by="model")
+    replace_part(second, changed, say("It is 1200 now.", "2025-03-01"))
+    entries = context("b", "What is my rent?").text.split("\n- User: ")
+    assert [entry.startswith(head) for entry in entries if "900" in entry] == [True]
+
+
+def test_a_turn_with_a_credential_is_cut_like_any_other():
+    old = say("My rent is 900. The deploy uses API_TOKEN=made0up0value on staging.")
+    replace_part(old, "My rent is 900.", say("My rent is 1200.", "2025-06-01"))
+    text = context("b", "What is my rent?").text
+    assert "Earlier: User: My rent is 900. (" in text and text.count("900") == 1
+    assert "API_TOKEN=[credential] on staging" in text
+
+
+@pytest.mark.parametrize("query", ["What do you know about me?", "Boiling tungsten?"])
+def test_the_rest_of_a_turn_that_is_in_the_profile_is_known_too(query):
+    say(
+        "I work as a pharmacist at the county hospital. My sister teaches chemistry at a school in Ghent. "
+        "I am severely allergic to sesame."
+    )
+    text = context("b", query).text
+    assert "sesame" in text and "pharmacist" in text and "Ghent" in text
+
+
+@pytest.mark.parametrize("limit", [1, 2, 3])
+def test_the_profile_leaves_some_of_a_limit_to_the_evidence(limit):
+    for text in [RULE, "I am allergic to kiwi.", "I am allergic to soy.", "My zeppelin is moored."]:
+        say(text)
+    found = context("b", "Where is my zeppelin moored?", limit=limit)
+    assert "zeppelin" in found.text and len(found.memories) <= limit
+    assert ("Spanish" in found.text) == (limit > 1)
+
+
+GERMAN = "Der Kassenwart berichtete, dass die Druckkosten in diesem Jahr erneut gestiegen seien. " * 4
+SURVEY = " ".join(f"How would the board like to print issue {number}?" for number in range(12))
+
+
+@pytest.mark.parametrize(
+    ("message", "question"),
+    [
+        (f"{GERMAN}Wo wohnt meine Schwester?", "Wo wohnt meine Schwester?"),
+        (f"What is my dog called?\n{SURVEY}", "What is my dog called?"),
+        (f"{SURVEY}\nWhat is my dog called?", "What is my dog called?"),
+        (json.dumps({"sender": "Li Wei", "text": "我的猫叫什么？"}), "我的猫叫什么？"),
+        (json.dumps({"sender": "Li Wei", "text": "allergies?"}), "allergies?"),
+    ],
+)
+def test_the_question_is_found_in_what_comes_with_it(message, question):
+    assert question in parse_request(message).ask
+
+
+@pytest.mark.parametrize(
+    ("moment", "day"), [("2025-03-25T03:30:00Z", 24), ("2025-03-25T03:30:00+01:00", 25), ("2025-03-25", 25)]
+)
+def test_today_is_the_day_that_a_line_of_that_moment_shows(moment, day):
+    say("The ferry sank.", moment)
+    with timezone.override("America/Los_Angeles"):
+        found = recall("b", "What happened to the ferry today?", query_timestamp=moment)
+    assert found.window[0].day == found.results[0].said_on.day == day
 
 
 def test_every_budget_is_kept_and_no_old_value_stands_without_its_successor():
