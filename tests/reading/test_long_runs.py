@@ -22,6 +22,7 @@ from memory.errors import InvalidInput
 from memory.files import Source
 from memory.files.read import read_items
 from memory.retain.cutting import pieces_of
+from memory.retain.items import parse_item
 from memory.text.dates import find_window
 from memory.text.words import normalized
 
@@ -84,7 +85,7 @@ def text_functions():
 READERS = {
     **dict(text_functions()),
     "dates": lambda words: find_window(words, datetime(2025, 3, 1, tzinfo=UTC)),
-    "cutting": lambda words: pieces_of({"content": words}),
+    "cutting": lambda words: pieces_of(parse_item(words)),
 }
 
 
@@ -138,7 +139,7 @@ def test_a_long_run_in_a_file(name):
 
 
 def test_a_footnotes_number_is_no_speaker():
-    (piece,) = pieces_of({"content": "²: I counted them twice."})
+    (piece,) = pieces_of(parse_item("²: I counted them twice."))
     assert piece.turn.speaker == ""
 
 
