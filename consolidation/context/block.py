@@ -99,7 +99,7 @@ def write(
     selection = Selection(ranking, wording, room, limit)
     about_person = ranking.query.asks_about_person
     if profile:
-        add_profile(selection)
+        add_profile(selection, own_bank=next(iter(search.scopes)))
     selection.room = int(MEMORIES_SHARE * room) if models else room
     add_evidence(selection)
     if profile or about_person:

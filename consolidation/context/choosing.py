@@ -4,8 +4,11 @@ from consolidation.context.excerpts import STANDING, still_true
 from consolidation.context.selection import BACKGROUND, EVIDENCE, LIKELY, PROFILE, Selection
 from memory.index.statements import DISCLOSING, Personal
 from memory.kinds import Kind
+from memory.models import Passage
+from memory.recall.candidates import Candidate
 from memory.recall.gathering import PERSONAL_SHARES
 from memory.recall.relevance import WEAK
+from memory.text.roles import ASSISTANT, MACHINE_ROLES
 from memory.text.words import count_tokens
 
 # Of the budget. Instructions may take only part of it while constraints wait.
@@ -29,16 +32,19 @@ LASTING = [Kind.FACT, *STANDING]
 LIKELY_IN_OVERVIEW = 0.15
 
 
-def add_profile(selection: Selection) -> None:
-    """Instructions and constraints hold whatever was asked. When there are too many, the best ranked go first."""
+def add_profile(selection: Selection, own_bank: str) -> None:
+    """Instructions and constraints hold whatever was asked. When there are too many, the best ranked go first.
+
+    A turn in another bank than the person's own is someone else's.
+    """
     ranking, units, room = selection.ranking, selection.units, selection.room
     kinds = ranking.said.kinds
-    # Where people talk to one another, what one tells another to do is not meant for an assistant.
-    among_people = not ranking.said.assistant.any() and len({unit.speaker for unit in units} - {""}) > 1
-    instructs = (kinds[:, Kind.INSTRUCTION] >= SURELY) & (not among_people)
+    turns = [unit for unit in units if unit.speaker and unit.bank_id == own_bank]
+    instructs = (kinds[:, Kind.INSTRUCTION] >= SURELY) & (not among_people(turns))
     holds = instructs | (kinds[:, Kind.CONSTRAINT] >= SURELY)
     # A doubtful one needs some bearing on the request, though far less than other memories do.
     holds |= ranking.chances >= DOUBTFUL_SHARE * LEAST_CHANCE
+    holds &= [unit.bank_id == own_bank or not unit.speaker for unit in units]
     standing = [n for n in ranking.order if units[n].personal >= Personal.CONSTRAINT and holds[n]]
     instructions = [n for n in standing if instructs[n]]
     limit = selection.limit
@@ -50,6 +56,18 @@ def add_profile(selection: Selection) -> None:
             if spans and not units[number].successor:
                 selection.add(number, spans, PROFILE, "It is a standing instruction or constraint.")
     selection.room, selection.limit = room, limit
+
+
+def among_people(turns: list[Candidate]) -> bool:
+    """Where people talk to one another, what one tells another to do is not meant for an assistant."""
+    voices = {(turn.speaker, turn.role) for turn in turns}
+    # The search may have found only one side of a chat.
+    if chats := {turn.document for turn in turns if turn.personal == Personal.INSTRUCTION and not turn.role}:
+        others = (
+            Passage.objects.filter(document__in=chats).exclude(speaker="").exclude(role__in=MACHINE_ROLES)
+        )
+        voices.update(others.order_by().values_list("speaker", "role").distinct())
+    return len({speaker for speaker, _ in voices}) > 1 and all(role != ASSISTANT for _, role in voices)
 
 
 def add_evidence(selection: Selection) -> None:

@@ -261,6 +261,18 @@ def test_several_banks_share_one_ranking_and_each_line_says_whose_it_is():
     assert recall(["unborn"], "release").results == recall([], "release").results == []
 
 
+@pytest.mark.parametrize("own", ["ana", "unborn"])
+def test_only_the_first_bank_gives_turns_to_the_profile(own):
+    say("I keep bees.", bank="ana")
+    retain("team", [*CRATES, "Always give measurements in metric units."])
+    say(RULE, bank="team")
+    say("I am severely allergic to kiwi.", bank="team")
+    text = context([own, "team"], "Where did crate 120 go?").text
+    profile = text.partition("Standing")[2].partition("\n\n")[0]
+    assert "metric" in profile and "Spanish" not in text and "kiwi" not in profile
+    assert "Spanish" in context(["team", own], "Where did crate 120 go?").text
+
+
 def test_reflect_takes_messages():
     retain("b", [*CRATES, "The zeppelin is moored at Cardington."])
     chat = [{"role": "user", "content": "I saw the zeppelin."}, {"role": "user", "content": "Where is it?"}]
