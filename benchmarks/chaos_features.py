@@ -1,5 +1,7 @@
-"""Supersession, a followed model, retention and webhooks, each at work in a bank of its own during the chaos run."""
+"""Supersession, a followed model, retention, a person's chat and webhooks, at work during the chaos run."""
 
+import gzip
+import io
 import json
 import random
 import threading
@@ -15,14 +17,15 @@ from typing import Any
 from django.contrib.auth.models import Group
 from django.utils import timezone
 
+from consolidation.api import Memory, export_bank
 from hindsight.webhooks.definitions import create_webhook
 from hindsight.webhooks.models import RETAINED
-from memory.api import configure_bank, retain
+from memory.api import configure_bank, forget, retain
 from memory.host import triggers
 from memory.models import Event, FollowedRow, MemoryUnit, Supersession
 from memory.sync import Follow, follow
 
-KEYED, FOLLOWED, EXPIRING = BANKS = ("keyed", "followed", "expiring")
+KEYED, FOLLOWED, EXPIRING, PERSON = BANKS = ("keyed", "followed", "expiring", "person")
 RETENTION_DAYS = 30
 KEYS = 5
 
@@ -52,6 +55,11 @@ def texts(bank: str) -> Counter[str]:
     return Counter(MemoryUnit.objects.facts().filter(bank=bank).values_list("text", flat=True))
 
 
+def exported() -> str:
+    export_bank(PERSON, stream := io.BytesIO())
+    return gzip.decompress(stream.getvalue()).decode()
+
+
 def differences(expected: Any, found: Any) -> int:
     wanted, there = Counter(expected), Counter(found)
     return (wanted - there).total() + (there - wanted).total()
@@ -63,6 +71,9 @@ class Features:
         self.serial = 0
         self.values: dict[str, list[tuple[float, str]]] = defaultdict(list)  # By key: its age, and its text.
         self.recent: list[str] = []
+        self.chat: list[dict[str, str]] = []
+        self.forgotten: list[str] = []
+        self.exported_after_forgetting = 0
         server = ThreadingHTTPServer(("127.0.0.1", 0), Receiver)
         threading.Thread(target=server.serve_forever, daemon=True).start()
         for bank in BANKS:
@@ -86,6 +97,23 @@ class Features:
         self.persist(partial(Group.objects.bulk_create, rows[1:], ignore_conflicts=True))
         self.persist(partial(edited.update, name=f"A team got name {number}."))
         self.persist(deleted.delete)
+        self.talk()
+
+    def talk(self) -> None:
+        """The whole chat is sent again after every turn, with the turns that were forgotten."""
+        self.chat.append({"id": str(self.serial), "role": "user", "content": f"Parcel {self.serial} came."})
+        self.persist(
+            partial(Memory(PERSON).remember, self.chat, chat_id="chat", background=self.rng.random() < 0.5)
+        )
+        stored = self.persist(lambda: list(MemoryUnit.objects.visible(PERSON).facts().order_by("text")))
+        if stored and self.rng.random() < 0.4:
+            doomed = self.rng.choice(stored)
+            self.persist(partial(forget, PERSON, memory_ids=[doomed.pk], background=self.rng.random() < 0.5))
+            self.forgotten.append(doomed.text)
+            archive = self.persist(exported)
+            self.exported_after_forgetting += sum(
+                text.removeprefix("User: ") in archive for text in self.forgotten
+            )
 
     def send(self, bank: str, text: str, days_old: float, **more: Any) -> None:
         said = self.now - timedelta(days=days_old)
@@ -101,6 +129,8 @@ class Features:
             "links between facts": Supersession.objects.count(),
             "followed rows": Group.objects.count(),
             "facts expired": self.serial,
+            "turns remembered": len(self.chat),
+            "turns forgotten": len(self.forgotten),
             "webhook events": len(Receiver.received),
             "webhook events delivered twice": sum(times > 1 for times in Receiver.received.values()),
         }
@@ -117,5 +147,9 @@ class Features:
                 Group.objects.values_list("name", flat=True), texts(FOLLOWED)
             ),
             "facts kept or expired wrongly": differences(self.recent, texts(EXPIRING)),
+            "turns lost, doubled or back": differences(
+                {f"User: {turn['content']}" for turn in self.chat} - {*self.forgotten}, texts(PERSON)
+            ),
+            "forgotten turns in an export": self.exported_after_forgetting,
             "webhook events lost or made up": differences(map(str, events), list(Receiver.received)),
         }

@@ -14,6 +14,7 @@ from django.db import connection
 
 from benchmarks.recall_sets import Labelled
 from memory.index.indexing import vector_literal
+from memory.index.statements import read_sentences
 from memory.models import Bank, Entity
 from memory.providers.spaces import active_space, embed_in
 from memory.text.names import find_names, name_key
@@ -22,6 +23,8 @@ from memory.text.words import digest, keywords, speaker_term
 NOISE = 0.3  # Its length, beside the sentences' 1.
 UNITS_PER_DOCUMENT = 20
 TABLES = ["hindsight_unit", "hindsight_embedding", "hindsight_unit_terms", "hindsight_mention"]
+
+STATEMENT = read_sentences([("The van is red.", "")])[0].tobytes().hex()  # What every unit is said to be.
 
 PARTS = """
     DROP TABLE IF EXISTS sentence, speaker, pick;
@@ -43,17 +46,20 @@ LOAD = f"""
     ANALYZE hindsight_document;
     INSERT INTO hindsight_unit (
         id, bank_id, document_id, position, fact_type, text, speaker, context, tags, metadata, mentioned_at,
-        proof_count, consolidated_at, consolidation_error, invalidation_reason, indexed, created_at, updated_at
+        proof_count, consolidated_at, consolidation_error, invalidation_reason, indexed, created_at, updated_at,
+        personal, sketch
     )
     SELECT pick.id, %(bank)s, d.id, number %% {UNITS_PER_DOCUMENT}, 'world', s.name || ': ' || a.text || ' ' || b.text,
         s.name, '', ARRAY[CASE WHEN random() < 0.01 THEN 'rare' WHEN random() < 0.2 THEN 'fifth' ELSE 'other' END],
-        '{{}}', '2022-01-01'::timestamptz + chat * 37 %% 730 * interval '1 day', 1, now(), '', '', true, now(), now()
-    FROM {PICKED} JOIN hindsight_document d ON d.bank_id = %(bank)s AND external_id = chat::text;
+        '{{}}', '2022-01-01'::timestamptz + chat * 37 %% 730 * interval '1 day', 1, now(), '', '', true, now(), now(),
+        CASE WHEN number %% 5 = 0 THEN 1 + number / 5 %% 3 ELSE 0 END, binary_quantize(a.vector + b.vector + c.noise)
+    FROM {PICKED} JOIN sentence c ON c.n = third
+        JOIN hindsight_document d ON d.bank_id = %(bank)s AND external_id = chat::text;
     INSERT INTO hindsight_embedding (unit_id, space_id, vector, signs)
     SELECT id, %(space)s, l2_normalize(a.vector + b.vector + c.noise), a.signs || b.signs
     FROM {PICKED} JOIN sentence c ON c.n = third;
-    INSERT INTO hindsight_unit_terms (unit_id, bank_id, terms, fingerprint)
-    SELECT id, %(bank)s, a.terms || b.terms || s.terms, hashtextextended(id::text, 0) FROM {PICKED};
+    INSERT INTO hindsight_unit_terms (unit_id, bank_id, terms, fingerprint, sentences)
+    SELECT id, %(bank)s, a.terms || b.terms || s.terms, hashtextextended(id::text, 0), '\\x{STATEMENT}' FROM {PICKED};
     INSERT INTO hindsight_mention (unit_id, entity_id)
     SELECT DISTINCT id, unnest(a.entities || b.entities) FROM {PICKED};
 """
