@@ -14,7 +14,6 @@ from django.utils.module_loading import import_string
 
 from memory.conf import OUR_APPS, conf
 from memory.database import alias, atomic, connection
-from memory.host.followers import FOLLOWERS
 
 MIN_PGVECTOR = (0, 8)
 MIN_POSTGRES = 15
@@ -113,13 +112,6 @@ def _database_settings() -> Iterator[CheckMessage]:
             "user model too if the app `hindsight` is installed.",
             id="hindsight.E006",
         )
-    for model, _ in FOLLOWERS.values():
-        if router.db_for_write(model) != alias():
-            yield Error(
-                f"{model.__name__} is followed, but memories are in another database, where its triggers cannot write.",
-                "Keep both in one database, or call `retain` and `delete_document` from your own code.",
-                id="hindsight.E017",
-            )
     if conf.REPLICA and conf.REPLICA not in settings.DATABASES:
         yield Error(
             f"HINDSIGHT_REPLICA is {conf.REPLICA!r}, but DATABASES has no such entry.",

@@ -82,9 +82,19 @@ def as_text(value: Any) -> str:
     return value.strip() if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
+def nested(record: Record) -> Record:
+    """The values of its objects, under keys such as "meta.author"."""
+    objects = ((key, value) for key, value in record.items() if isinstance(value, dict))
+    return {
+        f"{key}.{key_of(str(name))}": each for key, value in objects for name, each in value.items() if each
+    }
+
+
 def split_fields(record: Record, renamed: Mapping[str, str]) -> tuple[Record, Record]:
     """The values of the fields that we know, and the rest."""
     rest = {key: value for key, value in record.items() if value is not None and value != ""}
+    if any("." in name for name in renamed.values()):
+        rest |= {key: value for key, value in nested(rest).items() if key in map(key_of, renamed.values())}
     known = {}
     for wanted in FIELDS:
         for name in names_of(wanted, renamed):
@@ -103,8 +113,8 @@ def unused_keys(record: Record, renamed: Mapping[str, str]) -> dict[str, str]:
         wanted: key
         for wanted, likely in LIKELY.items()
         if wanted not in known and wanted not in renamed
-        for key, value in reversed(rest.items())
-        if likely.fullmatch(key)
+        for key, value in reversed((rest | nested(rest)).items())
+        if likely.fullmatch(key.rpartition(".")[2])
         and (isinstance(value, str | dict) if wanted == "speaker" else is_date(value))
     }
 

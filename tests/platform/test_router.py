@@ -79,7 +79,7 @@ for each in admin.site._registry:
     assert client.get(page, follow=True).status_code == 200
 
 FOLLOWERS["auth.user"] = User, None
-assert "hindsight.E017" in [problem.id for problem in checks.run_checks(tags=["hindsight"])]
+assert "hindsight.E014" in [problem.id for problem in checks.run_checks(tags=["hindsight"])]
 """
 
 

@@ -257,6 +257,15 @@ def test_json_with_an_unused_author_and_time_says_how_to_map_them():
     assert said("a.jsonl", lines({"text": "It leaks.", "user_id": "7", "time_spent": 40}))
 
 
+def test_an_author_and_a_time_inside_an_object_are_asked_about_too():
+    rows = lines({"text": "It leaks.", "meta": {"Author": "Kai", "created": "2025-03-14T09:05:00Z"}})
+    with pytest.raises(InvalidInput, match=r"--field speaker=meta\.author --field timestamp=meta\.created"):
+        turns("a.jsonl", rows)
+    mapped = {"speaker": "meta.Author", "timestamp": "meta.created"}
+    assert dated("a.jsonl", rows, fields=mapped) == [("2025-03-14 09:05", "Kai", "It leaks.")]
+    assert said("a.jsonl", lines({"text": "It leaks.", "metadata": {"author": "Kai"}}))
+
+
 def test_a_title_above_a_whatsapp_chat_costs_no_date():
     chat = (INPUTS / "whatsapp.txt").read_text()
     assert dated("a.txt", f"Chat about the cabin\n\n{chat}") == dated("whatsapp.txt")

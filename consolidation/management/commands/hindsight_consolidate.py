@@ -19,7 +19,7 @@ class Command(HindsightCommand):
         parser.add_argument(
             "--again",
             action="store_true",
-            help="have the local model look at the facts that were consolidated without it, too",
+            help="consolidate all current facts again",
         )
         self.add_json_argument(parser)
 
