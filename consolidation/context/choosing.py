@@ -9,7 +9,7 @@ from memory.recall.candidates import Candidate
 from memory.recall.gathering import PERSONAL_SHARES
 from memory.recall.relevance import WEAK
 from memory.text.roles import ASSISTANT, MACHINE_ROLES
-from memory.text.words import count_tokens
+from memory.text.words import count_tokens, keywords
 
 # Of the budget. Instructions may take only part of it while constraints wait.
 PROFILE_SHARE, INSTRUCTIONS_SHARE = 0.25, 0.15
@@ -125,6 +125,8 @@ def add_background(selection: Selection, everything: bool) -> None:
         wanted = list(dict.fromkeys([*lasting_first, *others]))
     else:
         left = selection.room - selection.used
+        # A note of one word, such as a placeholder, tells nothing unless it is asked for.
+        rest = [number for number in rest if units[number].personal or len(keywords(units[number].text)) > 1]
         whole = [rest] * is_small + [personal] * has_all_personal(selection)
         sizes = [sum(unquoted_tokens(selection, number) for number in each) for each in whole]
         wanted = next((each for each, size in zip(whole, sizes, strict=True) if size <= left), [])

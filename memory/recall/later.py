@@ -20,6 +20,7 @@ from memory.text.roles import ASSISTANT
 WEIGHTS_FILE = Path(__file__).with_name("later.json")
 WEIGHTS = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
 LEADERS, CHALLENGERS = 3, 8
+RECALLING = 0.4
 LONG_TEXT = 100  # Characters.
 NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
 
@@ -38,12 +39,14 @@ def challenges(
 ) -> Iterator[tuple[tuple[int, int], dict[str, float]]]:
     """Each of the best candidates with each later one that is close behind, or that the judge had doubts about."""
     best = np.argsort(-scores).tolist()
+    # A request for help has no one answer, of which a later one could be the update.
+    challengers = CHALLENGERS if query.intent[Intent.RECALL] > RECALLING else 0
     for rank, old in enumerate(best[:LEADERS]):
         doubts = dict(units[old].maybe_replaced_by)
         if units[old].ever_replaced and not (doubts or units[old].outdated):
             continue  # A link, or a person who undid one, has settled it.
         for behind, new in enumerate(best[rank + 1 :]):
-            if units[new].id in doubts or (behind < CHALLENGERS and follows(units[old], units[new])):
+            if units[new].id in doubts or (behind < challengers and follows(units[old], units[new])):
                 lead = float(scores[old] - scores[new])
                 yield (old, new), features(units[old], units[new], query, lead, doubts.get(units[new].id, 0))
 

@@ -156,7 +156,7 @@ def test_provenance_links_run_both_ways(admin_client, depot):
     chain = [depot.model, depot.observation, depot.fact, depot.document]
     pages = [links(admin_client.get(url(row))) for row in chain]
     for n in range(3):
-        assert url(chain[n + 1]) in pages[n]
+        assert url(chain[n + 1]) in {link.partition("?")[0] for link in pages[n]}
     for n in range(1, 4):
         assert {url(row) for row in chain[:n]} <= pages[n]
 
