@@ -14,7 +14,7 @@ import numpy as np
 from memory.kinds import Intent
 from memory.recall.candidates import Candidate
 from memory.recall.query import Query
-from memory.text.roles import ASSISTANT
+from memory.text.roles import ASSISTANT, USER, role_of_speaker
 
 # Written by `training/changes/later.py`: what each feature adds to the log odds.
 WEIGHTS_FILE = Path(__file__).with_name("later.json")
@@ -55,7 +55,9 @@ def follows(old: Candidate, new: Candidate) -> bool:
     """Short texts are left to the judge, which has read them whole."""
     if min(len(old.text), len(new.text)) < LONG_TEXT or new.id in old.leads_to:
         return False
-    same_source = (old.bank_id, old.speaker) == (new.bank_id, new.speaker) and old.role != ASSISTANT
+    # The weights were fitted on a user's words to an assistant. Among named people they put wrong turns first.
+    fitted = old.role != ASSISTANT and (not old.speaker or role_of_speaker(old.speaker) == USER)
+    same_source = fitted and (old.bank_id, old.speaker) == (new.bank_id, new.speaker)
     return same_source and new.mentioned > old.mentioned and old.fingerprint != new.fingerprint
 
 
