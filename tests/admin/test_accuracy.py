@@ -27,7 +27,6 @@ def fail_refresh(model):
 
 
 @pytest.mark.parametrize("mend", [submit_refresh, delete_mental_model])
-@pytest.mark.slow
 def test_a_failed_refresh_is_named_and_explained_until_it_is_made_good(admin_client, depot, mend):
     def read(address):
         return text(admin_client.get(address, follow=True))
@@ -76,7 +75,6 @@ def test_the_cron_hint_says_what_the_scheduler_will_do(admin_client, depot):
     assert "within a minute of saving" in hint()
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "granted",
     [
@@ -100,7 +98,6 @@ def test_no_link_leads_to_a_page_that_the_user_may_not_open(staff, depot, grante
     assert [address for address in offered if client.get(address).status_code != 200] == []
 
 
-@pytest.mark.slow
 def test_deleting_an_observation_says_that_it_comes_back(admin_client, depot):
     page = text(admin_client.get(url(depot.observation, "delete")))
     assert "drawn again from its facts" in page and "cannot be undone" not in page
@@ -118,7 +115,6 @@ def test_part_of_a_bank_or_tag_will_do_but_a_whole_name_stands_alone(admin_clien
     assert suggested.json() == {"names": ["user:1", "user:10"]}
 
 
-@pytest.mark.slow
 def test_every_list_sorts_by_each_column_that_offers_it(admin_client, depot, found):
     MentalModel.objects.update(answered="")
     retain("acme", "Later.", background=True)

@@ -56,7 +56,6 @@ def button_urls(depot):
     return [*own, page_url(STALE, "refresh_all")]
 
 
-@pytest.mark.slow
 def test_refresh_is_queued_and_logged_on_the_model(admin_client, depot):
     MentalModel.objects.update(answered="")
     page = text(act(admin_client, STALE, "refresh", [depot.model]))
@@ -65,7 +64,6 @@ def test_refresh_is_queued_and_logged_on_the_model(admin_client, depot):
     assert "Refresh queued" in text(admin_client.get(url(depot.model, "history")))
 
 
-@pytest.mark.slow
 def test_refresh_all_keeps_to_the_filter_and_queues_each_model_once(admin_client, depot):
     sample.depot(bank="other")
     create_mental_model("acme", name="Fresh", source_query="Bills?")
@@ -97,7 +95,6 @@ def test_preview_shows_the_change_and_saves_nothing(admin_client, depot):
     assert logged() == ["Previewed a refresh"]
 
 
-@pytest.mark.slow
 def test_mental_model_form_refuses_a_bad_cron_line_and_queues_the_first_refresh(admin_client, depot):
     page = page_url("consolidation.mentalmodel", "add", bank="acme")
     typed = {"name": "Bills", "source_query": "When do we pay?", "tags": "billing"}
@@ -154,7 +151,6 @@ def test_correcting_a_fact_embeds_it_again_and_withdraws_its_observation(admin_c
     )
 
 
-@pytest.mark.slow
 def test_saving_an_untouched_form_changes_nothing(admin_client, db):
     depot = sample.depot(extra='and, "so"')
     MemoryUnit.objects.filter(pk=depot.fact.pk).update(text="Two\nlines. ")
@@ -189,7 +185,6 @@ def test_no_transaction_is_open_while_a_correction_is_embedded(admin_client, mon
     assert in_transaction == [False]
 
 
-@pytest.mark.slow
 def test_banks_documents_and_directives_are_edited(admin_client, depot):
     submit(admin_client, page_url("memory.bank", "add"), id="new", mission="Help.")
     submit(admin_client, url(depot.bank), daily_token_cap=5000)
@@ -242,7 +237,6 @@ def test_select_all_does_not_reach_past_the_count_that_it_showed(admin_client, d
 
 
 @pytest.mark.parametrize("by", ["document", "memory", "tag"])
-@pytest.mark.slow
 def test_forget_shows_counts_and_then_leaves_no_trace(admin_client, depot, by):
     retain("acme", "The depot code is zanzibar.", document_id="zanzibar-note", tags=["depot", "private"])
     drain()
@@ -307,7 +301,6 @@ def test_get_changes_nothing(admin_client, depot):
     assert everything() == before
 
 
-@pytest.mark.slow
 def test_view_only_user_sees_everything_and_changes_nothing(staff, depot):
     submit_refresh(depot.model)
     MentalModel.objects.update(answered="")
@@ -343,7 +336,6 @@ def test_view_only_user_calls_no_hosted_model(staff, depot, settings, monkeypatc
     assert "Playground" not in text(client.get(url(depot.bank)))
 
 
-@pytest.mark.slow
 def test_pages_keep_to_the_models_that_the_user_may_view(staff, depot):
     assert {staff().get(page).status_code for page in every_page()} == {403}
     assert "Evidence" not in text(staff("view_mentalmodel").get(url(depot.model)))

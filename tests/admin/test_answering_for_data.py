@@ -49,7 +49,6 @@ def test_the_record_names_the_user_and_can_be_filtered(admin_client):
     assert "hours" not in text(admin_client.get(url(Event.objects.get(action="retain"))))
 
 
-@pytest.mark.slow
 def test_a_retention_is_previewed_before_it_is_saved(admin_client, staff):
     retain("acme", [{"content": SHUTS, "timestamp": "2020-01-01"}, {"content": MEETS}])
     editor, address = staff("view", "change_bank"), url(Bank.objects.get())
@@ -63,7 +62,6 @@ def test_a_retention_is_previewed_before_it_is_saved(admin_client, staff):
     assert (Bank.objects.get().retention_days, MemoryUnit.objects.get().text) == (30, MEETS)
 
 
-@pytest.mark.slow
 def test_one_page_finds_exports_and_erases_a_person(admin_client, staff):
     retain("acme", [MEETS, SHUTS], tags=["customer:bob"])
     address, ilse = url(Bank.objects.get(), "person"), {"entity": "Ilse Varta"}
@@ -83,7 +81,6 @@ def test_one_page_finds_exports_and_erases_a_person(admin_client, staff):
 @pytest.mark.parametrize(
     ("model", "action"), [(Document, "forget"), (Document, "delete_selected"), (Bank, "delete_selected")]
 )
-@pytest.mark.slow
 def test_a_large_erasure_is_an_operation_and_leaves_recall_at_once(admin_client, monkeypatch, model, action):
     monkeypatch.setattr(forgetting, "LARGE", 1)
     retain("acme", [SHUTS, MEETS], document_id="notes")
@@ -113,7 +110,6 @@ def test_a_webhook_is_added_and_keeps_its_secret_through_an_edit(admin_client):
     assert "1 waiting, 0 failed" in text(admin_client.get(url(webhook)))
 
 
-@pytest.mark.slow
 def test_a_page_that_updates_itself_is_recorded_once_and_the_header_hides_no_read(admin_client, depot, staff):
     configure_bank("acme", log_reads=True)
     other = staff("view")

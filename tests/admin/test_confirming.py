@@ -34,7 +34,6 @@ def test_the_preview_of_several_documents_is_their_result(admin_client):
 
 @pytest.mark.parametrize("action", ["forget", "delete_selected"])
 @pytest.mark.parametrize("model", [Document, MemoryUnit])
-@pytest.mark.slow
 def test_select_all_leaves_the_rows_that_arrived_after_the_preview(admin_client, model, action):
     retain("acme", ["One.", "Two."])
     preview = select_all(admin_client, model, action)
@@ -43,7 +42,6 @@ def test_select_all_leaves_the_rows_that_arrived_after_the_preview(admin_client,
     assert MemoryUnit.objects.get().text == "Three."
 
 
-@pytest.mark.slow
 def test_a_tag_that_gained_text_since_its_preview_is_previewed_again(admin_client):
     retain("acme", "One.", tags=["a"])
     preview = admin_client.post(url(Bank.objects.get(), "forget"), {"tags": "a", "tags_match": "any"})

@@ -36,7 +36,6 @@ def detail_pages(depot):
     return [*map(url, rows), *(url(row, "delete") for row in rows)]
 
 
-@pytest.mark.slow
 def test_empty_install_says_what_to_do_next(admin_client, read):
     assert "Nothing is remembered yet Add a bank" in read(OVERVIEW)
     assert "No worker is running" in read(OVERVIEW)
@@ -70,7 +69,6 @@ def test_overview_reports_health_work_and_spending(depot, read, settings):
         assert words in page
 
 
-@pytest.mark.slow
 def test_overview_numbers_equal_the_lists_that_they_link_to(admin_client, depot):
     retain("acme", "The depot has a new gate.", tags=["depot"])
     retain(configure_bank("plain", enable_observations=False).pk, "This waits for nothing.")
@@ -82,7 +80,6 @@ def test_overview_numbers_equal_the_lists_that_they_link_to(admin_client, depot)
         assert admin_client.get(link).context["cl"].result_count == count, link
 
 
-@pytest.mark.slow
 def test_no_link_is_broken_even_for_a_bank_with_an_awkward_id(admin_client, db):
     depot = sample.depot(bank="a_5F b?&#%é")
     pages = {*every_page(), *detail_pages(depot)}
@@ -91,7 +88,6 @@ def test_no_link_is_broken_even_for_a_bank_with_an_awkward_id(admin_client, db):
     assert [target for target in targets if admin_client.get(target).status_code != 200] == []
 
 
-@pytest.mark.slow
 def test_stale_list_says_why_and_what_will_refresh(depot, read):
     assert "Every mental model is up to date." in read(STALE)
     create_mental_model(
@@ -191,7 +187,6 @@ def test_markdown_neither_runs_nor_loads_anything(source):
     assert not re.search(r'<script|<img|href="(javascript|data)', markdown(source))
 
 
-@pytest.mark.slow
 def test_stored_text_is_escaped_on_every_page(admin_client, db):
     marker = "\"'><mark id=x>"
     depot = sample.depot(bank=f"b{marker}", extra=marker)
@@ -216,7 +211,6 @@ def test_stored_text_is_escaped_on_every_page(admin_client, db):
     assert sum(b"&lt;mark id=x&gt;" in response.content for response in responses) > 40
 
 
-@pytest.mark.slow
 def test_queries_do_not_grow_with_the_data_and_never_read_vectors(admin_client, depot):
     def grow(n):
         sample.depot(bank=f"bank-{n}")
@@ -306,7 +300,6 @@ def test_bad_filter_is_no_server_error(admin_client, db, query):
     assert admin_client.get(f"{page_url(UNITS)}?{query}", follow=True).status_code == 200
 
 
-@pytest.mark.slow
 def test_long_list_counts_up_to_a_limit_and_every_page_can_be_reached(db, read):
     configure_bank("acme")
     MemoryUnit.objects.bulk_create(

@@ -35,7 +35,6 @@ def open_form(admin_client):
     return opened
 
 
-@pytest.mark.slow
 def test_an_older_form_saves_only_what_its_user_changed(depot, open_form):
     key, _ = APIKey.objects.issue(banks=["acme"])
     directive = Directive.objects.get()
@@ -84,7 +83,6 @@ def test_an_older_form_saves_only_what_its_user_changed(depot, open_form):
         ({"mentioned_at": "2020-01-02T03:04:05Z"}, {"mentioned_at_0": "2021-01-01"}, "2020-01-02 03:04:05"),
     ],
 )
-@pytest.mark.slow
 def test_two_edits_of_one_field_are_a_conflict_that_saving_again_settles(
     admin_client, depot, open_form, newer, typed, shown
 ):
@@ -100,7 +98,6 @@ def test_two_edits_of_one_field_are_a_conflict_that_saving_again_settles(
     assert stored.get() != theirs
 
 
-@pytest.mark.slow
 def test_an_invalidation_reason_needs_the_tick(depot, open_form):
     send = open_form(url(depot.fact))
     assert "Tick this to invalidate" in text(send(invalidation_reason="Wrong."))
@@ -118,7 +115,6 @@ def test_an_invalidation_reason_needs_the_tick(depot, open_form):
         (KEYS, APIKey, {}),
     ],
 )
-@pytest.mark.slow
 def test_a_form_adds_once_unless_it_is_changed_or_opened_again(open_form, label, rows, typed):
     configure_bank("acme")
     address = page_url(label, "add", bank="acme")
@@ -169,7 +165,6 @@ def test_a_retain_is_queued_once_and_a_refused_one_can_be_sent_again(open_form, 
     assert MemoryUnit.objects.count() == 1
 
 
-@pytest.mark.slow
 def test_a_refresh_that_is_pending_or_running_is_enough(admin_client, depot):
     def click():
         return text(admin_client.post(url(depot.model, "refresh"), follow=True))
@@ -214,7 +209,6 @@ def test_the_key_form_reads_commas_and_a_keys_page_revokes_it(admin_client, open
     assert not APIKey.objects.active().exists()
 
 
-@pytest.mark.slow
 def test_a_form_that_is_too_large_says_so_and_the_csrf_check_stays(admin_user, depot):
     client = Client(enforce_csrf_checks=True)
     client.force_login(admin_user)

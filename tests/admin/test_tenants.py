@@ -80,7 +80,6 @@ def steady(response):
     )
 
 
-@pytest.mark.slow
 def test_the_second_site_has_every_page_and_links_only_to_itself(depot, tenant):
     ours = {model for model in admin.site._registry if model._meta.app_label.startswith("hindsight_")}
     assert set(site._registry) == ours
@@ -89,7 +88,6 @@ def test_the_second_site_has_every_page_and_links_only_to_itself(depot, tenant):
     assert not any('="/admin/' in page for page in pages)
 
 
-@pytest.mark.slow
 def test_another_bank_changes_nothing_on_any_page(depot, tenant):
     queries = ["", "?q=depot", "?bank=rival", "?bank=rival&q=depot"]
     urls = [url + query for url in routes({model: [] for model in site._registry}) for query in queries]
@@ -103,7 +101,6 @@ def test_another_bank_changes_nothing_on_any_page(depot, tenant):
         assert steady(tenant.get(url, follow=True)) == before[url], url
 
 
-@pytest.mark.slow
 def test_no_url_form_or_action_reaches_another_banks_rows(depot, tenant):
     rival = add_rival()
     stored = all_rows()
@@ -128,7 +125,6 @@ def test_no_url_form_or_action_reaches_another_banks_rows(depot, tenant):
         )
 
 
-@pytest.mark.slow
 def test_a_form_takes_only_the_users_own_banks(depot, tenant):
     Bank.objects.create(pk="rival")
     directive = {"name": "New", "content": "Be kind.", "priority": 0}

@@ -4,8 +4,6 @@ import io
 import re
 import zipfile
 
-import pytest
-
 from consolidation.api import create_folder, create_page
 from consolidation.models import KnowledgeNode, MentalModel
 from memory.api import configure_bank, retain
@@ -17,7 +15,6 @@ from tests.admin.sample import SHUTS, act, filled, links, text, url
 NODES = "consolidation.knowledgenode"
 
 
-@pytest.mark.slow
 def test_a_page_is_added_read_found_moved_downloaded_and_deleted(admin_client, depot):
     add = page_url(NODES, "add", bank="acme")
     admin_client.post(add, {"bank": "acme", "name": "Sites"})

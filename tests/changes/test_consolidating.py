@@ -81,7 +81,6 @@ def test_a_note_is_compared_only_with_what_stands_under_its_own_heading(scripted
 
 
 @pytest.mark.parametrize("one_by_one", [False, True])
-@pytest.mark.slow
 def test_a_replacement_updates_the_observation_and_writes_history(scripted_model, one_by_one):
     learn((PORTO, 1), (HOME, 2), (BERLIN, 6), (OSLO, 9), one_by_one=one_by_one)
     assert links() == [(PORTO, BERLIN, "model"), (HOME, BERLIN, "model"), (BERLIN, OSLO, "model")]
@@ -104,7 +103,6 @@ def test_repeats_and_their_replacement_may_arrive_together(scripted_model):
 
 
 @pytest.mark.parametrize("arrivals", list(permutations([(PORTO, 1), (BERLIN, 6), (OSLO, 9)])))
-@pytest.mark.slow
 def test_the_order_of_arrival_does_not_matter(scripted_model, arrivals):
     learn(*arrivals)
     months = [(hit.text, hit.superseded_at and hit.superseded_at.month) for hit in recall("b", WHERE).results]
@@ -125,7 +123,6 @@ def test_forgetting_a_replaced_fact_erases_it_from_the_history(scripted_model):
 
 
 @pytest.mark.parametrize("undo", ["edit", "person"])
-@pytest.mark.slow
 def test_an_undone_replacement_brings_the_old_observation_back(scripted_model, undo):
     learn((PORTO, 1), (PORTO, 2), (BERLIN, 6))
     if undo == "edit":
@@ -227,7 +224,6 @@ def test_the_llm_is_the_judge_if_there_is_one(real_embeddings, verdict, linked):
     assert (links(), facts().backlog().count()) == (linked, 0)
 
 
-@pytest.mark.slow
 def test_the_real_model_tells_changes_from_additions_and_paraphrases(real_model):
     before = ["I live in Porto.", "I have a dog.", "I work as a nurse.", "I'm allergic to peanuts."]
     after = ["Hi! I moved to Berlin last week.", "I have a cat.", "I'm a nurse.", "I'm allergic to eggs."]

@@ -49,7 +49,6 @@ def test_a_model_that_quotes_a_deleted_or_replaced_fact_is_left_out(desk):
 
 
 @pytest.mark.parametrize(("bank", "query"), [("new", "Plan?"), ("acme", "Boiling tungsten?"), ("acme", " ")])
-@pytest.mark.slow
 def test_it_is_empty_when_nothing_is_known(desk, bank, query):
     assert context(bank, query, profile=False).text == ""
 
@@ -59,7 +58,6 @@ def test_a_wrong_argument_is_refused_even_for_a_new_bank():
         context("new", "Plan?", tags_match="some")
 
 
-@pytest.mark.slow
 def test_it_fits_every_budget(desk):
     for tokens in range(0, 110, 3):
         assert count_tokens(context("acme", "Which plan?", max_tokens=tokens, **ADA).text) <= tokens

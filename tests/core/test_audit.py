@@ -70,7 +70,6 @@ def write_with_triggers_off():
         ("no trigger saw", write_with_triggers_off),
     ],
 )
-@pytest.mark.slow
 def test_each_planted_breach_is_named_and_fails_only_its_own_bank(name, plant):
     plant()
     [found] = breaches()

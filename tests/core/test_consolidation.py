@@ -42,7 +42,6 @@ def scopes():
 
 
 @pytest.mark.parametrize("one_by_one", [False, True])
-@pytest.mark.slow
 def test_five_repeats_make_one_observation_with_five_sources(one_by_one):
     for _ in range(5):
         retain("b", SHOP)
@@ -173,7 +172,6 @@ def test_history_dates_an_observation_as_it_stood_before_a_repeat():
     assert ObservationHistory.objects.get().mentioned_at == datetime(2025, 1, 1, tzinfo=UTC)
 
 
-@pytest.mark.slow
 def test_repeats_never_push_an_old_wording_out_of_history(monkeypatch):
     monkeypatch.setattr(apply, "KEPT_REPEATS", 2)
     for text in ["The shop shuts at five.", *[SHOP] * 6]:
@@ -233,7 +231,6 @@ def test_a_fact_written_through_the_orm_is_shown_what_relates_to_it():
         "deletes a fact",
     ],
 )
-@pytest.mark.slow
 def test_a_plan_with_one_flaw_changes_nothing(flaw):
     def plan(batch):
         parts = flaw(batch.facts[0].pk, observations(tags=["hidden"]).get().pk)
@@ -294,7 +291,6 @@ def test_an_outage_blames_no_fact_and_repeats_no_finished_batch():
     ],
     ids=["deleted", "invalidated", "edited"],
 )
-@pytest.mark.slow
 def test_a_fact_that_changes_during_planning_leaves_no_old_observation(change, left):
     def plan(batch):
         assert not connection.in_atomic_block

@@ -43,7 +43,6 @@ def texts(bank):
 @pytest.mark.parametrize(
     "call", [("POST", "memories", {"items": [{"content": "Refused."}]}), ("PUT", "", {"name": "Acme"})]
 )
-@pytest.mark.slow
 def test_a_request_for_a_held_bank_gets_503_and_stores_nothing(impatient, is_new, call):
     client = caller()
     retain("other" if is_new else "acme", "Before.")
@@ -73,7 +72,6 @@ def test_a_callers_own_lock_timeout_is_left_as_it_was(db):
         assert cursor.fetchone() == ("7s",)
 
 
-@pytest.mark.slow
 def test_a_worker_moves_on_from_a_held_bank_and_comes_back(impatient):
     retain("acme", "Consolidate me.")
     retain("acme", "Queued.", background=True)
@@ -105,7 +103,6 @@ def test_a_retain_that_gave_way_waits_in_the_queue(impatient):
 
 
 @pytest.mark.parametrize("background", [False, True])
-@pytest.mark.slow
 def test_a_retain_that_races_a_deletion_makes_the_bank_anew(transactional_db, monkeypatch, background):
     retain("acme", "Old.", document_id="note")
     ensure_saved, deleted = configuration.ensure_saved, threading.Event()
@@ -128,7 +125,6 @@ def backfill(rows=60):
     )
 
 
-@pytest.mark.slow
 def test_a_small_write_goes_between_the_steps_of_a_large_one(db, monkeypatch):
     monkeypatch.setattr(job, "SLICE_CHARACTERS", 100)
     large = AsyncOperation.objects.filter(pk=backfill().operation_id)

@@ -13,7 +13,6 @@ from memory.providers.model_files import INT8_ONNX, ONNX, model_file
 MODEL = "Xenova/all-MiniLM-L6-v2"
 
 
-@pytest.mark.slow
 def test_a_folder_gives_the_same_vectors_as_the_name_and_a_batch_as_one_text(tmp_path):
     for name in ("tokenizer.json", "onnx/model.onnx"):
         source = model_file(MODEL, name)
@@ -23,7 +22,6 @@ def test_a_folder_gives_the_same_vectors_as_the_name_and_a_batch_as_one_text(tmp
     assert np.allclose(get_embedder(str(tmp_path)).embed(texts), one_by_one, atol=1e-4)
 
 
-@pytest.mark.slow
 def test_the_full_precision_model_is_not_served_by_the_8_bit_weights_in_its_cache(monkeypatch):
     download = huggingface_hub.hf_hub_download
     model_file(MODEL, INT8_ONNX)

@@ -59,7 +59,6 @@ def assert_each_refreshed_once():
 
 # The tick is kept out of these: it would sweep up the models that a broken chain forgot.
 @pytest.mark.parametrize("facts", [32, 33], ids=["partial last round", "exact multiple"])
-@pytest.mark.slow
 def test_a_long_backlog_refreshes_each_affected_model_once_at_the_end(models, facts):
     retain_backlog(facts)
     with scripted_planner(observe_each):
@@ -71,7 +70,6 @@ def test_a_long_backlog_refreshes_each_affected_model_once_at_the_end(models, fa
     assert_each_refreshed_once()
 
 
-@pytest.mark.slow
 def test_a_requeue_that_merges_into_a_retains_consolidation_keeps_its_tags(models):
     retain_backlog(32)
 
@@ -92,7 +90,6 @@ class Killed(BaseException):
 
 
 @pytest.mark.parametrize("twin", [False, True], ids=["alone", "with a pending twin"])
-@pytest.mark.slow
 def test_a_crash_after_the_first_batch_keeps_its_tags(models, twin):
     retain("b", [{"content": f"Crate {n} arrived.", "tags": [tag]} for n, tag in enumerate(TAGS)])
 
@@ -114,7 +111,6 @@ def test_a_crash_after_the_first_batch_keeps_its_tags(models, twin):
     assert_each_refreshed_once()
 
 
-@pytest.mark.slow
 def test_a_chain_whose_last_round_is_empty_still_flushes(models):
     retain("b", [{"content": f"Crate {n} arrived.", "tags": [TAGS[0]]} for n in range(4)])
     run_next()
@@ -123,7 +119,6 @@ def test_a_chain_whose_last_round_is_empty_still_flushes(models):
     assert refresh_counts() == {TAGS[0]: 1}
 
 
-@pytest.mark.slow
 def test_a_chain_that_never_ends_flushes_at_its_deadline(models):
     retain_backlog(32)
     run_next()
@@ -143,7 +138,6 @@ def model():
     return model
 
 
-@pytest.mark.slow
 def test_eight_schedulers_queue_one_refresh(model, monkeypatch):
     all_have_looked, look = threading.Barrier(8), queue.merge_into_twin
 
@@ -161,7 +155,6 @@ def test_eight_schedulers_queue_one_refresh(model, monkeypatch):
 
 
 @pytest.mark.parametrize("running", [False, True])
-@pytest.mark.slow
 def test_a_scheduled_refresh_yields_but_an_explicit_one_queues(model, running):
     first = submit_refresh(model, skip_if_in_flight=True)
     if running:
@@ -172,7 +165,6 @@ def test_a_scheduled_refresh_yields_but_an_explicit_one_queues(model, running):
     assert refreshes().in_flight().count() == 2
 
 
-@pytest.mark.slow
 def test_a_write_during_a_refresh_is_not_lost(model, monkeypatch):
     original = refresh.draft
 
@@ -245,7 +237,6 @@ def test_a_plan_that_deletes_and_updates_one_observation_commits(observation, ca
     assert set(AsyncOperation.objects.values_list("status", flat=True)) == {"completed"}
 
 
-@pytest.mark.slow
 def test_a_round_stops_at_its_time_limit_and_hands_on(models, monkeypatch):
     monkeypatch.setattr(rounds, "ROUND_SECONDS", 0)
     monkeypatch.setattr(RepeatPlanner, "batches_per_commit", 1)

@@ -96,7 +96,6 @@ def test_a_stale_look_at_the_queue_cannot_start_two_operations_with_one_lock_key
 
 
 @committed
-@pytest.mark.slow
 def test_heartbeats_keep_a_lease_alive_for_longer_than_its_length(job, settings, monkeypatch):
     settings.HINDSIGHT_LEASE_SECONDS = 0.6
     beats, renew = threading.Semaphore(0), leases.Lease.renew
@@ -229,7 +228,6 @@ def test_a_failure_is_announced_and_a_broken_receiver_changes_nothing(job):
 
 
 @pytest.mark.parametrize("state", ["pending", "backing off", "processing", "abandoned"])
-@pytest.mark.slow
 def test_cancel_works_in_every_live_state_and_retry_undoes_it(state):
     key = retain("b", "The depot shuts at six.", background=True).operation_id
     lease = None if state == "pending" else leases.claim()
@@ -315,7 +313,6 @@ def test_a_full_retain_queue_does_not_shut_out_consolidation():
 
 @committed
 @pytest.mark.parametrize("background", [False, True])
-@pytest.mark.slow
 def test_one_operation_id_sent_from_eight_connections_is_stored_once(background):
     key = uuid.uuid4()
     sent = together(*[lambda: retain("b", "A crate.", operation_id=key, background=background)] * 8)

@@ -101,7 +101,6 @@ def test_corrections_survive_later_writes(write):
         (append, append, ["First.", "Queued.", "Direct."]),
     ],
 )
-@pytest.mark.slow
 def test_writes_take_effect_in_the_order_they_were_submitted(queued, direct, expected):
     replace("First.")
     queued("Queued.", background=True)
@@ -124,7 +123,6 @@ def test_a_failed_append_that_is_retried_takes_its_old_place():
 @pytest.mark.parametrize(
     "delete", [lambda: delete_document("b", "log"), lambda: delete_memories("b", everything=True)]
 )
-@pytest.mark.slow
 def test_a_delete_overrules_earlier_queued_writes_but_not_later_ones(state, delete):
     if state != "not stored yet":
         replace("Stored.")
@@ -153,7 +151,6 @@ def test_deleting_a_document_spares_the_others_of_its_queued_retain():
 
 
 @committed
-@pytest.mark.slow
 def test_parallel_appends_all_appear_once():
     together(*[partial(append, f"Line {n}.", background=n % 3 == 0) for n in range(8)])
     together(drain, drain)
@@ -168,7 +165,6 @@ def test_parallel_replaces_leave_one_whole_version():
 
 
 @committed
-@pytest.mark.slow
 def test_replacing_documents_that_share_entities_never_deadlocks():
     def rewrite(name, first, second):
         for n in range(25):
@@ -197,7 +193,6 @@ def test_a_passage_that_is_deleted_during_extraction_is_extracted_after_all():
 
 @committed
 @either_way
-@pytest.mark.slow
 def test_a_retain_commits_and_rolls_back_with_the_hosts_transaction(background):
     with transaction.atomic():
         replace("Never.", background=background)

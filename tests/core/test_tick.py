@@ -62,7 +62,6 @@ def test_a_fact_written_through_the_orm_is_indexed_consolidated_and_reaches_its_
 
 
 @committed
-@pytest.mark.slow
 def test_eight_ticks_at_once_start_each_piece_of_work_once():
     for bank in ("cron", "auto"):
         built(bank, refresh_cron="* * * * *", refresh_after_consolidation=bank == "auto")
@@ -85,7 +84,6 @@ def test_eight_ticks_at_once_start_each_piece_of_work_once():
 
 @committed
 @pytest.mark.parametrize("locked", ["bank", "operation"])
-@pytest.mark.slow
 def test_a_hosts_open_transaction_does_not_hold_up_the_tick(locked):
     for bank in ("busy", "free"):
         retain(bank, "A crate arrived.")
@@ -103,7 +101,6 @@ def test_a_hosts_open_transaction_does_not_hold_up_the_tick(locked):
     }
 
 
-@pytest.mark.slow
 def test_the_ticks_query_count_does_not_grow_with_idle_banks():
     def queries():
         with CaptureQueriesContext(connection) as captured:
@@ -159,7 +156,6 @@ def test_the_tick_leaves_a_stopped_consolidation_alone_for_a_while(how):
 
 
 @pytest.mark.parametrize("history", ["a success since", "facts set aside"])
-@pytest.mark.slow
 def test_a_failure_that_stopped_nothing_does_not_hold_the_tick_back(history):
     def garble(batch):
         raise BadReply("Not JSON.")
@@ -212,7 +208,6 @@ def test_a_manual_model_waits_for_a_request():
 @pytest.mark.parametrize(
     "fields", [{"refresh_cron": "at noon"}, {"tag_groups": [{"and": 5}, {"not": None}, 7]}]
 )
-@pytest.mark.slow
 def test_one_malformed_model_does_not_stop_the_sweep(fields):
     broken = built("broken", refresh_cron="@yearly")
     built(refresh_after_consolidation=True)
@@ -252,7 +247,6 @@ def test_an_explicit_refresh_ignores_the_interval_and_the_parked_one_is_not_paid
     assert sorted(refreshes().values_list("result__outcome", flat=True)) == ["already fresh", "written"]
 
 
-@pytest.mark.slow
 def test_a_failing_model_backs_off_then_trips_its_breaker_and_a_success_resets_it(monkeypatch):
     def refuse(*args, **kwargs):
         raise ProviderError("Bad key.")
@@ -307,7 +301,6 @@ def test_moving_a_fresh_model_up_hides_no_change(monkeypatch):
     assert MentalModel.objects.stale().exists()
 
 
-@pytest.mark.slow
 def test_a_queued_import_refreshes_each_model_once_though_consolidation_keeps_up():
     for tag in "xyz":
         create_mental_model(
@@ -323,7 +316,6 @@ def test_a_queued_import_refreshes_each_model_once_though_consolidation_keeps_up
 
 
 @pytest.mark.parametrize("stop", ["cancelled", "backing off", "deadline"])
-@pytest.mark.slow
 def test_a_chain_stops_waiting_for_an_import_that_does_not_move(stop):
     built(refresh_after_consolidation=True)
     retain("b", "The depot has a green gate.", background=True)

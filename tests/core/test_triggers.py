@@ -104,7 +104,6 @@ REMOVALS = {
 
 
 @pytest.mark.parametrize("path", REMOVALS)
-@pytest.mark.slow
 def test_every_removal_path_withdraws_what_rested_on_the_fact(depot, path):
     REMOVALS[path]()
     assert not observations().exists()
@@ -119,7 +118,6 @@ def test_every_removal_path_withdraws_what_rested_on_the_fact(depot, path):
 
 
 @pytest.mark.parametrize("rows", [observations, lambda: ObservationSource.objects.filter(fact__text=SECRET)])
-@pytest.mark.slow
 def test_a_deleted_observation_or_link_is_derived_again(depot, rows):
     rows().delete()
     assert (observations().count(), facts().backlog().count()) == (0, 3)
@@ -176,7 +174,6 @@ def test_entities_and_term_counts_go_with_their_last_fact():
 @pytest.mark.parametrize(
     "delete", [lambda: Bank.objects.all().delete(), lambda: sql("DELETE FROM hindsight_bank")]
 )
-@pytest.mark.slow
 def test_a_deleted_bank_leaves_no_row(depot, delete):
     delete()
     assert {model.__name__ for model in our_models() if model.objects.exists()} == {
@@ -190,7 +187,6 @@ def test_a_deleted_bank_leaves_no_row(depot, delete):
 @pytest.mark.django_db(transaction=True)
 @pytest.mark.parametrize("path", ["QuerySet.update", "QuerySet.delete"])
 @pytest.mark.parametrize("source", ["new", "earlier"])
-@pytest.mark.slow
 def test_a_raw_write_that_races_a_batchs_commit_still_withdraws_its_work(monkeypatch, path, source):
     """The host's statement has its row, and waits for the bank, while the batch is written."""
     retain("b", SECRET)
@@ -231,7 +227,6 @@ groups = st.recursive(
 )
 
 
-@pytest.mark.slow
 def test_the_sql_scope_test_agrees_with_the_python_one():
     Bank.objects.create(id="b")
     sets = [list(tags) for size in range(4) for tags in combinations(['z,"', "x", "y"], size)]

@@ -126,7 +126,6 @@ def answers(bank_id):
     return {(found.text, found.fact_type) for found in recall(bank_id, "vault codeword").results}
 
 
-@pytest.mark.slow
 def test_the_round_trip_loses_nothing_and_calls_no_model(bank, monkeypatch):
     before, archive, stale = stored(), exported(), staleness("acme")
     assert all(before.values()) and stale[0] == [] and "new memories" in stale[1]
@@ -155,7 +154,6 @@ def test_a_real_models_vectors_and_scores_survive(real_embeddings):
     assert state() == before and all(signs for _, signs in before[0])
 
 
-@pytest.mark.slow
 def test_a_copy_stands_beside_its_original_with_provenance_of_its_own(bank):
     import_bank(io.BytesIO(exported()), "copy")
     assert answers("copy") == answers("acme") and staleness("copy") == staleness("acme")
@@ -165,7 +163,6 @@ def test_a_copy_stands_beside_its_original_with_provenance_of_its_own(bank):
     assert traces(bank_id="copy") == set()
 
 
-@pytest.mark.slow
 def test_an_archive_from_another_embedding_model_is_embedded_again(bank, settings):
     archive, before = exported(), stored()
     delete_bank("acme")
@@ -176,7 +173,6 @@ def test_an_archive_from_another_embedding_model_is_embedded_again(bank, setting
     assert recall("acme", "vault codeword").results[0].text == SECRET
 
 
-@pytest.mark.slow
 def test_a_truncated_or_damaged_archive_changes_nothing(bank):
     archive = exported()
     lines = lines_of(archive)
@@ -204,7 +200,6 @@ def test_a_truncated_or_damaged_archive_changes_nothing(bank):
         ("observation_source", {"fact": "of the other bank"}),
     ],
 )
-@pytest.mark.slow
 def test_a_row_that_does_not_belong_is_refused(bank, table, change):
     retain("other", "Not yours.")
     lines = lines_of(exported())
@@ -228,7 +223,6 @@ def test_an_existing_bank_and_a_later_version_are_refused():
 
 
 @pytest.mark.django_db(transaction=True)
-@pytest.mark.slow
 def test_writes_during_an_export_are_not_in_it(monkeypatch):
     fill_bank()
     before, rows_of = exported(), export.rows_of
@@ -283,7 +277,6 @@ def test_every_model_and_field_is_carried_or_left_out_on_purpose():
     )
 
 
-@pytest.mark.slow
 def test_the_commands(bank, tmp_path):
     path = tmp_path / "acme.jsonl.gz"
     call_command("hindsight_export", "acme", path, stdout=io.StringIO())

@@ -23,7 +23,6 @@ def actors(action):
     return set(Event.objects.filter(action=action).values_list("actor", "transport"))
 
 
-@pytest.mark.slow
 def test_every_kind_of_change_is_recorded_without_its_text():
     fill_bank()
     api.retain(

@@ -37,7 +37,6 @@ def texts():
 
 
 @pytest.mark.parametrize("choice", CHOICES)
-@pytest.mark.slow
 def test_the_marker_is_left_in_no_column_of_any_table(choice, admin_user):
     model = fill_bank()
     LogEntry.objects.log_actions(admin_user.pk, MemoryUnit.objects.all(), CHANGE)
@@ -71,7 +70,6 @@ def test_the_marker_is_left_in_no_column_of_any_table(choice, admin_user):
     assert LogEntry.objects.filter(object_repr="The depot shuts at six.").exists()
 
 
-@pytest.mark.slow
 def test_a_dry_run_gives_the_real_counts_and_changes_nothing():
     fill_bank()
     before, deleted = traces(), []
@@ -134,7 +132,6 @@ def test_one_of_a_passages_facts_is_cut_out_of_it(monkeypatch):
     assert texts() == ["Bins go out.", "The depot shuts at six."]
 
 
-@pytest.mark.slow
 def test_wording_that_an_earlier_replace_left_in_history_goes_too():
     fill_bank()
     retain("acme", "Nothing to see.", document_id="secret")
@@ -191,7 +188,6 @@ def once(function):
 
 @pytest.mark.django_db(transaction=True)
 @pytest.mark.parametrize("at_slice", [1, 2])
-@pytest.mark.slow
 def test_a_running_retain_cannot_write_it_back(monkeypatch, at_slice):
     monkeypatch.setattr(job, "SLICE_CHARACTERS", 1)
     seen, calls = [], []
@@ -227,7 +223,6 @@ def test_a_running_consolidation_cannot_write_it_back():
 
 
 @pytest.mark.django_db(transaction=True)
-@pytest.mark.slow
 def test_a_running_refresh_cannot_write_it_back(monkeypatch):
     model = fill_bank()
     draft, interrupt = refresh.draft, once(lambda: forget("acme", document_id="secret"))
@@ -239,7 +234,6 @@ def test_a_running_refresh_cannot_write_it_back(monkeypatch):
 
 
 @pytest.mark.django_db(transaction=True)
-@pytest.mark.slow
 def test_a_row_that_is_still_referred_to_stops_all_of_it():
     fill_bank()
     before = traces()
@@ -366,7 +360,6 @@ def all_rows():
         lambda: delete_documents("acme", ["x"]) == 0,
     ],
 )
-@pytest.mark.slow
 def test_a_choice_that_matches_nothing_changes_nothing(nothing):
     fill_bank()
     retain("acme", "Nothing to see.", document_id="secret")
@@ -381,7 +374,6 @@ def test_a_choice_that_matches_nothing_changes_nothing(nothing):
 
 @pytest.mark.parametrize("choice", [{"document_id": MARKER}, {"tags": ["private"]}])
 @pytest.mark.parametrize("background", [False, True])
-@pytest.mark.slow
 def test_what_was_deleted_can_still_be_forgotten(choice, background):
     retain("acme", SECRET, document_id=MARKER, tags=["private"], background=background)
     depot_model()
@@ -407,7 +399,6 @@ def test_a_deleted_fact_that_a_model_quotes_can_be_forgotten_by_id():
 
 
 @pytest.mark.parametrize("remove", [lambda bank, names: forget(bank, document_ids=names), delete_documents])
-@pytest.mark.slow
 def test_the_queries_do_not_grow_with_the_documents(remove):
     counts = []
     for size in (2, 120):
@@ -424,7 +415,6 @@ def test_the_queries_do_not_grow_with_the_documents(remove):
 
 
 @pytest.mark.parametrize("background", [False, True])
-@pytest.mark.slow
 def test_only_what_was_previewed_is_erased(background):
     retain("acme", SECRET, tags=["private"])
     preview = forget("acme", tags=["private"], dry_run=True)

@@ -43,7 +43,6 @@ def texts(bank="acme"):
 
 @pytest.mark.parametrize("choice", [{"tags": ANN}, {"entity": "Ann"}])
 @pytest.mark.parametrize("readable", [False, True])
-@pytest.mark.slow
 def test_an_export_has_all_of_theirs_and_nothing_of_anyone_else(customers, choice, readable):
     data = exported(**choice, readable=readable)
     text = (data if readable else gzip.decompress(data)).decode()
@@ -51,7 +50,6 @@ def test_an_export_has_all_of_theirs_and_nothing_of_anyone_else(customers, choic
     assert not any(part in text.lower() for part in ["bob", "harpsichord", "sails"])
 
 
-@pytest.mark.slow
 def test_their_archive_imports_as_a_bank_of_its_own(customers):
     import_bank(io.BytesIO(exported(tags=ANN)), "copy")
     assert MemoryUnit.objects.observations().filter(bank="copy", text__contains="bees").get().proof_count == 2
@@ -71,13 +69,11 @@ def test_the_command_writes_text_that_says_what_was_left_out(customers, tmp_path
 @pytest.mark.parametrize(
     "choice", [{"tags": []}, {"tags": [], "readable": True}, {"tags": [], "entity": "Ann"}]
 )
-@pytest.mark.slow
 def test_an_empty_choice_never_exports_the_whole_bank(customers, choice):
     with pytest.raises(InvalidInput):
         exported(**choice)
 
 
-@pytest.mark.slow
 def test_an_entity_is_forgotten_under_other_peoples_tags():
     stays = ["Bob met Ilse Vartanyan.", "The gate is blue."]
     going = ["Bob met Ilse Varta.", "ask ilse  varta's team", "Ilse Varta: I like tea.\nIlse Varta: Green."]
@@ -115,7 +111,6 @@ def test_the_other_names_of_a_merged_entity_go_too():
     assert forget("acme", entity="Peggy").facts == 2
 
 
-@pytest.mark.slow
 def test_a_passage_keeps_its_facts_about_others(monkeypatch):
     extract_sentences(monkeypatch)
     retain("acme", "Bob repairs clocks. He met Ilse there.", document_id="note")
@@ -127,7 +122,6 @@ def test_a_passage_keeps_its_facts_about_others(monkeypatch):
 
 
 @pytest.mark.parametrize("background", [False, True])
-@pytest.mark.slow
 def test_a_name_goes_from_queued_text_as_it_does_from_stored_text(background):
     retain("acme", ["We called Margaret.", "We wrote to Peggy."])
     found = {entity.name: entity.pk for entity in Entity.objects.all()}

@@ -61,7 +61,6 @@ def on_each_batch(monkeypatch, embedder, hook):
     monkeypatch.setattr(embedder, "encode", hooked)
 
 
-@pytest.mark.slow
 def test_the_model_and_its_dimension_change_in_place(bank, settings):
     for embedder in (Narrow, Wide, Twin):
         settings.HINDSIGHT_EMBEDDING_MODEL = model = model_name(embedder)
@@ -90,7 +89,6 @@ def interrupt(monkeypatch, after):
         reembed()
 
 
-@pytest.mark.slow
 def test_an_interrupted_run_keeps_answering_and_resumes(bank, settings, monkeypatch):
     settings.HINDSIGHT_EMBEDDING_MODEL = model_name(Narrow)
     interrupt(monkeypatch, after=2)
@@ -100,7 +98,6 @@ def test_an_interrupted_run_keeps_answering_and_resumes(bank, settings, monkeypa
     assert_all_from(model_name(Narrow))
 
 
-@pytest.mark.slow
 def test_setting_the_model_back_abandons_a_run(bank, settings, monkeypatch):
     settings.HINDSIGHT_EMBEDDING_MODEL = model_name(Narrow)
     interrupt(monkeypatch, after=1)
@@ -109,7 +106,6 @@ def test_setting_the_model_back_abandons_a_run(bank, settings, monkeypatch):
     assert_all_from(testing.EMBEDDING_MODEL)
 
 
-@pytest.mark.slow
 def test_a_running_server_follows_the_switch_and_a_new_one_is_told(bank, monkeypatch):
     with monkeypatch.context() as patch:  # As if in another process.
         patch.setattr(module, "conf", type("Conf", (), {"EMBEDDING_MODEL": model_name(Narrow)}))
@@ -122,7 +118,6 @@ def test_a_running_server_follows_the_switch_and_a_new_one_is_told(bank, monkeyp
         answer()
 
 
-@pytest.mark.slow
 def test_a_model_that_changed_under_its_name_is_never_mixed_in(bank, monkeypatch):
     monkeypatch.setattr(testing.HashEmbedder, "dimensions", 8)
     with pytest.raises(Misconfigured, match=r"8 dimensions.*hindsight_reembed"):
@@ -134,7 +129,6 @@ def test_a_model_that_changed_under_its_name_is_never_mixed_in(bank, monkeypatch
 
 
 @pytest.mark.django_db(transaction=True)
-@pytest.mark.slow
 def test_recall_and_writes_go_on_throughout(bank, settings, monkeypatch):
     settings.HINDSIGHT_EMBEDDING_MODEL = model_name(Narrow)
     seen = []
@@ -165,7 +159,6 @@ def test_recall_and_writes_go_on_throughout(bank, settings, monkeypatch):
 
 
 @pytest.mark.parametrize("background", [False, True])
-@pytest.mark.slow
 def test_a_write_that_straddles_the_switch_lands_in_the_new_space(bank, settings, monkeypatch, background):
     settings.HINDSIGHT_EMBEDDING_MODEL = model_name(Narrow)
     interrupt(monkeypatch, after=1)
@@ -183,7 +176,6 @@ def test_a_write_that_straddles_the_switch_lands_in_the_new_space(bank, settings
     assert_all_from(model_name(Narrow))
 
 
-@pytest.mark.slow
 def test_the_command(bank, settings):
     settings.HINDSIGHT_EMBEDDING_MODEL = "python:absent.Model"
     with pytest.raises(CommandError, match="cannot import"):

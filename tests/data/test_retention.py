@@ -65,7 +65,6 @@ def test_before_reaches_facts_bare_passages_and_queued_text():
     assert texts() == [SHUTS, SHUTS]
 
 
-@pytest.mark.slow
 def test_retention_is_off_until_it_is_set_and_then_runs_in_batches(small_batches):
     retain("acme", chat(40, 41, 42, 43, 44), document_id="chat")
     retain("other", SECRET, timestamp=days_ago(400))
@@ -95,7 +94,6 @@ def test_a_retention_that_makes_no_sense_is_refused(days):
 
 
 @pytest.mark.parametrize("choice", [{"tags": ["private"]}, {"document_id": "secret"}, {"entity": MARKER}])
-@pytest.mark.slow
 def test_batches_give_the_counts_of_one_pass(choice, monkeypatch):
     fill_bank()
     whole = forget("acme", **choice, dry_run=True)
@@ -105,7 +103,6 @@ def test_batches_give_the_counts_of_one_pass(choice, monkeypatch):
     assert traces() == set()
 
 
-@pytest.mark.slow
 def test_a_background_forget_hides_at_once_and_erases_only_what_it_hid(small_batches):
     fill_bank()
     preview = forget("acme", tags=["private"], background=True, dry_run=True)
@@ -133,7 +130,6 @@ def test_text_that_is_retained_again_before_the_erasure_stays():
     assert texts() == [SHUTS]
 
 
-@pytest.mark.slow
 def test_documents_and_banks_are_deleted_in_the_background(small_batches):
     fill_bank()
     erase(Documents(Bank.objects.get(), ["secret"]), background=True)

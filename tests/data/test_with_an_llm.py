@@ -2,8 +2,6 @@
 
 import io
 
-import pytest
-
 from consolidation.api import export_bank, import_bank, reflect
 from memory import testing
 from memory.api import forget, retain
@@ -24,7 +22,6 @@ def scripted(request):
     return f"The codeword is {mentioned}."
 
 
-@pytest.mark.slow
 def test_a_page_edited_in_place_is_rebuilt_without_the_marker(server):  # noqa: F811
     server.script(scripted)
     retain("acme", "The vault opens at six.")

@@ -18,7 +18,6 @@ ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md"])
 def test_each_step_prints_what_the_page_shows(page, db, settings):
     settings.HINDSIGHT_EMBEDDING_MODEL, settings.HINDSIGHT_NLI_MODEL = Conf.EMBEDDING_MODEL, Conf.NLI_MODEL
@@ -28,7 +27,6 @@ def test_each_step_prints_what_the_page_shows(page, db, settings):
     assert result.attempted and not result.failed
 
 
-@pytest.mark.slow
 def test_the_script_copies_a_bank_and_a_second_run_adds_nothing(live_server):
     retain("old", "The depot shuts at six.", document_id="a/b #1", tags=["x"], timestamp="2025-03-01")
     retain("old", "The gate is blue.", context="A visit", metadata={"by": "Ann"})

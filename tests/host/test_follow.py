@@ -67,7 +67,6 @@ def test_what_is_rolled_back_changes_nothing(ticket):
     assert settled() == [("org-1", JAMS)]
 
 
-@pytest.mark.slow
 def test_writes_that_send_no_signal_are_applied_by_the_workers(ticket):
     bulk(ticket, [JAMS, INK])
     assert not is_idle()
@@ -99,7 +98,6 @@ def test_a_change_to_nothing_relevant_costs_no_operation(ticket):
     assert is_idle()
 
 
-@pytest.mark.slow
 def test_a_row_moves_with_its_own_key_and_with_its_parents(ticket):
     message = Message.objects.create(ticket=ticket, body=JAMS)
     drain()
@@ -127,7 +125,6 @@ def test_a_row_that_is_deleted_while_its_text_is_queued_leaves_nothing(ticket):
     assert "jams" not in str(list(AsyncOperation.objects.values()))
 
 
-@pytest.mark.slow
 def test_a_cascade_takes_a_fixed_number_of_queries_and_erases_what_was_derived(ticket):
     model = create_mental_model(
         "org-1", name="Printer", source_query="printer", refresh_after_consolidation=True
@@ -276,7 +273,6 @@ def test_the_tick_adds_triggers_that_migrate_has_not(following):
         "CREATE ROLE desk_clerk; GRANT ALL ON desk_message, desk_ticket TO desk_clerk; SET LOCAL ROLE desk_clerk",
     ],
 )
-@pytest.mark.slow
 def test_the_hosts_table_works_without_the_decorator_the_app_or_our_rights(ticket, change):
     FOLLOWERS.clear()
     with transaction.atomic():
@@ -305,7 +301,6 @@ def test_mistakes_in_a_follower_are_named(following):
         follow(Message)(MessageMemory)
 
 
-@pytest.mark.slow
 def test_saving_an_expired_row_does_not_bring_it_back(following):
     class Dated(MessageMemory):
         def item(self, message):

@@ -73,7 +73,6 @@ def listed(client, model, query):
     return list(client.get(f"/desk/desk/{model}/", {"q": query}).context["cl"].result_list)
 
 
-@pytest.mark.slow
 def test_the_hosts_admin_searches_by_meaning_inside_its_own_queryset(messages, admin_client):
     assert listed(admin_client, "message", "jamming printers") == [messages[2]]
     assert set(listed(admin_client, "message", "parcels")) == set(messages[:2])
@@ -81,7 +80,6 @@ def test_the_hosts_admin_searches_by_meaning_inside_its_own_queryset(messages, a
     assert listed(admin_client, "customer", "jamming printers") == [messages[2].ticket.customer]
 
 
-@pytest.mark.slow
 def test_the_panel_shows_a_rows_memories_to_those_who_may_see_their_source(
     messages, admin_client, client, django_user_model
 ):

@@ -37,7 +37,6 @@ def key_command(*arguments):
     return out.getvalue()
 
 
-@pytest.mark.slow
 def test_only_health_and_version_answer_without_a_valid_key(acme):
     key, revoked = APIKey.objects.issue()
     APIKey.objects.revoke()
@@ -51,7 +50,6 @@ def test_only_health_and_version_answer_without_a_valid_key(acme):
                 assert (response.status_code, response.get("WWW-Authenticate")) == (401, "Bearer"), path
 
 
-@pytest.mark.slow
 def test_another_banks_key_is_refused_alike_whether_or_not_the_bank_exists(acme):
     call = caller(banks=["other"])
     for bank_id in ("acme", "acme-old", "nowhere"):
@@ -65,7 +63,6 @@ def test_another_banks_key_is_refused_alike_whether_or_not_the_bank_exists(acme)
     assert call.ok("POST", "/v1/default/banks/other/memories", {"items": [{"content": "Mine."}]})["success"]
 
 
-@pytest.mark.slow
 def test_another_banks_ids_are_not_found_under_ones_own_bank(acme):
     api.configure_bank("other")
     call, tried = caller(banks=["other"]), 0
@@ -77,7 +74,6 @@ def test_another_banks_ids_are_not_found_under_ones_own_bank(acme):
     assert tried >= 20
 
 
-@pytest.mark.slow
 def test_a_read_only_key_reads_everything_and_writes_nothing(acme):
     call = caller(read_only=True, banks=["acme"])
     for template, item in urls.api.get_openapi_schema()["paths"].items():

@@ -49,7 +49,6 @@ def test_what_is_retained_is_recalled_with_its_attributes(hs):
     assert hs.recall("acme", "depot").entities is None
 
 
-@pytest.mark.slow
 def test_recall_obeys_its_filters_and_budgets(hs):
     for tags in (["a"], ["b"], ["a", "b"], []):
         hs.retain("acme", f"Gate {'-'.join(tags) or 'none'} is open.", tags=tags)
@@ -101,7 +100,6 @@ def test_a_resent_background_retain_is_stored_once(hs, wait):
     assert texts(hs.list_memories("acme")) == ["The kiln is hot."]
 
 
-@pytest.mark.slow
 def test_operations_are_listed_cancelled_retried_and_deleted(hs, wait):
     key, ops = (
         hs.retain("acme", "The kiln is hot.", document_id="kiln", retain_async=True).operation_id,
@@ -138,7 +136,6 @@ def test_reflect_answers_with_its_sources(hs):
     assert hs.reflect("acme", "When does the depot shut?").based_on is None
 
 
-@pytest.mark.slow
 def test_banks_are_configured_listed_counted_and_deleted(hs, wait):
     made = hs.create_bank("a b é", name="Acme", mission="Help.", disposition={"skepticism": 5})
     assert (made.bank_id, made.mission, made.disposition.skepticism) == ("a b é", "Help.", 5)
@@ -168,7 +165,6 @@ def test_banks_are_configured_listed_counted_and_deleted(hs, wait):
     assert failure(hs.recall, "acme", "depot").status == 404
 
 
-@pytest.mark.slow
 def test_memories_are_filtered_corrected_and_cleared(hs, wait):
     hs.retain("acme", "The kiln is hot.", timestamp=MARCH, document_id="kiln", tags=["a"])
     hs.retain("acme", "100% of the clay is wet.", context="Studio log", entities=[{"text": "Clay"}])
@@ -200,7 +196,6 @@ def test_memories_are_filtered_corrected_and_cleared(hs, wait):
     assert wait(hs.memory.clear_bank_memories("acme")).deleted_count == 2
 
 
-@pytest.mark.slow
 def test_observations_show_their_sources_and_are_derived_again_once_cleared(hs, wait):
     repeat(hs, tags=["depot"])
     [observation] = hs.list_memories("acme", type="observation").items
@@ -235,7 +230,6 @@ def test_observations_show_their_sources_and_are_derived_again_once_cleared(hs, 
     ]
 
 
-@pytest.mark.slow
 def test_documents_with_slashes_in_their_ids_are_read_retagged_and_deleted(hs, wait):
     name, docs = "logs/2025/a b.txt", hs.documents
     hs.retain("acme", "The kiln is hot.", document_id=name, metadata={"by": "Ana"})
@@ -260,7 +254,6 @@ def test_documents_with_slashes_in_their_ids_are_read_retagged_and_deleted(hs, w
     assert failure(wait, docs.get_document("acme", name)).status == 404
 
 
-@pytest.mark.slow
 def test_entities_and_tags_are_counted_inside_the_scope(hs, wait):
     for tags in (["user:ana"], ["user:bo", "[x]"], ["user:bo"]):
         hs.retain("acme", "it shuts at six.", tags=tags, entities=[{"text": "Depot"}])
@@ -276,7 +269,6 @@ def test_entities_and_tags_are_counted_inside_the_scope(hs, wait):
         ] == expected
 
 
-@pytest.mark.slow
 def test_a_mental_model_lives_its_whole_life(hs, wait):
     hs.retain("acme", "The depot shuts at six.", tags=["depot"])
     group = models.MentalModelTriggerInputTagGroupsInner.from_dict({"not": {"tags": ["old"]}})

@@ -55,7 +55,6 @@ def test_an_image_among_uploads_is_named_and_the_rest_is_retained(call):
     assert note.startswith("logo.png: Left out") and Document.objects.get().text == SHUTS
 
 
-@pytest.mark.slow
 def test_the_client_previews_reprocesses_and_reads_the_ledger(hs, wait):
     hs.retain("acme", SHUTS, document_id="notes/depot")
     assert not wait(hs.banks.test_bank_llm("acme")).operations[0].ok

@@ -43,7 +43,6 @@ def session(live_server, transactional_db):
 
 
 @pytest.mark.parametrize("options", [{}, {"mode": "legacy", "path": "/mcp/acme"}])
-@pytest.mark.slow
 def test_an_agent_uses_every_tool(session, secret, options):
     def call(name, **arguments):
         result = session(secret, lambda client: client.call_tool(name, arguments), **options)
@@ -67,7 +66,6 @@ def test_an_agent_uses_every_tool(session, secret, options):
 
 
 @pytest.mark.parametrize("path", ["/mcp", "/mcp/"])
-@pytest.mark.slow
 def test_an_agent_reaches_all_its_banks_at_one_url(session, secret, path):
     async def use(client):
         await client.call_tool("sync_retain", {"content": "The kiln is hot."})
@@ -78,7 +76,6 @@ def test_an_agent_reaches_all_its_banks_at_one_url(session, secret, path):
     assert [(bank["bank_id"], bank["fact_count"]) for bank in banks] == [("forge", 1), ("default", 1)]
 
 
-@pytest.mark.slow
 def test_a_mistake_comes_back_as_a_message_that_the_agent_can_act_on(session, secret):
     for name, arguments, message in [
         ("recall", {"query": "depot"}, "There is no bank 'acme'"),
@@ -89,7 +86,6 @@ def test_a_mistake_comes_back_as_a_message_that_the_agent_can_act_on(session, se
         assert result.is_error and message in result.content[0].text
 
 
-@pytest.mark.slow
 def test_a_read_only_key_neither_sees_nor_calls_a_tool_that_writes(session):
     fill("acme")
     secret = APIKey.objects.issue(read_only=True)[1]
@@ -104,7 +100,6 @@ def test_a_read_only_key_neither_sees_nor_calls_a_tool_that_writes(session):
 
 
 @pytest.mark.parametrize("name", TOOLS)
-@pytest.mark.slow
 def test_every_tool_refuses_no_key_a_revoked_key_and_another_banks_key(acme, name):
     revoked = APIKey.objects.issue()[1]
     APIKey.objects.revoke()

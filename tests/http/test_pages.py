@@ -12,7 +12,6 @@ from memory.errors import Conflict, InvalidInput
 PAGES, TREE = "knowledge-base/pages", "knowledge-base/tree"
 
 
-@pytest.mark.slow
 def test_the_client_builds_reads_searches_and_deletes_a_tree(hs):
     hs.retain("acme", "We chose PostgreSQL for the queue.", tags=["decision"])
     hs.retain("acme", "Lunch is at noon.", tags=["office"])

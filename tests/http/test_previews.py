@@ -14,7 +14,6 @@ SETTINGS = {"retain_strategies": STRATEGIES, "entity_labels": [KNOWLEDGE]}
 
 
 @pytest.mark.parametrize("with_llm", [False, True])
-@pytest.mark.slow
 def test_the_coding_plugins_first_session(call, with_llm):
     def session():
         assert call("GET", "config").status_code == 404
@@ -69,7 +68,6 @@ def test_a_dry_run_extracts_under_draft_settings_and_stores_nothing(call):
 
 
 @pytest.mark.parametrize("operation", ["retain", "consolidation", "reflect"])
-@pytest.mark.slow
 def test_the_previewed_prompt_is_the_one_that_is_sent(call, operation):
     api.configure_bank("acme", mission="Advise the team.", retain_default_strategy="git", **SETTINGS)
     system, _ = call.ok("POST", "prompts/preview", {"operation": operation})["messages"]

@@ -80,7 +80,6 @@ def test_bad_input_is_refused_with_its_cause_and_changes_nothing(call, method, p
     assert MemoryUnit.objects.count() == 1
 
 
-@pytest.mark.slow
 def test_every_route_but_those_that_create_answers_404_for_an_unknown_bank(call, acme):
     creating = {"retain", "retain_files", "put_bank", "create_mental_model", "create_directive"}
     creating |= {

@@ -52,7 +52,6 @@ def ids(acme):
     return {**acme, "operation_id": api.retain("acme", "It waits.", background=True).operation_id}
 
 
-@pytest.mark.slow
 def test_every_tool_works_with_extra_arguments_and_says_whether_it_destroys(call, ids):
     tools = listed(call)
     assert len(tools) == 39
@@ -74,7 +73,6 @@ def test_a_read_only_key_is_shown_only_the_tools_that_change_nothing(call, ids):
     assert contents("acme") == before and Bank.objects.count() == 1
 
 
-@pytest.mark.slow
 def test_no_tool_reaches_another_bank_by_argument_header_alias_or_id(ids):
     api.configure_bank("other")
     call, before = caller(banks=["other"]), contents("acme")
@@ -116,7 +114,6 @@ def test_lists_and_objects_may_be_json_text_but_text_stays_text(call):
 @pytest.mark.parametrize(
     ("tool", "extra"), [("clear_memories", {"tags": ["old"]}), ("delete_bank", {"bank": "scratch"})]
 )
-@pytest.mark.slow
 def test_a_filter_that_a_destroying_tool_lacks_is_refused_not_dropped(call, tool, extra):
     fill("default")
     before = contents("default")

@@ -52,7 +52,6 @@ def test_an_alias_leads_to_its_bank_for_that_banks_keys_only(call, acme):
     assert own("GET", f"{BANKS}/shop/stats").status_code == 403
 
 
-@pytest.mark.slow
 def test_a_key_cannot_take_a_name_that_is_not_its_own(call, acme):
     fill("other")
     own = caller(banks=["acme", "spare"])
@@ -102,7 +101,6 @@ def test_a_template_with_one_fault_changes_nothing(call):
     assert not Bank.objects.exists()
 
 
-@pytest.mark.slow
 def test_the_client_clones_exports_and_restores_a_bank(hs):
     fill("acme")
     operation = hs.clone_bank("acme", "copy")
@@ -137,7 +135,6 @@ def test_an_export_holds_only_what_was_asked_for_and_nothing_since_forgotten(cal
 @pytest.mark.parametrize(
     ("conflict", "documents", "own_stays"), [("skip", 2, True), ("replace", 2, False), ("new-id", 3, True)]
 )
-@pytest.mark.slow
 def test_a_merge_keeps_corrections_and_joins_entities(call, acme, conflict, documents, own_stays):
     api.update_memory("acme", MemoryUnit.objects.get(document__external_id="note-2").pk, text="Depot: seven.")
     api.retain("other", {"content": "Our own.", "document_id": "note-1", "entities": ["Depot"]})
@@ -186,7 +183,6 @@ def test_a_damaged_upload_or_a_taken_id_stores_nothing(call, acme):
         ("unit", {"metadata": [1]}),
     ],
 )
-@pytest.mark.slow
 def test_an_archive_edited_to_hold_an_unusable_value_is_refused(call, acme, table, change):
     rows = map(json.loads, gzip.decompress(download(call)).splitlines())
     edited = "".join(json.dumps(row | change if row.get("table") == table else row) + "\n" for row in rows)

@@ -240,7 +240,6 @@ def test_a_webhook_that_could_not_work_is_refused(call, body):
     assert call.refused("POST", "webhooks", {"url": "https://hooks.example/"} | body)
 
 
-@pytest.mark.slow
 def test_a_reply_that_trickles_in_is_cut_off_at_the_timeout(call, receiver, monkeypatch):
     def trickle(handler):
         with suppress(OSError):

@@ -17,7 +17,6 @@ def llm(server):  # noqa: F811
     return server
 
 
-@pytest.mark.slow
 def test_reflect_reports_structure_usage_steps_and_all_that_it_was_shown(hs, llm):
     hs.create_bank("acme", retain_extraction_mode="verbatim", enable_observations=False)
     hs.retain("acme", "The gate code is on the blue card.")

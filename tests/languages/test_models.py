@@ -40,7 +40,6 @@ def describe(folder, name, **content):
     (folder / name).write_text(json.dumps(content))
 
 
-@pytest.mark.slow
 def test_the_multilingual_model_is_suggested_and_then_answers_english_questions(
     db, real_embeddings, settings, capsys
 ):
@@ -63,7 +62,6 @@ def test_the_multilingual_model_is_suggested_and_then_answers_english_questions(
     assert get_embedder("english").analyse_query("我养了一只猫。").unread == 1
 
 
-@pytest.mark.slow
 def test_e5_reads_with_its_prefixes_and_loads_again_with_no_network(monkeypatch):
     get_embedder(E5)
     download = huggingface_hub.hf_hub_download
@@ -85,7 +83,6 @@ def test_e5_reads_with_its_prefixes_and_loads_again_with_no_network(monkeypatch)
     )
 
 
-@pytest.mark.slow
 def test_a_cross_encoder_scores_as_it_does_in_pytorch():
     score = rerank.load("cross-encoder/ms-marco-MiniLM-L6-v2", 0)
     pairs = [
@@ -127,7 +124,6 @@ def test_weights_may_lie_beside_the_graph(folder):
         OnnxEmbedder(str(folder))
 
 
-@pytest.mark.slow
 def test_stored_vectors_keep_the_reading_that_made_them(db, folder, settings, monkeypatch):
     settings.HINDSIGHT_EMBEDDING_MODEL = str(folder)
     retain("b", "The depot shuts at six.")
@@ -141,7 +137,6 @@ def test_stored_vectors_keep_the_reading_that_made_them(db, folder, settings, mo
     assert recall("b", "The depot shuts at six.").results[0].similarity > 0.99
 
 
-@pytest.mark.slow
 def test_full_precision_vectors_go_on_under_the_default_until_embedded_again(db, settings, monkeypatch):
     settings.HINDSIGHT_EMBEDDING_MODEL = FULL_PRECISION
     retain("b", "The depot shuts at six.")

@@ -34,7 +34,6 @@ def outcomes():
     return list(LLMCall.objects.order_by("pk").values_list("outcome", flat=True))
 
 
-@pytest.mark.slow
 def test_a_refused_limit_name_is_swapped_once_and_remembered_for_that_model(server, settings):
     message = "Unsupported parameter: 'max_tokens' is not supported. Use 'max_completion_tokens' instead."
     server.script(lambda request: fail(400, message) if "max_tokens" in request else GOOD)
@@ -131,7 +130,6 @@ def test_a_cut_off_reply_is_never_returned_or_replayed(server):
 @pytest.mark.parametrize(
     "outage", [fail(503), Raw(hang_up=True), Raw(body="<html>"), Raw(body={"error": "down"}), Raw(body={})]
 )
-@pytest.mark.slow
 def test_an_outage_costs_four_requests(server, outage):
     server.script(outage)
     with pytest.raises(ProviderUnavailable):
@@ -189,7 +187,6 @@ def test_a_long_retry_after_is_handed_to_the_queue(server, header):
     assert len(server.requests) == 1
 
 
-@pytest.mark.slow
 def test_a_dripping_answer_meets_the_deadline_and_is_hung_up_on(server, settings):
     server.script(GOOD, Raw(drip=True))
     ask()

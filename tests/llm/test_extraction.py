@@ -117,7 +117,6 @@ def test_a_bare_list_with_a_synonym_is_usable(server):
 @pytest.mark.parametrize(
     ("step", "error"), [(fail(503), ProviderUnavailable), (fail(401), ProviderError), ("Sorry.", BadReply)]
 )
-@pytest.mark.slow
 def test_a_failed_extraction_keeps_the_source_shows_and_can_be_retried(server, step, error):
     server.script(step)
     with pytest.raises(error, match="The text is stored"):

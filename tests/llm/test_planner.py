@@ -38,7 +38,6 @@ def entry(text=None, **fields):
     return {"observation_id": "o1", "source_fact_ids": ["f1"], "text": text, **fields}
 
 
-@pytest.mark.slow
 def test_exact_repeats_add_proof_and_cost_no_call(server):
     for n in range(5):
         learn("The shop shuts at six.", document_id=f"note-{n}")
@@ -64,7 +63,6 @@ def test_batches_hold_eight_facts_and_only_their_own_scope(server):
 
 
 @pytest.mark.parametrize("order", [1, -1])
-@pytest.mark.slow
 @pytest.mark.usefixtures("judge_finds_changes")
 def test_a_change_is_recorded_by_event_time_in_either_order(server, order):
     first, second = [(FLOOR_2, JANUARY), (FLOOR_5, MARCH)][::order]
@@ -103,7 +101,6 @@ def test_a_plan_brought_forward_is_the_later_word(server):
 
 
 @pytest.mark.parametrize("creates", [[], [entry(FLOOR_5)]])
-@pytest.mark.slow
 @pytest.mark.usefixtures("judge_finds_changes")
 def test_a_deleted_observation_always_has_an_heir_with_its_wording_in_history(server, creates):
     learn(FLOOR_2, JANUARY)
@@ -122,7 +119,6 @@ def test_a_deleted_observation_always_has_an_heir_with_its_wording_in_history(se
         {"creates": [entry("The cafe sells tea and soup at 9 Mill Lane.")], "deletes": [entry()]},
     ],
 )
-@pytest.mark.slow
 def test_a_merely_related_fact_retires_nothing(server, reply):
     learn("The cafe sells tea.", JANUARY)
     server.script(reply)
@@ -137,7 +133,6 @@ def test_a_merely_related_fact_retires_nothing(server, reply):
         {"creates": [entry("The cafe sells tea and soup.")], "deletes": [entry()]},
     ],
 )
-@pytest.mark.slow
 def test_a_merge_that_keeps_both_is_applied(server, reply):
     learn("The cafe sells tea.", JANUARY)
     server.script(reply)
@@ -146,7 +141,6 @@ def test_a_merge_that_keeps_both_is_applied(server, reply):
 
 
 @pytest.mark.parametrize("text", [None, FLOOR_2])
-@pytest.mark.slow
 def test_a_fact_with_another_number_is_never_mere_proof(server, text):
     learn(FLOOR_2, JANUARY)
     server.script({"creates": [entry(FLOOR_2)], "updates": [entry(text)]})
@@ -215,7 +209,6 @@ def test_wording_from_an_uncited_memory_gives_way_to_the_fact(server):
         lambda other: {"updates": [entry(FLOOR_5), entry("The office is on floor 2 and floor 5.")]},
     ],
 )
-@pytest.mark.slow
 def test_an_invalid_plan_changes_nothing_in_any_scope(server, reply):
     learn("The office is shut.", tags=["other"])
     other = MemoryUnit.objects.observations().get()
@@ -227,7 +220,6 @@ def test_an_invalid_plan_changes_nothing_in_any_scope(server, reply):
     assert MemoryUnit.objects.set_aside().get().text == FLOOR_5
 
 
-@pytest.mark.slow
 def test_one_bad_fact_is_set_aside_and_the_other_seven_finish(server):
     server.script(lambda request: "Sorry." if "BADROW" in request.text else one_each(request))
     learn([*(f"Dock {n} is dry." for n in range(7)), "BADROW is here."])

@@ -70,7 +70,6 @@ def test_the_models_own_search_adds_evidence_and_cannot_leave_the_scope(server):
 
 
 @pytest.mark.parametrize(("budget", "calls", "tokens"), [("low", 2, 5000), ("high", 7, 20_000)])
-@pytest.mark.slow
 def test_the_loop_and_the_prompt_are_bounded(server, budget, calls, tokens):
     retain("acme", "\n\n".join(f"Topic{n % 10} note {n} is long{' and such' * 30}." for n in range(300)))
     server.script(
@@ -120,7 +119,6 @@ def test_stale_knowledge_is_marked(server):
         ({"slug": "gate"}, {"exclude_mental_model_ids": ["gate"]}, False),
     ],
 )
-@pytest.mark.slow
 def test_a_page_is_shown_only_to_a_caller_who_may_see_all_that_it_read(server, model, asked, shown):
     retain("acme", "The gate hides PLUM7.", tags=["b"])
     retain("acme", "The gate is red.")
@@ -212,7 +210,6 @@ def run(*arguments):
     return out.getvalue()
 
 
-@pytest.mark.slow
 def test_the_command_prints_the_answer_with_what_it_cites(server, settings, tmp_path):
     page(server, "The page.")
     server.script("Blue [m1].")

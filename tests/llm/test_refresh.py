@@ -79,7 +79,6 @@ def test_a_delta_is_shown_a_replaced_fact_beside_its_successor(server, model):
     assert shown == {"The tins are steel.": True, "The tins are copper.": False}
 
 
-@pytest.mark.slow
 def test_a_delta_is_shown_a_reworded_observation(server, model):
     configure_bank("acme", enable_observations=True)
     server.script(one_each)
@@ -106,7 +105,6 @@ def test_a_delta_is_shown_a_reworded_observation(server, model):
         (lambda model: setattr(model, "extractive", True) or model.save(), "no written page"),
     ],
 )
-@pytest.mark.slow
 def test_a_deletion_an_edit_or_a_new_question_rebuilds_without_the_old_page(server, model, change, reason):
     change(model)
     server.script("Dough rests.")
@@ -139,7 +137,6 @@ def test_a_dry_run_shows_the_diff_and_writes_nothing(server, model):
         (False, edits(*(("delete", f"b{n}", "") for n in range(1, 6)))),
     ],
 )
-@pytest.mark.slow
 def test_a_failed_empty_or_cut_off_answer_never_replaces_the_page(server, model, full, reply):
     retain("acme", "The oven now runs at 240 C.")
     before = model.seen_revision, model.last_refreshed_at
@@ -166,7 +163,6 @@ def test_an_empty_scope_makes_no_call_and_says_so(server):
     assert not server.requests
 
 
-@pytest.mark.slow
 def test_a_page_that_keeps_failing_is_tried_a_few_times_a_day(server, model):
     update_mental_model(model, refresh_cron="* * * * *")
     retain("acme", "The oven now runs at 240 C.")
@@ -183,7 +179,6 @@ def test_a_page_that_keeps_failing_is_tried_a_few_times_a_day(server, model):
     assert model.content == PAGE
 
 
-@pytest.mark.slow
 def test_a_backlog_of_several_rounds_refreshes_every_model_once(server, settings):
     settings.HINDSIGHT_CONSOLIDATION_ROUND_SIZE = 2
     configure_bank("acme", extraction_mode="verbatim")

@@ -97,7 +97,6 @@ def test_a_reply_cut_short_by_the_cap_blames_the_cap(server, settings):
 
 
 @pytest.mark.parametrize("overall", [True, False])
-@pytest.mark.slow
 def test_parallel_workers_cannot_overshoot(server, settings, overall):
     settings.HINDSIGHT_DAILY_TOKEN_CAP = 20_000 * overall
     Bank.objects.create(id="acme", daily_token_cap=None if overall else 20_000)

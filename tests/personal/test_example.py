@@ -5,7 +5,6 @@ import sys
 from pathlib import Path
 
 import httpx
-import pytest
 
 from docs.example import settings as example
 from docs.example.people import create_people
@@ -38,7 +37,6 @@ def test_the_readme_shows_the_examples_memory_code():
     assert code[code.index("def memory_for") :] in (ROOT / "README.md").read_text()
 
 
-@pytest.mark.slow
 def test_one_command_serves_it_and_leaves_nothing_running(tmp_path):
     env = {name: value for name, value in os.environ.items() if not name.startswith("HINDSIGHT_")}
     env |= {"HINDSIGHT_DATA_DIR": str(tmp_path), "HINDSIGHT_EMBEDDING_MODEL": EMBEDDING_MODEL}

@@ -105,7 +105,6 @@ def test_it_stands_in_the_hosts_base_template(client, mine, settings, tmp_path):
     assert re.match("<nav>Acme</nav>.*two cats", read(client, ""), re.S)
 
 
-@pytest.mark.slow
 @pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed.")
 def test_on_a_phone_by_keyboard_with_no_javascript(browser, live_server, client, django_user_model):  # noqa: F811
     client.force_login(django_user_model.objects.create_user("ana"))

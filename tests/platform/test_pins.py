@@ -1,13 +1,11 @@
 import tomllib
 
-import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from tests.platform.processes import ROOT
 
 
-@pytest.mark.slow
 def test_every_dependency_that_make_installs_is_pinned_within_its_range():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     extras = project["optional-dependencies"]

@@ -207,6 +207,5 @@ PARTS = [
 
 @settings(derandomize=True, deadline=None, max_examples=500)
 @given(st.lists(st.sampled_from(PARTS) | st.text("ab :\r", max_size=3)).map("".join).filter(str.strip))
-@pytest.mark.slow
 def test_any_text_is_kept_whole_and_no_fact_is_blank(text):
     assert all(words.strip() for _, words in turns(text))

@@ -99,7 +99,6 @@ EXPORTS = {
 
 
 @pytest.mark.parametrize("name", EXPORTS)
-@pytest.mark.slow
 def test_an_export_gives_its_turns_and_a_rerun_adds_nothing(db, name):
     run(INPUTS / name, "--timestamp", "2025-01-01")
 
@@ -123,7 +122,6 @@ def test_an_export_is_recognised_without_its_name(name):
         ("mail.eml", "tiles", "2025-03-12"),
     ],
 )
-@pytest.mark.slow
 def test_relative_dates_count_from_the_turn(db, name, words, day):
     run(INPUTS / name)
     fact = facts().get(text__contains=words)

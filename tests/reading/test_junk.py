@@ -34,7 +34,6 @@ def say_thrice(role):
 
 
 @pytest.mark.parametrize(("role", "proofs"), [("assistant", []), ("user", [3])])
-@pytest.mark.slow
 def test_only_a_persons_repeats_make_an_observation(role, proofs):
     say_thrice(role)
     assert [observation.proof_count for observation in observations()] == proofs

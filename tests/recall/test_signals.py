@@ -35,7 +35,6 @@ def texts(query, **options):
         ("The boilers were leaking", "boiler leaks"),
     ],
 )
-@pytest.mark.slow
 def test_keywords_find(text, query):
     retain("b", [*FILLER, "Checkout gave ERR-4021 twice", text])
     assert best(query).text == text

@@ -84,7 +84,6 @@ def stored_rows(database):
     }
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("dump", sorted(HERE.glob("schema-*.sql")), ids=lambda path: path.stem)
 def test_released_database_migrates_whole(empty_database, dump):
     ours = connection.get_connection_params()
