@@ -7,7 +7,7 @@ from datetime import date, datetime
 from typing import Any
 
 from consolidation.context.choosing import add_background, add_evidence, add_full_texts, add_profile
-from consolidation.context.selection import Selection
+from consolidation.context.selection import NO_ROOM, Selection
 from consolidation.context.standing_answers import relevant_models, section
 from consolidation.context.wording import Wording
 from consolidation.models import MentalModel
@@ -126,7 +126,7 @@ def decisions(selection: Selection) -> list[Decision]:
         Decision(
             memory,
             number in quoted,
-            selection.reasons.get(number, "There was no room for it."),
+            selection.reasons.get(number, NO_ROOM),
             chances[number],
         )
         for number, memory in zip(ranking.order, ranking.results(ranking.order), strict=True)

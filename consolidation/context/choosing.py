@@ -1,7 +1,7 @@
 """What goes into a block, in which order of need: the profile, the evidence, and the rest of a small memory."""
 
-from consolidation.context.excerpts import STANDING, still_true
-from consolidation.context.selection import BACKGROUND, EVIDENCE, LIKELY, PROFILE, Selection
+from consolidation.context.excerpts import LIKELY, STANDING, still_true
+from consolidation.context.selection import BACKGROUND, EVIDENCE, NO_ROOM, PROFILE, Selection
 from memory.index.statements import DISCLOSING, Personal
 from memory.kinds import Kind
 from memory.models import Passage
@@ -85,7 +85,7 @@ def add_evidence(selection: Selection) -> None:
         if chances[number] < floor or not related[number]:
             selection.reasons.setdefault(number, "It is unlikely to bear on the request.")
         elif selection.room - selection.used < SMALLEST_LINE:
-            selection.reasons.setdefault(number, "There was no room for it.")
+            selection.reasons.setdefault(number, NO_ROOM)
         elif (told := telling(selection, number)) is not None:
             spans = selection.excerpts(told).matching(LEADER_TOKENS if place < LEADERS else TOKENS)
             selection.add(told, spans, EVIDENCE, "It bears on the request.")

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache
 from itertools import chain
 
-from consolidation.context.excerpts import Excerpts, Span, overlaps, replaced_in, still_true
+from consolidation.context.excerpts import LIKELY, Excerpts, Span, overlaps, replaced_in, still_true
 from consolidation.context.wording import Entry, Quote, Wording
 from memory.api import Recalled
 from memory.index.statements import ONESELF
@@ -14,7 +14,7 @@ from memory.recall.ranking import Ranking
 from memory.text.words import count_tokens, keywords
 
 MAX_EARLIER = 3
-LIKELY = 0.5
+NO_ROOM = "There was no room for it."
 
 
 # The parts of a block, in their order, by their headings.
@@ -142,7 +142,7 @@ class Selection:
             cost += count_tokens(f"\n{section}\n")
         if self.used + cost > self.room or (is_new and len(self.entries) == self.limit):
             if is_new:
-                self.reasons[number] = "There was no room for it."
+                self.reasons[number] = NO_ROOM
                 self.too_long.append(number)
             return False
         if is_new:
