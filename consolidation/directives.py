@@ -1,19 +1,39 @@
-"""Saving and deleting directives."""
+"""Creating, changing and deleting directives."""
+
+from typing import Any
 
 from consolidation.models import Directive
+from memory.banks.configuration import change_bank
 from memory.banks.locking import under_lock
+from memory.errors import NotFound
 from memory.events.recording import record_setting
+from memory.inputs.values import assign
+
+EDITABLE = ("name", "content", "priority", "is_active", "tags")
 
 
-def save_directive(directive: Directive, fields: list[str] | None = None) -> None:
-    """Of one that exists, only `fields` if they are given."""
-    new = directive._state.adding
+def create_directive(bank_id: str, **fields: Any) -> Directive:
+    """Create the bank too, if need be."""
 
-    def change() -> None:
-        directive.save(update_fields=None if new or fields is None else [*fields, "updated_at"])
-        record_setting(directive, "created" if new else "updated")
+    def create() -> Directive:
+        assign(directive := Directive(bank_id=bank_id), fields, EDITABLE)
+        directive.save(force_insert=True)
+        record_setting(directive, "created")
+        return directive
 
-    under_lock(directive.bank_id, change)
+    return change_bank(bank_id, create)
+
+
+def update_directive(directive: Directive, **fields: Any) -> Directive:
+    def change() -> Directive:
+        if not (current := Directive.objects.filter(pk=directive.pk).select_for_update().first()):
+            raise NotFound("The directive no longer exists.")
+        assign(current, fields, EDITABLE)
+        current.save()
+        record_setting(current, "updated")
+        return current
+
+    return under_lock(directive.bank_id, change)
 
 
 def delete_directive(directive: Directive) -> None:

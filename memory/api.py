@@ -1,6 +1,6 @@
 """The public functions of the memory app."""
 
-from memory.banks.configuration import configure_bank, delete_bank
+from memory.banks.configuration import change_bank, configure_bank, delete_bank, get_bank
 from memory.editing.edits import update_document, update_memory
 from memory.editing.merging import merge_entities
 from memory.editing.reprocess import reprocess_document
@@ -17,6 +17,7 @@ from memory.operations.runner import run_due
 from memory.operations.tick import tick
 from memory.recall.results import Outdated, Recalled, RecallResult
 from memory.recall.search import recall
+from memory.retain.preview import preview_extraction
 from memory.retain.submit import RetainResult, retain
 
 __all__ = [
@@ -31,13 +32,16 @@ __all__ = [
     "arecall",
     "aretain",
     "cancel_operation",
+    "change_bank",
     "configure_bank",
     "delete_bank",
     "delete_document",
     "delete_memories",
     "delete_operation",
     "forget",
+    "get_bank",
     "merge_entities",
+    "preview_extraction",
     "recall",
     "reprocess_document",
     "retain",

@@ -2,8 +2,9 @@ from typing import Any
 
 from django.http import HttpRequest
 
-from consolidation.directives import delete_directive, save_directive
+from consolidation.directives import EDITABLE, create_directive, delete_directive, update_directive
 from consolidation.models import Directive
+from memory.admin.kit.base import changes
 from memory.admin.kit.deleting import DeletingAdmin
 from memory.admin.kit.lists import TagFilter, bank_filter
 from memory.admin.kit.sites import console_page
@@ -23,7 +24,10 @@ class DirectiveAdmin(DeletingAdmin):
         return ["bank"] if obj else []
 
     def save_model(self, request: HttpRequest, obj: Directive, form: Any, change: bool) -> None:
-        save_directive(obj, form.changed_data)
+        if change:
+            update_directive(obj, **changes(form))
+        else:
+            obj.pk = create_directive(obj.bank_id, **{name: getattr(obj, name) for name in EDITABLE}).pk
 
     def remove(self, row: Directive) -> None:
         delete_directive(row)

@@ -1,8 +1,9 @@
-"""Copying a bank, and adding an archive's documents to a bank that exists."""
+"""Copying a bank, moving one by download and upload, and adding an archive's documents to a bank that exists."""
 
 import tempfile
 import uuid
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import asdict
 from typing import IO, Any
 
@@ -23,14 +24,17 @@ from memory import api
 from memory.banks.configuration import bank_or_draft, get_bank
 from memory.banks.locking import under_lock
 from memory.database import atomic
+from memory.editing.edits import get_document
 from memory.errors import Conflict, HindsightError, InvalidInput
 from memory.index.entities import add_aliases, link_entities
 from memory.index.reembed import index_bank
 from memory.inputs.values import parse_choice, quoted
-from memory.models import Document, Entity, Mention
+from memory.models import AsyncOperation, Document, Entity, Mention
 from memory.operations import queue
 from memory.operations.leases import Lease
 from memory.text.names import name_key
+
+MAX_UNPACKED_BYTES = 1_000_000_000
 
 
 def export_parts(bank_id: str, parts: Parts) -> IO[bytes]:
@@ -70,6 +74,53 @@ def run_clone(lease: Lease) -> None:
     with export_parts(lease.operation.bank_id, Parts(**payload["parts"])) as archive, atomic():
         rows = import_bank(archive, target_id).rows
         lease.write(lambda operation: queue.complete(operation, target_bank_id=target_id, rows=rows))
+
+
+def _record(bank_id: str, kind: str, key: uuid.UUID, payload: dict[str, Any], **result: Any) -> uuid.UUID:
+    """The work is done, but clients look for its result in an operation."""
+
+    def write() -> None:
+        row = AsyncOperation.objects.create(
+            id=key, bank_id=bank_id, operation_type=kind, task_payload=payload
+        )
+        queue.complete(row, **result)
+
+    under_lock(bank_id, write)
+    return key
+
+
+def offer_export(bank_id: str, parts: Parts, url: str) -> uuid.UUID:
+    """Record what to export. The operation's id, which is returned, completes the `url` of the download."""
+    key, chosen = uuid.uuid4(), asdict(parts)
+    # By their keys, so that a forgotten document's id does not stay in the payload.
+    documents = [get_document(bank_id, name).pk for name in chosen.pop("document_ids") or ()]
+    payload = {"parts": chosen, "document_keys": documents}
+    return _record(bank_id, "export_bank", key, payload, download_url=f"{url}{key}", storage_key=str(key))
+
+
+def write_export(offer: AsyncOperation) -> IO[bytes]:
+    keys = offer.task_payload["document_keys"]
+    names = list(offer.bank.documents.filter(pk__in=keys).values_list("external_id", flat=True))
+    return export_parts(
+        offer.bank_id, Parts(**offer.task_payload["parts"], document_ids=names if keys else None)
+    )
+
+
+def restore_upload(
+    bank_id: str, upload: IO[bytes], parts: Parts, target_for: Callable[[str], str]
+) -> uuid.UUID:
+    """`target_for` is given the id in the archive, and names the new bank. `bank_id` gets the operation."""
+    with cut(upload, parts, MAX_UNPACKED_BYTES) as archive:
+        require_free(target := target_for(str(next(rows_in(archive)).get("bank", ""))))
+        archive.seek(0)
+        rows = import_bank(archive, target).rows
+    return _record(bank_id, "import_bank", uuid.uuid4(), {}, target_bank_id=target, rows=rows)
+
+
+def merge_upload(bank_id: str, upload: IO[bytes], parts: Parts, on_conflict: str) -> uuid.UUID:
+    with cut(upload, parts, MAX_UNPACKED_BYTES) as archive:
+        counts = merge_archive(bank_id, archive, on_conflict=on_conflict)
+    return _record(bank_id, "import_bank", uuid.uuid4(), {}, **counts)
 
 
 def merge_archive(bank_id: str, archive: IO[bytes], *, on_conflict: str = "skip") -> dict[str, Any]:

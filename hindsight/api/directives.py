@@ -7,13 +7,11 @@ from uuid import UUID
 from django.http import HttpRequest
 from ninja import Query
 
-from consolidation import directives
+from consolidation import api
 from consolidation.models import Directive
 from hindsight.api.wire import BankRouter, Done, In, Out, Page, TaggedPaging, find
-from memory.banks.configuration import bank_or_draft, ensure_saved, get_bank
-from memory.banks.locking import under_lock
+from memory.banks.configuration import get_bank
 from memory.inputs.scope import Scope
-from memory.inputs.values import assign
 
 router = BankRouter(tags=["Directives"])
 
@@ -58,11 +56,7 @@ def list_directives(
 @router.post("/directives", response=DirectiveResponse)
 def create_directive(request: HttpRequest, bank_id: str, body: DirectiveCreate) -> Directive:
     """Create it, and the bank if need be."""
-    bank = bank_or_draft(bank_id)
-    assign(directive := Directive(bank_id=bank.pk), body.given(), DirectiveUpdate.model_fields)
-    ensure_saved(bank)
-    directives.save_directive(directive)
-    return directive
+    return api.create_directive(bank_id, **body.given())
 
 
 @router.get("/directives/{directive_id}", response=DirectiveResponse)
@@ -74,18 +68,10 @@ def get_directive(request: HttpRequest, bank_id: str, directive_id: str) -> Dire
 def update_directive(
     request: HttpRequest, bank_id: str, directive_id: str, body: DirectiveUpdate
 ) -> Directive:
-    def change() -> Directive:
-        directive = find(
-            Directive.objects.filter(bank=bank_id).select_for_update(), "directive", directive_id
-        )
-        assign(directive, body.given(), DirectiveUpdate.model_fields)
-        directives.save_directive(directive)
-        return directive
-
-    return under_lock(bank_id, change)
+    return api.update_directive(get_directive(request, bank_id, directive_id), **body.given())
 
 
 @router.delete("/directives/{directive_id}", response=Done)
 def delete_directive(request: HttpRequest, bank_id: str, directive_id: str) -> Done:
-    directives.delete_directive(get_directive(request, bank_id, directive_id))
+    api.delete_directive(get_directive(request, bank_id, directive_id))
     return Done()

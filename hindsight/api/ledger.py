@@ -11,16 +11,14 @@ from django.http import HttpRequest
 from ninja import Query
 from pydantic import Field
 
+from consolidation import api
 from hindsight.api.memories import get_unit
 from hindsight.api.wire import MAX_PAGE, BankRouter, DatedPaging, Paging
 from memory.banks.configuration import get_bank
 from memory.conf import conf
-from memory.errors import BadReply, ProviderError, SpendingCapReached
 from memory.inputs.values import parse_uuid
 from memory.insight.periods import Period
 from memory.models import AsyncOperation, LLMCall
-from memory.providers.llm.calls import LLM
-from memory.providers.llm.contract import Unanswered
 
 router = BankRouter(tags=["LLM"])
 
@@ -145,25 +143,9 @@ def get_llm_stats(
 @router.post("/health/llm")
 def check_llm(request: HttpRequest, bank_id: str) -> Any:
     """One small call, within the bank's cap. All three operations use the same model."""
-    bank, status, latency = get_bank(bank_id), "not_configured", None
-    if conf.uses_llm:
-        started = time.monotonic()
-        status = probe(bank.pk)
-        latency = round((time.monotonic() - started) * 1000)
+    started = time.monotonic()
+    status = api.check_llm(bank_id)
+    latency = round((time.monotonic() - started) * 1000) if conf.uses_llm else None
     health = {"ok": status == "connected", "status": status, "latency_ms": latency}
     operations = [{"operation": name, **health} for name in ("retain", "consolidation", "reflect")]
     return {"bank_id": bank_id, "operations": operations}
-
-
-def probe(bank_id: str) -> str:
-    try:
-        LLM(bank_id, "health").ask_text("Reply with one word: ready.", {}, answer_tokens=16)
-    except SpendingCapReached:
-        raise
-    except BadReply:
-        pass
-    except Unanswered:
-        return "timeout"
-    except ProviderError as error:
-        return "auth_failed" if getattr(error, "status", 0) in (401, 402, 403) else "unreachable"
-    return "connected"

@@ -6,32 +6,21 @@ from typing import Any, Literal
 from django.http import HttpRequest
 from pydantic import Field
 
-from consolidation.observations import llm_planner, missions
-from consolidation.reflect import reasoning
-from consolidation.reflect.answers import Question
-from consolidation.reflect.voice import directives_for, voice
+from consolidation import api as learning
 from hindsight.api.gate import key_of
 from hindsight.api.wire import BankRouter, In, Out, TokenUsage
-from memory.banks.configuration import bank_or_draft, get_bank
+from memory import api
 from memory.conf import conf
-from memory.inputs.scope import Scope
-from memory.inputs.strategies import MODES, check_consolidation_strategies
-from memory.models import Bank
-from memory.providers.llm.calls import system_message
-from memory.retain import prompt
-from memory.retain.findings import reply_schema
-from memory.retain.preview import preview_extraction
-from memory.retain.recipes import recipe_for, require_strategy
+from memory.inputs.strategies import MODES
 
 router = BankRouter(tags=["Previews"])
 
-MAX_SCOPES = 10_000
 NO_LLM = "No LLM is set (HINDSIGHT_LLM_MODEL), so"
 
 
-def bank_to_try(request: HttpRequest, bank_id: str) -> Bank:
+def bank_to_try(request: HttpRequest, bank_id: str) -> str:
     """One that does not exist yet has the default settings and no token cap, so it takes a key that may write."""
-    return get_bank(bank_id) if key_of(request).read_only else bank_or_draft(bank_id)
+    return api.get_bank(bank_id).pk if key_of(request).read_only else bank_id
 
 
 class ExtractRequest(In):
@@ -78,7 +67,7 @@ def dry_run_extract(request: HttpRequest, bank_id: str, body: ExtractRequest) ->
     """The facts that a retain would store, under the bank's settings or those given. It costs what a retain does."""
     settings = body.given("agent_name")
     item = {name: settings.pop(name, None) for name in ("content", "context", "timestamp", "strategy")}
-    preview = preview_extraction(bank_to_try(request, bank_id), item, settings)
+    preview = api.preview_extraction(bank_to_try(request, bank_id), item, **settings)
     unused = sorted(body.given().keys() & {"agent_name", "retain_extract_causal_links"})
     notes = [f"Accepted with no effect: {', '.join(unused)}."] if unused else []
     return {
@@ -105,40 +94,28 @@ class PromptRequest(In):
 @router.post("/prompts/preview")
 def preview_prompt(request: HttpRequest, bank_id: str, body: PromptRequest | None = None) -> Any:
     """The instructions that the LLM is given for this bank. It calls no model, and shows no stored text."""
-    bank, body = bank_to_try(request, bank_id), body or PromptRequest()
-    require_strategy(bank, body.strategy)
-    reply: dict[str, Any] = {"strategies": list(bank.retain_strategies), "run_settings": []}
-    skipped = None
-    if body.operation == "retain":
-        recipe = recipe_for(bank, body.strategy)
-        sections, form = [*prompt.sections(recipe)], prompt.form(recipe)
+    prompt = learning.preview_prompt(bank_to_try(request, bank_id), **(body.given() if body else {}))
+    messages = [
+        {"role": "system", "blocks": [_block(text, field) for field, text in prompt.sections]},
+        {"role": "user", "blocks": [_block("(The text to work on, as JSON.)")]},
+    ]
+    reply = {
+        "messages": [] if prompt.skipped else messages,
+        "skipped_reason": prompt.skipped or None,
+        "response_schema": prompt.schema,
+        "strategies": list(prompt.bank.retain_strategies),
+        "run_settings": [],
+        "notes": [] if conf.uses_llm else [f"{NO_LLM} this prompt waits for one."],
+    }
+    if recipe := prompt.recipe:
         mode = next(name for name, ours in MODES.items() if ours == recipe.mode)
         size = str(recipe.chunk_size or "") or None
-        reply |= {"strategy": recipe.strategy or None, "response_schema": reply_schema(recipe)}
+        reply["strategy"] = recipe.strategy or None
         reply["run_settings"] = [
             {"field": "retain_extraction_mode", "value": mode, "kind": "choice", "editable": True},
             {"field": "retain_chunk_size", "value": size, "kind": "text", "editable": True},
         ]
-        if recipe.mode == Bank.Extraction.VERBATIM:
-            skipped = "Passages are kept verbatim, with no call to an LLM."
-    elif body.operation == "consolidation":
-        sections = [prompt.Section("observations_mission", llm_planner.instructions(bank))]
-        form, reply["response_schema"] = llm_planner.FORM, llm_planner.Proposal.wire_schema()
-        skipped = None if bank.enable_observations else "Observations are turned off for this bank."
-    else:
-        question = Question(bank=bank, query="", scope=Scope(), max_tokens=4096, budget="low")
-        manner = voice(question, directives_for(question))
-        text = reasoning.instructions(question, manner, question.max_tokens, may_search=True)
-        sections, form = [prompt.Section("reflect_mission", text)], ""
-    blocks = [_block(text if n == 0 else f"\n\n{text}", field) for n, (field, text) in enumerate(sections)]
-    own = "".join(block["text"] for block in blocks)
-    blocks.append(_block(system_message(own, form).removeprefix(own)))
-    messages = [
-        {"role": "system", "blocks": blocks},
-        {"role": "user", "blocks": [_block("(The text to work on, as JSON.)")]},
-    ]
-    notes = [] if conf.uses_llm else [f"{NO_LLM} this prompt waits for one."]
-    return {**reply, "messages": [] if skipped else messages, "skipped_reason": skipped, "notes": notes}
+    return reply
 
 
 def _block(text: str, field: str = "") -> dict[str, Any]:
@@ -154,32 +131,4 @@ class StrategiesRequest(In):
 @router.post("/consolidation-strategies/preview")
 def preview_strategies(request: HttpRequest, bank_id: str, body: StrategiesRequest) -> Any:
     """Which of the bank's scopes each draft strategy would take. The first that matches a scope takes it."""
-    check_consolidation_strategies(body.strategies)
-    stored = get_bank(bank_id).scopes.filter(fact_type="observation", units__gt=0).order_by("-units", "tags")
-    scopes: list[dict[str, Any]] = [
-        {"tags": tags, "count": count, "handled_by": missions.claimed_by(body.strategies, tags)}
-        for tags, count in stored.values_list("tags", "units")[:MAX_SCOPES]
-    ]
-
-    def summary(matches: list[dict[str, Any]]) -> dict[str, Any]:
-        counts = {"match_count": len(matches), "observation_count": sum(scope["count"] for scope in matches)}
-        return {**counts, "samples": matches[: body.sample_limit]}
-
-    def of_rule(rule: dict[str, Any], position: int) -> dict[str, Any]:
-        matches = [scope for scope in scopes if missions.rule_matches(rule, scope["tags"])]
-        taken = sum(scope["handled_by"] not in (position, None) for scope in matches)
-        return {**summary(matches), "taken_count": taken}
-
-    return {
-        "strategies": [
-            {
-                "active": missions.is_active(strategy),
-                "claimed_count": sum(scope["handled_by"] == position for scope in scopes),
-                "rules": [of_rule(rule, position) for rule in strategy.get("scopes") or []],
-            }
-            for position, strategy in enumerate(body.strategies)
-        ],
-        "default": summary([scope for scope in scopes if scope["handled_by"] is None]),
-        "scopes_scanned": len(scopes),
-        "complete": len(scopes) == stored.count(),
-    }
+    return learning.preview_strategies(bank_id, body.strategies, sample_limit=body.sample_limit)

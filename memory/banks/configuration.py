@@ -54,6 +54,14 @@ def creating(bank: Bank, change: Callable[[], T]) -> T:
     raise busy(bank.pk)
 
 
+def change_bank(bank_id: str, change: Callable[[], T]) -> T:
+    """Run `change` in one transaction that holds the bank. A new bank is made, and stays only if it succeeds."""
+    bank = bank_or_draft(bank_id)
+    with atomic():
+        ensure_saved(bank)
+        return under_lock(bank.pk, change)
+
+
 def configure_bank(bank_id: str, **settings: Any) -> Bank:
     """Create the bank if need be, and set the given fields. None restores a default."""
     bank = bank_or_draft(bank_id)

@@ -1,15 +1,15 @@
 """What a retain would extract. Nothing is stored, though the LLM's calls are paid for and counted."""
 
-import copy
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from django.utils import timezone
 
+from memory.banks.configuration import bank_or_draft
 from memory.errors import BadReply, InvalidInput
 from memory.inputs.strategies import check_strategy
-from memory.models import Bank, Passage
+from memory.models import Passage
 from memory.retain.cutting import cut
 from memory.retain.extraction import get_extractor
 from memory.retain.facts import Fact
@@ -27,12 +27,11 @@ class Preview:
     output_tokens: int
 
 
-def preview_extraction(bank: Bank, item: Mapping[str, Any], settings: Mapping[str, Any]) -> Preview:
+def preview_extraction(bank_id: str, item: Mapping[str, Any], **settings: Any) -> Preview:
     """`settings` are those of a strategy, and override the bank's and the item's strategy for this call."""
     check_strategy(settings)
-    require_strategy(bank, item["strategy"])
-    own = bank.retain_strategies.get(strategy_in_force(bank, item["strategy"])) or {}
-    draft = copy.copy(bank)
+    require_strategy(draft := bank_or_draft(bank_id), item.get("strategy"))
+    own = draft.retain_strategies.get(strategy_in_force(draft, item.get("strategy"))) or {}
     draft.retain_strategies = {DRAFT: {**own, **settings}}
     [document] = parse_documents({**item, "strategy": DRAFT}, {"tags": [], "document_id": DRAFT})
     if sum(len(each["content"]) for each in document["items"]) > MAX_CHARACTERS:
