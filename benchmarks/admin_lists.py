@@ -6,6 +6,7 @@ other load on the machine falls on both. The rows are synthetic, and only the ba
 
 import argparse
 import statistics
+from collections.abc import Callable
 from datetime import date, timedelta
 from functools import partial
 from typing import Any
@@ -129,23 +130,24 @@ def fill(units: int) -> None:
     harness.analyze()
 
 
-def build(units: int) -> tuple[Client, Any, Any]:
+def two_databases(fill: Callable[[int], None], few: int, many: int) -> tuple[Client, Any, Any]:
     """A logged-in client, and a connection to each database."""
     client = Client(headers={"host": "localhost"})
     client.force_login(User.objects.create_superuser("benchmark"))
-    retain("searched", [f"Pallet {n} came late." for n in range(UNITS_A_BANK)], tags=["searched"])
     small = connections["default"]
     large = small.copy()
     with connection.cursor() as cursor:
         cursor.execute(f'CREATE DATABASE large TEMPLATE "{small.settings_dict["NAME"]}"')
     large.settings_dict["NAME"] = "large"
-    for database, size in ((small, SMALL), (large, units)):
+    for database, size in ((small, few), (large, many)):
         connections["default"] = database
         fill(size)
     return client, small, large
 
 
-def measure(client: Client, small: Any, large: Any, rounds: int) -> list[dict[str, Any]]:
+def measure(
+    urls: dict[str, str], client: Client, small: Any, large: Any, rounds: int = 9
+) -> list[dict[str, Any]]:
     def once(database: Any, url: str) -> float:
         connections["default"] = database
         responses = []
@@ -155,7 +157,7 @@ def measure(client: Client, small: Any, large: Any, rounds: int) -> list[dict[st
         return 1000 * seconds
 
     rows = []
-    for name, url in pages().items():
+    for name, url in urls.items():
         pairs = [(once(small, url), once(large, url)) for _ in range(rounds + 1)][1:]
         before, after = (statistics.median(times) for times in zip(*pairs, strict=True))
         rows.append({"List": name, "Small, ms": before, "Large, ms": after, "Ratio": after / before})
@@ -168,7 +170,8 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=9)
     options = parser.parse_args()
     with harness.scratch_database(EMBEDDING_MODEL=harness.HASH_EMBEDDER):
-        rows = measure(*build(options.units), options.rounds)
+        retain("searched", [f"Pallet {n} came late." for n in range(UNITS_A_BANK)], tags=["searched"])
+        rows = measure(pages(), *two_databases(fill, SMALL, options.units), options.rounds)
         harness.report(f"Admin lists at {SMALL:,} and {options.units:,} units", rows)
 
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any, Literal
 from uuid import UUID
 
-from django.db.models import Count, Q, QuerySet, Sum
+from django.db.models import Count, Q, QuerySet
 from django.db.models.functions import Trunc
 from django.http import HttpRequest
 from django.utils import timezone
@@ -16,7 +16,8 @@ from hindsight.api.wire import MAX_PAGE, BankRouter, Out, Page, Paging, find
 from memory.banks.locking import no_such_bank
 from memory.editing.edits import get_document
 from memory.inputs.values import parse_timestamp
-from memory.models import Bank, Event, EventCount
+from memory.models import Bank, Event
+from memory.models.events import count_events
 
 router = BankRouter(tags=["Audit"])
 
@@ -113,17 +114,12 @@ def entry(event: Event) -> dict[str, Any]:
 
 @router.get("/audit-logs", response=AuditPage)
 def list_audit_logs(request: HttpRequest, bank_id: str, query: Query[AuditQuery]) -> Any:
-    filters = {
-        "action": query.action,
-        "transport": query.transport,
-        "created_at__gte": parse_timestamp(query.start_date, "start_date"),
-        "created_at__lt": parse_timestamp(query.end_date, "end_date"),
-    }
-    given = {name: value for name, value in filters.items() if value}
-    total = None
-    if not (query.start_date or query.end_date):
-        total = EventCount.objects.filter(bank_id=bank_id, **given).aggregate(n=Sum("events", default=0))["n"]
-    page = query.of(events_of(bank_id).filter(**given), total=total)
+    start, end = parse_timestamp(query.start_date, "start_date"), parse_timestamp(query.end_date, "end_date")
+    alike = {name: value for name in ("action", "transport") if (value := getattr(query, name))}
+    dates = {name: value for name, value in [("created_at__gte", start), ("created_at__lt", end)] if value}
+    events = events_of(bank_id).filter(**alike, **dates)
+    total = count_events(start, end, bank_id=bank_id, **alike)
+    page = query.of(events if total else [], total=total)
     return page | {"bank_id": bank_id, "items": [entry(event) for event in page["items"]]}
 
 

@@ -1,13 +1,16 @@
 """No bank's work keeps another's waiting."""
 
+import random
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
 
 import pytest
 from django.db import transaction
+from django.db.models import F
 from django.db.models.functions import Now
 
 from consolidation.api import create_mental_model
@@ -18,6 +21,7 @@ from memory.api import configure_bank, retain, run_due, tick
 from memory.banks.locking import lock_bank
 from memory.errors import TryLater
 from memory.models import AsyncOperation, Event, EventCount, MemoryUnit
+from memory.models.events import count_events
 from memory.operations import leases, runner
 from memory.operations.kinds import KINDS
 from memory.testing import drain
@@ -141,4 +145,28 @@ def test_the_audit_lists_total_is_exact_and_its_writers_do_not_wait_for_each_oth
     assert (total(), total("action=recall"), total("transport=mcp")) == (14, 9, 0)
     assert total("start_date=2020-01-01") == 14
     Event.objects.filter(action="recall").delete()
-    assert total() == EventCount.objects.get(bank_id="acme").events == 5
+    assert total() == EventCount.objects.filter(span="day").get(bank_id="acme").events == 5
+
+
+def test_the_audit_lists_total_is_exact_between_any_two_moments(db):
+    def moment():
+        step = dice.choice([timedelta(days=1), timedelta(hours=1), timedelta(minutes=7)])
+        return midnight + step * dice.randrange(-3, 4)
+
+    dice, midnight = random.Random(0), datetime(2025, 3, 30, tzinfo=UTC)
+    Event.objects.bulk_create(
+        Event(bank_id=dice.choice("ab"), action=dice.choice(["edit", "read"]), created_at=moment())
+        for _ in range(300)
+    )
+    Event.objects.filter(created_at__gt=moment()).update(created_at=F("created_at") - timedelta(minutes=90))
+    Event.objects.filter(created_at=midnight).update(action="key")
+    Event.objects.filter(created_at__lt=midnight - timedelta(days=2)).delete()
+    for _ in range(60):
+        start, end = moment().astimezone(ZoneInfo("Asia/Kolkata")), moment()
+        alike = dice.choice([{}, {"action": "edit"}, {"action": "key"}]) | {"bank_id": "a"}
+        events = Event.objects.filter(**alike)
+        assert count_events(start, **alike) == events.filter(created_at__gte=start).count()
+        assert (
+            count_events(start, end, **alike)
+            == events.filter(created_at__gte=start, created_at__lt=end).count()
+        )

@@ -10,7 +10,7 @@ from django.contrib.admin.options import IncorrectLookupParameters
 from django.contrib.admin.views.main import ChangeList
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.core.paginator import Paginator
-from django.db.models import BigIntegerField, QuerySet, Subquery
+from django.db.models import BigIntegerField, Q, QuerySet, Subquery
 from django.http import HttpRequest, JsonResponse
 from django.utils import timezone
 from django.utils.functional import cached_property
@@ -92,14 +92,14 @@ class TypedFilter(admin.SimpleListFilter):
             "suggestions": page_url(changelist.opts.label_lower, "suggestions"),
         }
 
-    def parse(self, text: str) -> Any:
-        return text
+    def matching(self, text: str) -> Q:
+        return Q((self.lookup, text))
 
     def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
         if not (text := clean_text(self.value() or "")):
             return queryset
         try:
-            return queryset.filter(**{self.lookup: self.parse(text)})
+            return queryset.filter(self.matching(text))
         except (ValueError, OverflowError, ValidationError) as error:
             raise IncorrectLookupParameters(error) from error
 
@@ -147,9 +147,9 @@ class FromFilter(TypedFilter):
     title, parameter_name, lookup, input_type = "date, from", "from", "event_time__gte", "date"
     days_after = 0
 
-    def parse(self, text: str) -> datetime:
+    def matching(self, text: str) -> Q:
         moment = datetime.combine(date.fromisoformat(text) + timedelta(self.days_after), time())
-        return timezone.make_aware(moment) if settings.USE_TZ else moment
+        return Q((self.lookup, timezone.make_aware(moment) if settings.USE_TZ else moment))
 
 
 class UntilFilter(FromFilter):

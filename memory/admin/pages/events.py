@@ -9,27 +9,43 @@ from django.http import HttpRequest
 from memory.admin.kit.base import ReadOnlyAdmin
 from memory.admin.kit.lists import FromFilter, TypedFilter, UntilFilter, bank_filter, typed
 from memory.admin.kit.sites import console_page
-from memory.inputs.values import clean_text
+from memory.database import connection
 from memory.models import Event
 from memory.models.events import HASHED, hashed
 from memory.templatetags.hindsight_admin import as_json, badge, link_to, when
 
 TRANSPORTS = ("admin", "http", "mcp", "command", "python", "worker", "database")
+# It hops from name to name in the index.
+ACTORS_LIKE = """
+WITH RECURSIVE actors (name) AS (
+    SELECT min(actor) FROM hindsight_event
+    UNION ALL
+    SELECT (SELECT min(actor) FROM hindsight_event WHERE actor > name) FROM actors WHERE name IS NOT NULL
+)
+SELECT name FROM actors WHERE strpos(upper(name), upper(%s)) > 0 LIMIT %s
+"""
+# Text that this many names hold is common enough to be looked for in the events.
+MOST_ACTORS = 200
 
 
 class ActorFilter(TypedFilter):
     title = parameter_name = "actor"
-    lookup = "actor__icontains"
+
+    def matching(self, text: str) -> Q:
+        """No index finds a part of a name, so the names are looked through, and not the events."""
+        with connection.cursor() as cursor:
+            names = [name for [name] in cursor.execute(ACTORS_LIKE, [text, MOST_ACTORS]).fetchall()]
+        return Q(actor__in=names) if len(names) < MOST_ACTORS else Q(actor__icontains=text)
 
 
 class AboutFilter(TypedFilter):
     title, parameter_name = "document, memory id or what was forgotten", "about"
 
-    def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
-        if not (name := clean_text(self.value() or "").strip()):
-            return queryset
-        listed = Q(details__ids__has_key=name) | Q(details__named__has_any_keys=[name, hashed(name)])
-        return queryset.filter(Q(document_id__in=[name, hashed(name)]) | Q(details__id=name) | listed)
+    def matching(self, text: str) -> Q:
+        name = text.strip()
+        listings = [{"id": name}, {"ids": [name]}, {"named": [name]}, {"named": [hashed(name)]}]
+        listed = Q(*(("details__contains", listing) for listing in listings), _connector=Q.OR)
+        return Q(document_id__in=[name, hashed(name)]) | listed if name else Q()
 
 
 class Since(FromFilter):
