@@ -46,7 +46,7 @@ UNBLOCKED = """status = 'pending' AND available_at <= statement_timestamp() AND 
 # every claim would read the whole queue.
 DUE = f"""
 WITH RECURSIVE live AS NOT MATERIALIZED (
-    SELECT id, bank_id, operation_type, status, lock_key, available_at, created_at
+    SELECT id, bank_id, operation_type, status, lock_key, available_at, created_at, error_message
     FROM hindsight_operation WHERE status IN ('pending', 'processing')
 ), lanes AS (
     (SELECT bank_id, operation_type FROM live ORDER BY 1, 2 LIMIT 1)
@@ -67,7 +67,8 @@ SELECT head.id, head.bank_id FROM lanes, LATERAL (
     ORDER BY created_at LIMIT 1)
 ) head JOIN hindsight_bank bank ON bank.id = head.bank_id
 WHERE lanes.operation_type = ANY(%(kinds)s) AND head.id <> ALL(%(tried)s::uuid[]) AND {UNBLOCKED}
-    AND (%(large)s OR head.lock_key <> '{LARGE_RETAINS}')
+    AND NOT (%(live)s AND head.operation_type = 'retain'
+        AND (head.lock_key = '{LARGE_RETAINS}' OR head.error_message <> ''))
     AND (lanes.operation_type <> ALL(%(in_threads)s) OR {MAX_THREADS_OF_BANK} > (
         SELECT count(*) FROM hindsight_operation
         WHERE status = 'processing' AND lock_key <> '' AND bank_id = head.bank_id
@@ -89,12 +90,15 @@ def due(
     kinds: Iterable[str] = KINDS,
     *,
     limit: int | None = 1,
-    large: bool = True,
+    live: bool = False,
     tried: Sequence[uuid.UUID] = (),
     locking: bool = False,
 ) -> list[tuple[uuid.UUID, str]]:
-    """The operations whose turn it is, fairest first, with their banks. `locking` passes over held banks."""
-    values = {"kinds": list(kinds), "limit": limit, "large": large, "tried": list(tried)}
+    """The operations whose turn it is, fairest first, with their banks. `locking` passes over held banks.
+
+    `live` is for work beside another job. It passes over large retains, and those that may end the process.
+    """
+    values = {"kinds": list(kinds), "limit": limit, "live": live, "tried": list(tried)}
     lock = "FOR NO KEY UPDATE OF bank SKIP LOCKED" if locking else ""
     with connection.cursor() as cursor:
         cursor.execute(DUE + lock, {**values, "in_threads": kinds_in_threads()})
@@ -102,20 +106,20 @@ def due(
 
 
 def claim(
-    kinds: Iterable[str] = KINDS, *, large: bool = True, patience: float = BRIEF_WAIT_SECONDS
+    kinds: Iterable[str] = KINDS, *, live: bool = False, patience: float = BRIEF_WAIT_SECONDS
 ) -> "Lease | None":
     """The fairest operation of a free bank. If only held banks have any, it waits for one of them."""
     signals.claiming.send(None)
     tried: list[uuid.UUID] = []
     while True:
         with short_transaction():
-            if not (found := due(kinds, large=large, tried=tried, locking=True)):
+            if not (found := due(kinds, live=live, tried=tried, locking=True)):
                 break
             tried.append(found[0][0])
             if lease := take(tried[-1]):
                 return lease
     # Without its place among the waiters, a bank that is written all the time would never be seen free.
-    if held := due(kinds, large=large, tried=tried, limit=None):
+    if held := due(kinds, live=live, tried=tried, limit=None):
         operation_id, bank_id = random.choice(held)
         with suppress(BankBusy), short_transaction():
             wait_for_bank(bank_id, patience)

@@ -15,6 +15,8 @@ from memory.operations.leases import BANK_BUSY
 
 LOST = "died or stopped answering."
 CRASHED = "It crashed or hung its worker, so it is given to no other. The worker's log may say where."
+LATE = "It ran past its deadline."
+DIED_APART = "It was run in a process of its own, and that died too. It may need more memory than there is."
 
 
 def for_each_bank(bank_ids: Iterable[str], change: Callable[[str], Any]) -> None:
@@ -33,12 +35,23 @@ def recover(bank_id: str) -> None:
             queue.requeue(operation)
         elif operation.waiting_reason == CRASHED:
             queue.fail(operation, CRASHED)
+        elif operation.deadline_at and operation.lease_expires_at == operation.deadline_at:
+            retry_once(operation, LATE)
         else:
-            late = operation.deadline_at and operation.lease_expires_at == operation.deadline_at
-            reason = f"Its worker ({operation.worker}) {LOST}"
             # One lost worker is bad luck. A second may be the job's doing, so other work goes first.
-            delay = None if operation.failures and operation.error_message.endswith(LOST) else 0
-            queue.retry_or_fail(operation, "It ran past its deadline." if late else reason, delay=delay)
+            delay = None if operation.failures and is_suspect(operation) else 0
+            queue.retry_or_fail(operation, f"Its worker ({operation.worker}) {LOST}", delay=delay)
+
+
+def is_suspect(operation: AsyncOperation) -> bool:
+    """Whether a process died under it. Nothing tells a job that ran out of memory from a `kill -9` from outside."""
+    return operation.error_message.endswith((LOST, DIED_APART))
+
+
+def retry_once(operation: AsyncOperation, message: str) -> None:
+    """For what is most likely the job's own doing, and costs much. The second time in a row, it fails."""
+    again = operation.failures and operation.error_message == message
+    queue.retry_or_fail(operation, message, delay=0, limit=1 if again else None)
 
 
 def blame_work_of(pid: int) -> None:

@@ -3,11 +3,13 @@
 import faulthandler
 import logging
 import math
+import os
 import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 
 from django.db import InterfaceError, OperationalError, connections
 from django_q.exceptions import TimeoutException
@@ -15,10 +17,10 @@ from django_q.exceptions import TimeoutException
 from memory.database import connection
 from memory.errors import BankBusy, Conflict, HindsightError, ProviderUnavailable, SpendingCapReached
 from memory.models import AsyncOperation
-from memory.operations import queue, waiting
+from memory.operations import apart, queue, waiting
 from memory.operations.kinds import KINDS
 from memory.operations.leases import SHORTEST_PATIENCE_SECONDS, Lease, LeaseLost, claim, due
-from memory.operations.recovery import recover_abandoned
+from memory.operations.recovery import DIED_APART, LATE, is_suspect, recover_abandoned, retry_once
 
 logger = logging.getLogger(__name__)
 
@@ -40,10 +42,28 @@ def work() -> None:
     elif lease and anything_due() and not queue.waiting_tasks():
         queue.wake()  # For an idle worker.
     while lease:
-        with watchdog(), meanwhile(run_live_work):
-            dispatch(lease)
+        if is_suspect(lease.operation) and not in_thread(lease) and hasattr(os, "fork"):
+            run_apart(lease)
+        else:
+            with watchdog(), meanwhile(run_live_work):
+                dispatch(lease)
         lease = claim(waiting.claimable()) if time.monotonic() < shift_ends else None
     wake_if_due()
+
+
+def run_apart(lease: Lease) -> None:
+    """If the child dies, this worker lives to see it. A deploy, or a kill of the worker, ends us both."""
+    # By then its lease has lapsed, so an overrun is reported as one.
+    seconds = KINDS[lease.operation.operation_type].deadline + HANG_SECONDS
+    child = apart.fork(partial(watchdog()(run), lease), math.ceil(seconds))
+    with meanwhile(run_live_work):
+        _, status = os.waitpid(child, 0)
+    if status:
+        logger.warning(
+            "%s ended its process (exit code %s).", lease.operation, os.waitstatus_to_exitcode(status)
+        )
+        with suppress(LeaseLost, BankBusy), lease.kept_alive():
+            lease.write(lambda operation: retry_once(operation, DIED_APART))
 
 
 def run_due(seconds: float | None = None) -> int:
@@ -95,7 +115,7 @@ def meanwhile(step: Callable[[], object]) -> Iterator[None]:
 def run_live_work() -> None:
     """What someone may be waiting for does not queue behind the long jobs that fill the workers."""
     kinds = [name for name in waiting.claimable() if name == "retain" or KINDS[name].in_thread]
-    if due(kinds, large=False) and (lease := claim(kinds, large=False)):
+    if due(kinds, live=True) and (lease := claim(kinds, live=True)):
         dispatch(lease)
 
 
@@ -131,9 +151,13 @@ def wake_if_due() -> None:
         queue.wake()
 
 
+def in_thread(lease: Lease) -> bool:
+    return KINDS[lease.operation.operation_type].in_thread
+
+
 def dispatch(lease: Lease) -> list[threading.Thread]:
     """Run it, or start the thread that does. No other thread could see a caller's open transaction."""
-    if KINDS[lease.operation.operation_type].in_thread and not connection.in_atomic_block:
+    if in_thread(lease) and not connection.in_atomic_block:
         return [waiting.start(lease, run)]
     run(lease)
     return []
@@ -173,7 +197,7 @@ def settle(operation: AsyncOperation, error: BaseException) -> None:
     elif isinstance(error, HindsightError) and not isinstance(error, Conflict):
         queue.fail(operation, str(error))
     elif isinstance(error, TimeoutException):
-        queue.retry_or_fail(operation, "It ran past its deadline.")
+        retry_once(operation, LATE)
     else:
         # Only the first line: PostgreSQL's DETAIL quotes the row, and so stored text.
         first_line = str(error).partition("\n")[0]

@@ -122,6 +122,22 @@ def test_no_heartbeat_outlasts_the_deadline(job):
     assert (row.get().status, row.get().error_message) == ("pending", "It ran past its deadline.")
 
 
+def test_a_job_that_passes_its_deadline_twice_in_a_row_fails(job):
+    row = job(deadline=0)
+    while lease := leases.claim():
+        lease.renew()
+        tick()
+    assert (row.get().status, row.get().attempts) == ("failed", 2)
+
+
+def test_a_retain_that_lost_its_worker_is_not_run_beside_another_job():
+    retain("b", "Queued.", background=True)
+    leases.claim(live=True)
+    expire_leases()
+    tick()
+    assert leases.due() and not leases.due(live=True)
+
+
 def test_every_operation_type_has_a_deadline_inside_its_tasks_timeout():
     queue.wake()
     assert set(KINDS) >= set(AsyncOperation.Type.values)

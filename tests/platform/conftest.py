@@ -31,7 +31,7 @@ def start(transactional_db, background):
         "DJANGO_SETTINGS_MODULE": "tests.platform.settings",
         "TEST_DATABASE": connection.settings_dict["NAME"],
     }
-    return lambda *arguments: background([*MANAGE, *arguments], env=env, cwd=ROOT)
+    return lambda *arguments, **more: background([*MANAGE, *arguments], env=env | more, cwd=ROOT)
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@
 import os
 import re
 import resource
+import signal
 import time
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from django.conf import settings
 
 from memory.operations import runner
 from memory.operations.kinds import KINDS, Kind
+from memory.testing import HashEmbedder
 
 
 def mark(path):
@@ -31,6 +33,18 @@ def crash(lease):
 
 def hang(lease):
     re.fullmatch("(a+)+b", "a" * 100)
+
+
+class Embedder(HashEmbedder):
+    """Given "kill it" it dies as under the out-of-memory killer. Given "hold FOLDER" it waits."""
+
+    def encode(self, texts):
+        for verb, _, folder in (text.partition(" ") for text in texts):
+            if verb == "kill":
+                os.kill(os.getpid(), signal.SIGKILL)
+            if verb == "hold":
+                hold(Path(folder))
+        return super().encode(texts)
 
 
 def make_retains_deadly(job):

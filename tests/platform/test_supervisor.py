@@ -11,12 +11,13 @@ from django.db.models import F
 from django_q.models import OrmQ
 from django_q.tasks import async_task
 
-from memory.api import retain, retry_operation
-from memory.models import AsyncOperation, WorkerPulse
+from memory.api import retain, retry_operation, tick
+from memory.models import AsyncOperation, MemoryUnit, WorkerPulse
 from tests.platform import tasks
 from tests.platform.processes import is_alive, wait_for
 
 pytestmark = pytest.mark.slow
+SCRIPTED = {"TEST_EMBEDDER": "python:tests.platform.tasks.Embedder"}
 
 
 def run_task(path):
@@ -66,6 +67,45 @@ def test_a_job_that_ends_its_worker_is_given_to_no_other(start, tmp_path, job):
     assert job is tasks.crash or "in hang" in worker.output
     retry_operation(failed.pk)
     wait_for(AsyncOperation.objects.filter(pk=failed.pk, status="completed").exists)
+
+
+@pytest.mark.parametrize("command", ["hindsight_worker", "qcluster"])
+def test_a_job_that_is_always_killed_takes_down_one_worker_and_no_other(start, command):
+    worker = start(command, **SCRIPTED)
+    deadly = AsyncOperation.objects.filter(pk=retain("acme", "kill it", background=True).operation_id)
+    retain("acme", "Queued behind it.", background=True)
+
+    failed = wait_for(lambda: tick() or deadly.failed().first())  # A plain qcluster ticks only once a minute.
+
+    assert failed.attempts == 3 and "process of its own" in failed.error_message
+    assert "kill it" in str(failed.task_payload)
+    assert is_alive(psutil.Process(int(failed.worker.rpartition(":")[2])))
+    wait_for(MemoryUnit.objects.filter(text="Queued behind it.").exists)
+    assert worker.output.count("ended its process (exit code -9)") == 2
+
+
+def test_a_job_outlasts_kills_from_outside_wherever_they_land(start, tmp_path):
+    def running():
+        pid = int(wait_for(lambda: started.exists() and started.read_text()))
+        started.unlink()
+        return psutil.Process(pid)
+
+    started, worker = tmp_path / "started", start("hindsight_worker", "--workers=1", **SCRIPTED)
+    row = AsyncOperation.objects.filter(pk=retain("acme", f"hold {tmp_path}", background=True).operation_id)
+
+    running().kill()
+    apart = running()
+    assert row.get().worker.endswith(f":{apart.ppid()}")
+    apart.kill()
+    running()
+    worker.kill_all()  # As a deploy does.
+    start("hindsight_worker", "--workers=1", **SCRIPTED)
+    row.update(failures=0)  # Spares the test the wait before the next attempt.
+    running()
+    (tmp_path / "release").touch()
+
+    assert wait_for(row.filter(status="completed").first).attempts == 4
+    assert MemoryUnit.objects.get().text == f"hold {tmp_path}"
 
 
 def test_running_task_finishes_while_its_wedged_cluster_is_replaced(start, tmp_path):
