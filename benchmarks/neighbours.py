@@ -38,7 +38,7 @@ def sampled(step: Callable[[], object]) -> list[float]:
 
 
 def queued_retain() -> None:
-    sent = retain("quiet", notes(1), background=True)
+    sent = retain("quiet", notes(dice.randint(1, 3)), background=True)
     harness.wait_until(AsyncOperation.objects.filter(pk=sent.operation_id, status="completed").exists, 120)
 
 

@@ -5,6 +5,7 @@ import logging
 import math
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -32,6 +33,8 @@ POLL_SECONDS = 0.1
 # Well inside the default lease, so that the job is failed before it can hang another worker.
 HANG_SECONDS = 20
 STDERR = 2
+# How soon Python passes from a thread that computes to one that waits for it. Its own default is 5 ms.
+LIVE_SWITCH_SECONDS = 0.0002
 
 
 def work() -> None:
@@ -115,8 +118,15 @@ def meanwhile(step: Callable[[], object]) -> Iterator[None]:
 def run_live_work() -> None:
     """What someone may be waiting for does not queue behind the long jobs that fill the workers."""
     kinds = [name for name in waiting.claimable() if name == "retain" or KINDS[name].in_thread]
-    if due(kinds, live=True) and (lease := claim(kinds, live=True)):
-        dispatch(lease)
+    if not due(kinds, live=True):
+        return
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(LIVE_SWITCH_SECONDS)  # Each query ends in such a wait, and a retain makes dozens.
+    try:
+        if lease := claim(kinds, live=True):
+            dispatch(lease)
+    finally:
+        sys.setswitchinterval(usual)
 
 
 @contextmanager

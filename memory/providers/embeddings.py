@@ -17,6 +17,8 @@ from memory.errors import Misconfigured, ProviderError
 ENGLISH, MULTILINGUAL = "english", "multilingual"
 # `english` is this model in 8-bit integers. A database that holds its vectors goes on with it.
 FULL_PRECISION = "Xenova/all-MiniLM-L6-v2"
+# More than a live chat sends at once, and fewer than a step of an import.
+FEW_TEXTS = 128
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,7 @@ class Embedder:
         # Texts of like length share a batch, which saves padding. The longest go first, so threads end together.
         order = sorted(range(len(texts)), key=lambda n: -len(texts[n]))
         batches = self._batches([texts[n] for n in order])
-        threads = self._threads_for_few if len(texts) <= self.batch_size else self._threads
+        threads = self._threads_for_few if len(texts) <= FEW_TEXTS else self._threads
         encoded = (threads.map if self.concurrency > 1 else map)(self._analyse_batch, batches)
 
         def wait() -> list[Encoded]:

@@ -24,7 +24,8 @@ from memory.models import AsyncOperation, Event, EventCount, MemoryUnit
 from memory.models.events import count_events
 from memory.operations import leases, runner
 from memory.operations.kinds import KINDS
-from memory.testing import drain
+from memory.retain.lanes import SMALL_ITEMS
+from memory.testing import HashEmbedder, drain
 from tests.http.conftest import caller
 from tests.platform.processes import wait_for
 from tests.threads import elsewhere
@@ -100,6 +101,21 @@ def test_a_small_retain_runs_while_the_only_worker_is_in_a_long_job(transactiona
     runner.work()
     assert seen == ["Live."]
     assert AsyncOperation.objects.get(bank="large").attempts == 0
+
+
+def test_a_live_chat_is_embedded_while_an_import_fills_the_models_threads():
+    class Embedder(HashEmbedder):
+        batch_size, concurrency = 1, 2
+
+        def encode(self, texts):
+            assert texts != ["Imported."] or live_done.wait(30)
+            return super().encode(texts)
+
+    embedder, live_done = Embedder(), threading.Event()
+    imported = embedder.begin(["Imported."] * 256)
+    assert len(embedder.analyse(["Live."] * SMALL_ITEMS)) == SMALL_ITEMS
+    live_done.set()
+    assert len(imported()) == 256
 
 
 def test_a_job_that_has_lost_two_workers_waits_before_it_gets_a_third(db):
