@@ -19,9 +19,10 @@ from memory.models.supersession import ruled_on
 from memory.operations import queue
 from memory.operations.leases import Lease
 from memory.operations.runner import settle
+from memory.retain.extraction import GROUP, Extraction
 from memory.retain.facts import Fact
 from memory.retain.job import SLICE_SECONDS
-from memory.retain.passages import GROUP, Extraction, unit_for
+from memory.retain.rows import store_facts, unit_for
 from memory.text.names import name_key
 
 REPROCESS = "reprocess"
@@ -68,7 +69,11 @@ def run_reprocess(lease: Lease) -> None:
 
     def commit(operation: AsyncOperation) -> None:
         # Read again under the lock: a correction or a `forget` may have come meanwhile.
-        current = _uncorrected(extraction.outcomes.keys() - errors.keys()).select_for_update(of=["self"])
+        current = (
+            _uncorrected(extraction.outcomes.keys() - errors.keys())
+            .select_related("document")
+            .select_for_update(of=["self"])
+        )
         counts = Counter(operation.result)
         counts.update(_swap(extraction, [p for p in current if p.text == read[p.pk].text]))
         waiting = [pk for pk in payload["waiting"] if pk not in done]
@@ -119,7 +124,7 @@ def _swap(extraction: Extraction, passages: list[Passage]) -> dict[str, int]:
         if Counter(_new_signature(fact, passage, merged) for fact in facts) != stored[passage.pk]:
             changed.append(passage)
     Passage.objects.bulk_update(passages, ["extracted", "extraction_error"])
-    added = extraction.store(changed)
+    added = store_facts(changed, extraction).total()
     # After the new facts, so that an entity which both name keeps its id, and a merge holds.
     replaced = {passage.pk for passage in changed}
     removed = [unit.pk for unit in old if unit.passage_id in replaced]

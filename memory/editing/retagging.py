@@ -8,8 +8,8 @@ from django.db.models import QuerySet
 
 from memory.models import Document, MemoryUnit
 from memory.retain.items import Submitted
-from memory.retain.ownerless import hide_facts, hide_passages
 from memory.retain.payload import edit_waiting
+from memory.retain.rows import hide_facts, hide_passages
 
 
 def retag(rows: QuerySet[Any], old: list[str], new: list[str]) -> None:

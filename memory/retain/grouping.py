@@ -6,6 +6,7 @@ from itertools import groupby
 
 from memory.kinds import Kind, classify
 from memory.models import Bank, Passage
+from memory.retain.comparing import EARLIER_TURNS
 from memory.retain.recipes import Recipe, recipe_for
 from memory.text.roles import ASSISTANT
 from memory.text.sentences import sentence_spans
@@ -13,7 +14,7 @@ from memory.text.words import count_tokens
 
 GROUP_TOKENS = 1200
 GROUP_PASSAGES = 40
-EARLIER_TURNS, EARLIER_CHARACTERS = 2, 160
+EARLIER_CHARACTERS = 160
 SURELY, LIKELY = 0.8, 0.5
 
 

@@ -1,10 +1,10 @@
 """Checking what a caller hands to retain, and grouping it into documents."""
 
 import uuid
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, NotRequired, TypedDict
 
-from memory.conversations.messages import is_message
+from memory.conversations.messages import MESSAGE_KEYS, TIME_KEYS, is_message, split_blocks, time_of, turns_of
 from memory.errors import InvalidInput
 from memory.inputs.metadata import parse_metadata
 from memory.inputs.scope import parse_observation_scopes
@@ -18,7 +18,6 @@ from memory.inputs.values import (
     parse_timestamp,
     quoted,
 )
-from memory.retain.messages import as_items
 from memory.text.chunking import MAX_HEADING
 
 FACT_TYPES = ("world", "experience")
@@ -49,6 +48,9 @@ class Item(TypedDict):
     strategy: str
 
 
+FIELDS = tuple(Item.__annotations__)
+
+
 class Submitted(TypedDict):
     document_id: str
     append: bool
@@ -65,7 +67,7 @@ def parse_item(raw: Any) -> Item:
     if not isinstance(raw, Mapping):
         raise InvalidInput(f"An item is text or a dict with `content`; got {quoted(raw)}.")
     for name in raw:
-        parse_choice(name, "An item's field", Item.__annotations__)
+        parse_choice(name, "An item's field", FIELDS)
     document_id, mode = raw.get("document_id"), raw.get("update_mode")
     if (
         mode is not None
@@ -120,7 +122,7 @@ def parse_documents(content: Any, defaults: dict[str, Any]) -> list[Submitted]:
     for number, raw in enumerate(raws, 1):
         try:
             own_id = str(uuid.uuid4())
-            for plain in as_items(raw, Item.__annotations__):
+            for plain in as_items(raw):
                 item = parse_item(with_defaults(plain, defaults))
                 document_id = item["document_id"] or (conversation if is_message(raw) else own_id)
                 append = item["update_mode"] == "append"
@@ -140,6 +142,54 @@ def parse_documents(content: Any, defaults: dict[str, Any]) -> list[Submitted]:
     if not documents:
         raise InvalidInput("content is empty in every message.")
     return list(documents.values())
+
+
+def as_items(raw: Any) -> Iterator[Any]:
+    """The plain items that `raw` stands for. A message's keys that are not an item's fields become metadata."""
+    if not isinstance(raw, Mapping):
+        yield raw
+    elif is_message(raw):
+        yield from message_items(raw)
+    elif isinstance(inner := raw.get("content", raw.get("messages")), list | tuple):
+        outer = {name: value for name, value in raw.items() if name not in ("content", "messages")}
+        if not any(map(is_message, inner)):
+            texts, others = split_blocks(inner)
+            if others:
+                raise InvalidInput(
+                    "content takes only text blocks, unless the item has a `role`. Retain files as files."
+                )
+            yield {**outer, "content": "\n\n".join(texts)}
+            return
+        for message in inner:
+            if not is_message(message):
+                raise InvalidInput("Every message of a conversation needs a `role`.")
+            tags = [*parse_list(outer.get("tags"), "tags"), *parse_list(message.get("tags"), "tags")]
+            for item in message_items(message):
+                yield {**outer, **item, "tags": tags, "metadata": merged(outer, item)}
+    else:
+        yield raw
+
+
+def message_items(message: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+    rest = {name: value for name, value in message.items() if name not in MESSAGE_KEYS and value is not None}
+    item = {name: value for name, value in rest.items() if name in FIELDS}
+    if time := time_of(message):
+        item["timestamp"] = time
+    if others := {name: value for name, value in rest.items() if name not in (*FIELDS, *TIME_KEYS) and value}:
+        item["metadata"] = merged({"metadata": others}, item)
+    for turn in turns_of(message):
+        # The name is part of the text, so that the document reads as a transcript.
+        named = not turn.speaker or turn.text.startswith(f"{turn.speaker}:")
+        content = turn.text if named else f"{turn.speaker}: {turn.text}"
+        yield {**item, "content": content, "speaker": turn.speaker, "role": turn.role}
+
+
+def merged(outer: Mapping[str, Any], inner: Mapping[str, Any]) -> Any:
+    """The metadata of both. What is no dict is passed on, to be refused with the item."""
+    first, second = outer.get("metadata"), inner.get("metadata")
+    return (
+        {**first, **second} if isinstance(first, Mapping) and isinstance(second, Mapping) else second or first
+    )
 
 
 def with_defaults(raw: Any, defaults: dict[str, Any]) -> Any:

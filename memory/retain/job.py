@@ -2,24 +2,22 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable
-from typing import Any
+from functools import partial
 
 from django.db.models import QuerySet
 
 from memory import signals
 from memory.banks.configuration import get_bank
 from memory.events.recording import event, record_all
-from memory.index.indexing import ModelChanged, Vectors
 from memory.models import AsyncOperation, Bank, Document, Passage
 from memory.models.operations import LARGE_RETAINS
 from memory.operations import queue
 from memory.operations.leases import Lease
 from memory.operations.runner import settle
-from memory.retain.documents import DocumentWriter, Outdated
-from memory.retain.lanes import small_retain_waits
-from memory.retain.passages import Extraction
-from memory.retain.payload import payload_of
+from memory.retain.extraction import Extraction
+from memory.retain.payload import payload_of, small_retain_waits
+from memory.retain.pipeline import Store, write
+from memory.retain.rows import store_late
 
 SLICE_SECONDS = 60
 SLICE_CHARACTERS = 50_000
@@ -27,18 +25,6 @@ SLICE_CHARACTERS = 50_000
 
 def unextracted(bank_id: str, document_ids: list[str]) -> QuerySet[Passage]:
     return Passage.objects.filter(bank_id=bank_id, extracted=False, document__external_id__in=document_ids)
-
-
-def write(writer: DocumentWriter, commit: Callable[[], Any]) -> Any:
-    writer.prepare()
-    try:
-        return commit()
-    except Outdated:
-        writer.prepare()
-        return commit()
-    except ModelChanged:
-        writer.extraction.vectors = Vectors(writer.extraction.vectors.by_text)
-        return commit()
 
 
 def run_retain(lease: Lease) -> None:
@@ -63,19 +49,20 @@ def store_slice(lease: Lease, bank: Bank) -> None:
         stop += 1
     extraction = Extraction(bank, SLICE_SECONDS)
     live = [document for document in documents[start:stop] if document["items"]]  # Deleting empties one.
-    writer = DocumentWriter(bank, live, lease.operation.created_at, extraction)
 
-    def commit(operation: AsyncOperation) -> None:
+    def commit(operation: AsyncOperation, store: Store) -> None:
         if payload_of(operation)["documents"][start:stop] != documents[start:stop]:
             return  # It was erased or retagged meanwhile, so the caller prepares the slice again.
         counts = Counter(operation.result)
-        counts.update(writer.commit())
+        counts.update(store())
         queue.advance(operation, stop, len(documents), result=counts)
         if stop == len(documents):
             payload = {name: value for name, value in operation.task_payload.items() if name != "documents"}
             queue.update(operation, task_payload=payload)
 
-    write(writer, lambda: lease.write(commit))
+    write(
+        live, lease.operation.created_at, extraction, lambda store: lease.write(partial(commit, store=store))
+    )
     if extraction.interruption:
         raise extraction.interruption
 
@@ -92,21 +79,17 @@ def extract_rest(lease: Lease, bank: Bank) -> None:
 
     def commit(operation: AsyncOperation) -> None:
         before = {passage.pk: passage.text for passage in passages if passage.pk in extraction.outcomes}
-        current = [
-            p for p in waiting.filter(pk__in=before).select_for_update(of=["self"]) if p.text == before[p.pk]
-        ]
+        locked = waiting.filter(pk__in=before).select_related("document").select_for_update(of=["self"])
+        current = [p for p in locked if p.text == before[p.pk]]
         if current:
-            for passage in current:
-                extraction.mark(passage)
-            Passage.objects.bulk_update(current, ["extracted", "extraction_error"], batch_size=500)
-            facts = operation.result.get("facts_added", 0) + extraction.store_late(current)
+            added = store_late(current, extraction)
+            facts = operation.result.get("facts_added", 0) + added.total()
             queue.update(operation, failures=0, result={**operation.result, "facts_added": facts})
             signals.facts_changed.send(None, bank_id=bank.pk)
-            added = extraction.facts_by_document(current).items()
             record_all(
                 [
                     event(bank.pk, "retain", document_id=name, change="extract", facts_added=count)
-                    for name, count in added
+                    for name, count in added.items()
                 ]
             )
             names = sorted({passage.document.external_id for passage in passages})

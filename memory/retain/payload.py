@@ -1,4 +1,4 @@
-"""What a retain operation carries, and how a deletion reaches the text that waits in it."""
+"""What a retain operation carries, where it queues, and how a deletion reaches the text that waits in it."""
 
 import json
 import uuid
@@ -7,12 +7,16 @@ from datetime import datetime
 from typing import NotRequired, TypedDict
 
 from django.db.models import QuerySet
+from django.db.models.functions import Now
 
 from memory.database import connection
 from memory.models import AsyncOperation
-from memory.models.operations import AsyncOperationQuerySet
+from memory.models.operations import LARGE_RETAINS, AsyncOperationQuerySet
 from memory.retain.items import Submitted
 
+# A bank's large retains queue apart from its small ones, so that a backfill holds up no live message.
+SMALL_RETAINS = "retain"
+SMALL_ITEMS, SMALL_CHARACTERS = 50, 20_000
 # A payload may hold ten million characters.
 PAYLOADS_AT_ONCE = 10
 UNSAVED_CHARACTERS = 5_000_000
@@ -35,6 +39,21 @@ def payload_of(operation: AsyncOperation) -> RetainPayload:
 
 def retains(bank_id: str) -> AsyncOperationQuerySet:
     return AsyncOperation.objects.filter(bank_id=bank_id, operation_type="retain")
+
+
+def lane_for(bank_id: str, documents: list[Submitted]) -> str:
+    """The operation's lock key. A small write stays behind a large one to the same document."""
+    items = [item for document in documents for item in document["items"]]
+    if len(items) > SMALL_ITEMS or sum(len(item["content"]) for item in items) > SMALL_CHARACTERS:
+        return LARGE_RETAINS
+    names = [document["document_id"] for document in documents]
+    large = retains(bank_id).in_flight().filter(lock_key=LARGE_RETAINS)
+    shared = large.filter(task_payload__document_ids__has_any_keys=names).exists()
+    return LARGE_RETAINS if shared else SMALL_RETAINS
+
+
+def small_retain_waits(bank_id: str) -> bool:
+    return retains(bank_id).pending().filter(lock_key=SMALL_RETAINS, available_at__lte=Now()).exists()
 
 
 def edit_payloads(operations: QuerySet[AsyncOperation], edit: Callable[[AsyncOperation], bool]) -> int:

@@ -14,8 +14,9 @@ from memory.operations import queue
 from memory.operations.leases import Lease
 from memory.operations.recovery import for_each_bank
 from memory.operations.tick import unattended
+from memory.retain.extraction import Extraction
 from memory.retain.facts import verbatim
-from memory.retain.passages import Extraction
+from memory.retain.rows import store_facts
 
 INDEX_PASSAGES = "index_passages"
 SLICE = 500
@@ -38,7 +39,7 @@ def run_index_passages(lease: Lease) -> None:
 
     def commit(operation: AsyncOperation) -> None:
         still_there = batch.filter(pk__in=[passage.pk for passage in read])  # A forget may have come.
-        extraction.store(unsearchable(bank, still_there))
+        store_facts(unsearchable(bank, still_there), extraction)
         batch.update(searchable=True)
         if waiting.exists():
             queue.requeue(operation)
@@ -59,6 +60,6 @@ def unsearchable(bank: Bank, passages: QuerySet[Passage]) -> list[Passage]:
         passages = passages.exclude(units=None)  # No model passed over these, so their unit was deleted.
     return [
         passage
-        for passage in passages.prefetch_related("units")
+        for passage in passages.select_related("document").prefetch_related("units")
         if passage.holds_facts and not any(passage.said in unit.text for unit in passage.units.all())
     ]

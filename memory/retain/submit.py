@@ -16,12 +16,10 @@ from memory.inputs.values import parse_uuid
 from memory.models import AsyncOperation, Bank
 from memory.operations import queue
 from memory.operations.runner import settle
-from memory.retain.documents import DocumentWriter
+from memory.retain.extraction import Extraction
 from memory.retain.items import Submitted, parse_documents
-from memory.retain.job import write
-from memory.retain.lanes import lane_for
-from memory.retain.passages import Extraction
-from memory.retain.payload import RetainPayload
+from memory.retain.payload import RetainPayload, lane_for
+from memory.retain.pipeline import Store, write
 from memory.retain.recipes import require_strategy
 
 
@@ -140,11 +138,10 @@ def retain_now(
         cursor.execute("SELECT clock_timestamp()")  # The clock that dates queued retains too.
         [now] = cursor.fetchone()
     extraction = Extraction(bank)
-    writer = DocumentWriter(bank, documents, now, extraction)
 
-    def commit() -> tuple[RetainResult, ProviderError | None]:
+    def commit(store: Store) -> tuple[RetainResult, ProviderError | None]:
         also()
-        counts = writer.commit()
+        counts = store()
         bad = [outcome for outcome in extraction.outcomes.values() if isinstance(outcome, BadReply)]
         error = extraction.interruption or (bad[0] if bad else None)
         if not pk and not error:
@@ -163,7 +160,12 @@ def retain_now(
             queue.complete(operation)
         return result_of(bank, payload, operation.pk, **counts), error
 
-    result, error = write(writer, lambda: creating(bank, lambda: under_lock(bank.pk, commit)))
+    result, error = write(
+        documents,
+        now,
+        extraction,
+        lambda store: creating(bank, lambda: under_lock(bank.pk, lambda: commit(store))),
+    )
     if error:
         error.args = (f"{error} The text is stored; operation {result.operation_id} holds its extraction.",)
         raise error

@@ -9,7 +9,7 @@ from django.db.models.functions import Now
 
 from consolidation.health.invariants import audit
 from memory.models import AsyncOperation, MemoryUnit
-from memory.retain import passages
+from memory.retain import extraction
 from memory.retain.facts import Fact
 from memory.testing import Create, Plan, Update
 
@@ -70,5 +70,5 @@ def scripted_extractor(script=lambda passage: None):
                 outcome = script(passage)
                 yield [(passage, outcome if isinstance(outcome, Exception) else [Fact(passage.spoken_text)])]
 
-    with mock.patch.object(passages, "get_extractor", lambda bank: Extractor()):
+    with mock.patch.object(extraction, "get_extractor", lambda bank: Extractor()):
         yield shown

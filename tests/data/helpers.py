@@ -3,7 +3,7 @@ from django.db import connection
 from consolidation.api import create_mental_model
 from memory import testing
 from memory.api import retain
-from memory.retain import passages
+from memory.retain import extraction
 from memory.retain.facts import Fact
 from memory.text.words import digest, keywords
 
@@ -77,4 +77,4 @@ def extract_sentences(monkeypatch, before=lambda: None):
                     facts.append(Fact(f"{sentence}.", caused_by=facts[-1:]))
                 yield [(passage, facts)]
 
-    monkeypatch.setattr(passages, "get_extractor", lambda bank: Extractor())
+    monkeypatch.setattr(extraction, "get_extractor", lambda bank: Extractor())
