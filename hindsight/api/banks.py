@@ -1,24 +1,21 @@
 """Banks: the list, their profiles and their statistics."""
 
-from datetime import datetime
 from typing import Any
 
 from django.db.models import Count, F, Max, OuterRef, Q, Subquery, Sum
 from django.http import HttpRequest
-from ninja import Query, Router
+from ninja import Query
 from ninja.errors import HttpError
 from pydantic import Field
 
 from hindsight.api.config import TRAITS, Config, notes_on
 from hindsight.api.gate import key_of
-from hindsight.api.wire import BankRouter, Done, In, Out, Paged, Paging
+from hindsight.api.routing import Router
+from hindsight.api.wire import Done, In, Paging, attributes
 from memory import api
-from memory.banks.configuration import get_bank
-from memory.models import Bank, CausalLink, Document, MemoryUnit, Mention, ScopeRevision
-from memory.models.banks import BankAlias
+from memory.models import Bank, BankAlias, CausalLink, Document, MemoryUnit, Mention, ScopeRevision
 
-router = BankRouter(tags=["Banks"])
-root_router = Router(tags=["Banks"])
+router = Router(tags=["Banks"])
 
 
 class Disposition(In):
@@ -40,39 +37,14 @@ class BankRequest(Config):
         return {name: value for name, value in older.items() if value is not None} | super().as_fields()
 
 
-class BankProfile(Out):
-    bank_id: str
-    name: str
-    mission: str
-    disposition: Disposition
-    created_at: datetime
-    updated_at: datetime
-
-
-class SavedBank(BankProfile):
-    notes: list[str] = Field(description="Which settings have no effect, and why.")
-
-
-class BankListItem(BankProfile):
-    display_alias: str | None
-    matched_aliases: list[str]
-    fact_count: int
-    last_document_at: datetime | None
-    last_write_at: datetime | None
-
-
-class BankList(Paged):
-    banks: list[BankListItem]
-
-
 def profile(bank: Bank) -> dict[str, Any]:
-    disposition = {trait: getattr(bank, trait) for trait in TRAITS}
-    return {**vars(bank), "bank_id": bank.pk, "name": bank.name or bank.pk, "disposition": disposition}
+    own = attributes(bank, "mission", "created_at", "updated_at")
+    return {"bank_id": bank.pk, "name": bank.name or bank.pk, "disposition": attributes(bank, *TRAITS), **own}
 
 
-@root_router.get("/v1/default/banks", response=BankList)
+@router.get("/v1/default/banks")
 def list_banks(request: HttpRequest, paging: Query[Paging], q: str = "") -> Any:
-    """The banks that the key opens, the last written first."""
+    """List the memory banks that you may use, the last written first."""
     scopes = ScopeRevision.objects.filter(bank=OuterRef("pk")).values("bank")
     documents = Document.objects.filter(bank=OuterRef("pk")).values("bank")
     by_alias = Q(pk__in=BankAlias.objects.filter(alias__icontains=q).values("bank"))
@@ -82,48 +54,48 @@ def list_banks(request: HttpRequest, paging: Query[Paging], q: str = "") -> Any:
         last_write_at=Subquery(scopes.annotate(at=Max("changed_at")).values("at")),
         last_document_at=Subquery(documents.annotate(at=Max("created_at")).values("at")),
     )
-    page = paging.of(counted.order_by(F("last_write_at").desc(nulls_last=True), "pk"), "banks")
-    return {**page, "banks": [listed(bank, q) for bank in page["banks"]]}
+    latest = counted.order_by(F("last_write_at").desc(nulls_last=True), "pk")
+    return paging.of(latest, lambda bank: listed(bank, q), "banks")
 
 
 def listed(bank: Any, q: str) -> dict[str, Any]:
     aliases = bank.aliases.all()
     return {
         **profile(bank),
+        **attributes(bank, "last_document_at", "last_write_at"),
         "fact_count": bank.facts or 0,
         "display_alias": next((row.alias for row in aliases if row.primary), None),
         "matched_aliases": [row.alias for row in aliases if q and q.casefold() in row.alias.casefold()],
     }
 
 
-@router.put("", response=SavedBank)
-def put_bank(request: HttpRequest, bank_id: str, body: BankRequest) -> Any:
-    """Create the bank if need be, and set the given fields."""
+@router.put("")
+def put_bank(bank_id: str, body: BankRequest) -> Any:
+    """Create the bank if need be, and set the given fields. `notes` says which settings have no effect, and why."""
     bank = body.apply(bank_id)
     return {**profile(bank), "notes": notes_on(bank)}
 
 
-@router.patch("", response=SavedBank)
-def update_bank(request: HttpRequest, bank_id: str, body: BankRequest) -> Any:
-    return put_bank(request, get_bank(bank_id).pk, body)
+@router.patch("")
+def update_bank(bank: Bank, body: BankRequest) -> Any:
+    return put_bank(bank.pk, body)
 
 
 @router.delete("", response=Done)
-def delete_bank(request: HttpRequest, bank_id: str) -> Done:
-    bank = get_bank(bank_id)
+def delete_bank(bank: Bank) -> Done:
+    """Delete a bank and all that is in it, for good."""
     if bank.daily_token_cap is not None:  # Created again, it would have no cap.
         raise HttpError(
             403, "This bank has a token cap, so only the admin can delete it. Its memories can be cleared."
         )
     count = bank.units.count()
-    api.delete_bank(bank_id)
+    api.delete_bank(bank.pk)
     return Done(message="The bank is deleted.", deleted_count=count)
 
 
-@router.get("/stats")
-def get_stats(request: HttpRequest, bank_id: str, refresh: bool = False) -> Any:
-    """Always current, with or without `refresh`."""
-    bank = get_bank(bank_id)
+@router.get("stats")
+def get_stats(bank: Bank, refresh: bool = False) -> Any:
+    """Count a bank's memories, documents and pending work. The counts are always current."""
     nodes = dict(MemoryUnit.objects.visible(bank.pk).values_list("fact_type").annotate(Count("pk")))
     operations = dict(bank.operations.values_list("status").annotate(Count("pk")))
     links = {

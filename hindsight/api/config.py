@@ -2,50 +2,23 @@
 
 from typing import Annotated, Any, Literal
 
-from django.http import HttpRequest
 from pydantic import AfterValidator, Field, create_model
 
+from hindsight.api.routing import Router
 from hindsight.api.triggers import Trigger
-from hindsight.api.wire import BankRouter, Count, In, ObservationScopes, Out
+from hindsight.api.wire import Count, In, ObservationScopes
 from memory import api
-from memory.banks.configuration import bank_or_draft, ensure_saved, get_bank
-from memory.banks.locking import under_lock
 from memory.conf import conf
-from memory.database import atomic
 from memory.errors import InvalidInput
 from memory.inputs.scope import parse_observation_scopes
 from memory.inputs.strategies import MODES, UNUSED_IN_CONSOLIDATION, UNUSED_IN_STRATEGIES
 from memory.models import Bank
 
-router = BankRouter(tags=["Banks"])
+router = Router(tags=["Banks"])
 
 TRAITS = ("skepticism", "literalism", "empathy")
-# By their names on the wire. `daily_token_cap` is left out on purpose: a bank's own key must not lift its cap.
-FIELDS = {
-    "reflect_mission": "mission",
-    "retain_mission": "retain_mission",
-    "observations_mission": "observations_mission",
-    "retain_extraction_mode": "extraction_mode",
-    "retain_custom_instructions": "retain_custom_instructions",
-    "retain_chunk_size": "retain_chunk_size",
-    "retain_strategies": "retain_strategies",
-    "retain_default_strategy": "retain_default_strategy",
-    "entity_labels": "entity_labels",
-    "entities_allow_free_form": "entities_allow_free_form",
-    "consolidation_strategies": "consolidation_strategies",
-    "enable_observations": "enable_observations",
-    "audit_log_enabled": "log_reads",
-    "retention_days": "retention_days",
-    **{f"disposition_{trait}": trait for trait in TRAITS},
-}
-# Kept in `Bank.http_options`, and honoured by the routes and tools that they name.
-HTTP_DEFAULTS = (
-    "default_observation_scopes",
-    "knowledge_page_default_trigger",
-    "mcp_enabled_tools",
-    "mental_model_min_refresh_interval_seconds",
-)
-# These only tune Hindsight's engine. They too are kept in `Bank.http_options`, to no effect.
+ExtractionMode = Literal["concise", "verbose", "custom", "verbatim", "chunks"]
+# These only tune Hindsight's engine. They are kept in `Bank.http_options`, to no effect.
 TUNING: dict[str, Any] = {
     **dict.fromkeys(["enable_reranking", "recall_include_chunks", "recall_prefer_observations"], bool),
     **dict.fromkeys(
@@ -94,12 +67,16 @@ Unhonoured: Any = create_model(
 )
 
 
-class Config(Unhonoured):
-    null_clears = (*FIELDS, *HTTP_DEFAULTS, *TUNING)
-    reflect_mission: str | None = None
+def stored_as(field: str, **options: Any) -> Any:
+    return Field(default=None, serialization_alias=field, **options)
+
+
+class BankFields(In):
+    # `daily_token_cap` is left out on purpose: a bank's own key must not lift its cap.
+    reflect_mission: str | None = stored_as("mission")
     retain_mission: str | None = None
     observations_mission: str | None = None
-    retain_extraction_mode: Literal["concise", "verbose", "custom", "verbatim", "chunks"] | None = None
+    retain_extraction_mode: ExtractionMode | None = stored_as("extraction_mode")
     retain_custom_instructions: str | None = None
     retain_chunk_size: Count | None = None
     retain_strategies: dict[str, Any] | None = None
@@ -108,15 +85,28 @@ class Config(Unhonoured):
     entities_allow_free_form: bool | None = None
     consolidation_strategies: list[dict[str, Any]] | None = None
     enable_observations: bool | None = None
-    audit_log_enabled: bool | None = Field(default=None, description="Record reads. Changes always are.")
+    audit_log_enabled: bool | None = stored_as("log_reads", description="Record reads. Changes always are.")
     retention_days: Count | None = None
-    disposition_skepticism: int | None = Field(default=None, ge=1, le=5)
-    disposition_literalism: int | None = Field(default=None, ge=1, le=5)
-    disposition_empathy: int | None = Field(default=None, ge=1, le=5)
+    disposition_skepticism: int | None = stored_as("skepticism", ge=1, le=5)
+    disposition_literalism: int | None = stored_as("literalism", ge=1, le=5)
+    disposition_empathy: int | None = stored_as("empathy", ge=1, le=5)
+
+
+class HttpDefaults(In):
+    """Honoured by the routes and tools that they name."""
+
     default_observation_scopes: ObservationScopes | None = None
     knowledge_page_default_trigger: Annotated[dict[str, Any], AfterValidator(checked_trigger)] | None = None
     mcp_enabled_tools: list[str] | None = None
     mental_model_min_refresh_interval_seconds: Count | None = None
+
+
+FIELDS = {name: field.serialization_alias or name for name, field in BankFields.model_fields.items()}
+HTTP_OPTIONS = (*HttpDefaults.model_fields, *TUNING)
+
+
+class Config(HttpDefaults, BankFields, Unhonoured):
+    null_clears = (*FIELDS, *HTTP_OPTIONS)
 
     def as_fields(self) -> dict[str, Any]:
         given = self.given()
@@ -131,34 +121,29 @@ class Config(Unhonoured):
     def apply(self, bank_id: str) -> Bank:
         """Create the bank if need be. What is not given stays."""
         fields = self.as_fields()
-        options = {name: value for name, value in self.given().items() if name in (*HTTP_DEFAULTS, *TUNING)}
+        options = {name: value for name, value in self.given().items() if name in HTTP_OPTIONS}
         if not options:
             return api.configure_bank(bank_id, **fields)
 
         def change() -> Bank:
-            merged = get_bank(bank_id).http_options | options
+            merged = api.get_bank(bank_id).http_options | options
             kept = {name: value for name, value in merged.items() if value is not None}
             return api.configure_bank(bank_id, **fields, http_options=kept)
 
-        with atomic():  # A refusal leaves no new bank behind.
-            ensure_saved(bank_or_draft(bank_id))
-            return under_lock(bank_id, change)
+        return api.change_bank(bank_id, change)
 
 
 class ConfigUpdate(In):
     updates: Config
 
 
-class BankConfig(Out):
-    bank_id: str
-    config: dict[str, Any]
-    overrides: dict[str, Any]
-    notes: list[str] = Field(description="Which settings have no effect, and why.")
+def name_of_mode(mode: str) -> str:
+    return next(name for name, ours in MODES.items() if ours == mode)
 
 
 def _values(bank: Bank) -> dict[str, Any]:
     own = {name: getattr(bank, field) for name, field in FIELDS.items()}
-    mode = next(name for name, ours in MODES.items() if ours == bank.extraction_mode)
+    mode = name_of_mode(bank.extraction_mode)
     return {**{k: None if v in ("", [], {}) else v for k, v in own.items()}, "retain_extraction_mode": mode}
 
 
@@ -181,10 +166,10 @@ def notes_on(bank: Bank) -> list[str]:
     return notes
 
 
-def config_of(bank: Bank) -> BankConfig:
+def config_of(bank: Bank) -> dict[str, Any]:
     server = {**FIXED, "enable_reranking": bool(conf.RERANKER_MODEL)}
     config = server | _values(bank) | bank.http_options
-    return BankConfig(bank_id=bank.pk, config=config, overrides=overrides_of(bank), notes=notes_on(bank))
+    return {"bank_id": bank.pk, "config": config, "overrides": overrides_of(bank), "notes": notes_on(bank)}
 
 
 def http_options(bank_id: str) -> dict[str, Any]:
@@ -196,18 +181,18 @@ def default_scopes(bank_id: str) -> Any:
     return http_options(bank_id).get("default_observation_scopes")
 
 
-@router.get("/config", response=BankConfig)
-def get_config(request: HttpRequest, bank_id: str) -> BankConfig:
-    return config_of(get_bank(bank_id))
+@router.get("config")
+def get_config(bank: Bank) -> dict[str, Any]:
+    return config_of(bank)
 
 
-@router.patch("/config", response=BankConfig)
-def update_config(request: HttpRequest, bank_id: str, body: ConfigUpdate) -> BankConfig:
+@router.patch("config")
+def update_config(bank_id: str, body: ConfigUpdate) -> dict[str, Any]:
     """Create the bank if need be. Null restores a default."""
     return config_of(body.updates.apply(bank_id))
 
 
-@router.delete("/config", response=BankConfig)
-def reset_config(request: HttpRequest, bank_id: str) -> BankConfig:
+@router.delete("config")
+def reset_config(bank: Bank) -> dict[str, Any]:
     defaults = dict.fromkeys([*FIELDS.values(), "http_options"])
-    return config_of(api.configure_bank(get_bank(bank_id).pk, **defaults))
+    return config_of(api.configure_bank(bank.pk, **defaults))

@@ -4,23 +4,22 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from django.http import HttpRequest
 from ninja import Query
 
 from consolidation import api
 from consolidation.models import Directive
-from hindsight.api.wire import BankRouter, Done, In, Out, Page, TaggedPaging, find
-from memory.banks.configuration import get_bank
-from memory.inputs.scope import Scope
+from hindsight.api.routing import Router
+from hindsight.api.wire import Done, In, Out, Page, TaggedPaging, find
+from memory.models import Bank
 
-router = BankRouter(tags=["Directives"])
+router = Router(tags=["Directives"])
 
 
 class DirectiveUpdate(In):
     name: str | None = None
     content: str | None = None
-    priority: int | None = None
-    is_active: bool | None = None
+    priority: int = 0
+    is_active: bool = True
     tags: list[str] | None = None
 
 
@@ -41,37 +40,33 @@ class DirectiveResponse(Out):
     updated_at: datetime
 
 
-@router.get("/directives", response=Page[DirectiveResponse])
-def list_directives(
-    request: HttpRequest, bank_id: str, query: Query[TaggedPaging], active_only: bool = True
-) -> Any:
-    directives = get_bank(bank_id).directives.filter(
-        Scope.parse(query.tags or None, query.tags_match).tagged()
-    )
+@router.get("directives", response=Page[DirectiveResponse])
+def list_directives(bank: Bank, query: Query[TaggedPaging], active_only: bool = True) -> Any:
+    """List the standing instructions that reflect follows."""
+    directives = bank.directives.filter(query.scope().tagged())
     if active_only:
         directives = directives.filter(is_active=True)
     return query.of(directives.order_by("-priority", "-created_at", "pk"))
 
 
-@router.post("/directives", response=DirectiveResponse)
-def create_directive(request: HttpRequest, bank_id: str, body: DirectiveCreate) -> Directive:
-    """Create it, and the bank if need be."""
+@router.post("directives", response=DirectiveResponse)
+def create_directive(bank_id: str, body: DirectiveCreate) -> Directive:
+    """Add a standing instruction for reflect. A higher priority wins a conflict."""
     return api.create_directive(bank_id, **body.given())
 
 
-@router.get("/directives/{directive_id}", response=DirectiveResponse)
-def get_directive(request: HttpRequest, bank_id: str, directive_id: str) -> Directive:
-    return find(get_bank(bank_id).directives.all(), "directive", directive_id)
+@router.get("directives/{directive_id}", response=DirectiveResponse)
+def get_directive(bank: Bank, directive_id: str) -> Directive:
+    return find(bank.directives, "directive", directive_id)
 
 
-@router.patch("/directives/{directive_id}", response=DirectiveResponse)
-def update_directive(
-    request: HttpRequest, bank_id: str, directive_id: str, body: DirectiveUpdate
-) -> Directive:
-    return api.update_directive(get_directive(request, bank_id, directive_id), **body.given())
+@router.patch("directives/{directive_id}", response=DirectiveResponse)
+def update_directive(bank: Bank, directive_id: str, body: DirectiveUpdate) -> Directive:
+    return api.update_directive(get_directive(bank, directive_id), **body.given())
 
 
-@router.delete("/directives/{directive_id}", response=Done)
-def delete_directive(request: HttpRequest, bank_id: str, directive_id: str) -> Done:
-    api.delete_directive(get_directive(request, bank_id, directive_id))
+@router.delete("directives/{directive_id}", response=Done)
+def delete_directive(bank: Bank, directive_id: str) -> Done:
+    """Delete a standing instruction."""
+    api.delete_directive(get_directive(bank, directive_id))
     return Done()

@@ -8,12 +8,12 @@ from uuid import UUID
 from django.db.models import Count, Exists, IntegerField, OuterRef, Q, QuerySet, Subquery, Sum
 from django.db.models.functions import Cast, Coalesce, JSONObject, Length
 from django.http import HttpRequest
-from ninja import Query, Router
+from ninja import Query
 from pydantic import AliasPath, Field
 
 from hindsight.api.gate import key_of
+from hindsight.api.routing import Router
 from hindsight.api.wire import (
-    BankRouter,
     DatedPaging,
     Done,
     In,
@@ -21,21 +21,18 @@ from hindsight.api.wire import (
     Out,
     Page,
     Paging,
+    Tagged,
     TagsMatch,
     find,
 )
 from memory import api
-from memory.banks.configuration import get_bank
-from memory.editing import edits
 from memory.errors import InvalidInput
-from memory.inputs.scope import Scope
-from memory.models import Document, MemoryUnit, Passage
+from memory.models import Bank, Document, MemoryUnit, Passage
 
-router = BankRouter(tags=["Documents"])
-root_router = Router(tags=["Documents"])
+router = Router(tags=["Documents"])
 
 
-class DocumentQuery(DatedPaging):
+class DocumentQuery(Tagged, DatedPaging):
     q: str = Field(default="", description="Part of the id or of a chunk, in any case.")
     tags_match: TagsMatch = "any_strict"
     time_field: Literal["created_at", "updated_at"] = "updated_at"
@@ -71,11 +68,6 @@ class DocumentUpdate(In):
     observation_scopes: ObservationScopes | None = None
 
 
-class DocumentDeleted(Done):
-    document_id: str
-    memory_units_deleted: int
-
-
 class Chunk(Out):
     chunk_id: UUID = Field(validation_alias="id")
     document_id: str = Field(validation_alias=AliasPath("document", "external_id"))
@@ -83,6 +75,10 @@ class Chunk(Out):
     chunk_index: int = Field(validation_alias="position")
     chunk_text: str = Field(validation_alias="text")
     created_at: datetime
+
+
+def document_of(bank: Bank, document_id: str) -> Document:
+    return find(bank.documents, "document", document_id, "external_id")
 
 
 def summarised(documents: QuerySet[Document]) -> QuerySet[Any]:
@@ -97,10 +93,10 @@ def summarised(documents: QuerySet[Document]) -> QuerySet[Any]:
     )
 
 
-@router.get("/documents", response=Page[DocumentListItem])
-def list_documents(request: HttpRequest, bank_id: str, query: Query[DocumentQuery]) -> Any:
-    scope = Scope.parse(query.tags or None, query.tags_match)
-    documents = summarised(get_bank(bank_id).documents.filter(scope.tagged(), query.within(query.time_field)))
+@router.get("documents", response=Page[DocumentListItem])
+def list_documents(bank: Bank, query: Query[DocumentQuery]) -> Any:
+    """Page through the texts that were retained."""
+    documents = summarised(bank.documents.filter(query.scope().tagged(), query.within(query.time_field)))
     if query.q:
         documents = documents.annotate(
             in_id=Q(external_id__icontains=query.q),
@@ -113,40 +109,36 @@ def list_documents(request: HttpRequest, bank_id: str, query: Query[DocumentQuer
 
 
 # A document id may hold slashes, so these come before the routes that end in one.
-@router.get("/documents/{path:document_id}/chunks", response=Page[Chunk])
-def list_chunks(request: HttpRequest, bank_id: str, document_id: str, paging: Query[Paging]) -> Any:
-    return paging.of(edits.get_document(bank_id, document_id).passages.order_by("position"))
+@router.get("documents/{path:document_id}/chunks", response=Page[Chunk])
+def list_chunks(bank: Bank, document_id: str, paging: Query[Paging]) -> Any:
+    return paging.of(document_of(bank, document_id).passages.order_by("position"))
 
 
-@router.post("/documents/{path:document_id}/reprocess")
-def reprocess_document(request: HttpRequest, bank_id: str, document_id: str) -> Any:
+@router.post("documents/{path:document_id}/reprocess")
+def reprocess_document(bank: Bank, document_id: str) -> Any:
     """Extract its facts again in the background. A passage with a fact that a person corrected is left alone."""
-    sent = api.reprocess_document(bank_id, document_id)
-    items = edits.get_document(bank_id, document_id).passages.filter(starts_item=True).count()
+    sent = api.reprocess_document(bank.pk, document_id)
+    items = document_of(bank, document_id).passages.filter(starts_item=True).count()
     return {"success": True, "operation_id": sent.operation_id, "items_count": items}
 
 
-@router.get("/documents/{path:document_id}", response=DocumentDetail)
-def get_document(request: HttpRequest, bank_id: str, document_id: str) -> Any:
-    document = edits.get_document(bank_id, document_id)
+@router.get("documents/{path:document_id}", response=DocumentDetail)
+def get_document(bank: Bank, document_id: str) -> Any:
+    """Read a document's whole text."""
+    document = find(summarised(bank.documents.all()), "document", document_id, "external_id")
     text, passage = document.text, document.passages.order_by("position").first()
-    nodes = dict(document.units.filter(invalidated_at=None).values_list("fact_type").annotate(Count("pk")))
-    return {
-        **vars(document),
-        "opening": summarised(Document.objects.filter(pk=document.pk))
-        .values_list("opening", flat=True)
-        .first(),
+    nodes = document.units.filter(invalidated_at=None).values_list("fact_type").annotate(Count("pk"))
+    return vars(document) | {
         "original_text": text,
         "text_length": len(text),
         "content_hash": hashlib.sha256(text.encode()).hexdigest(),
-        "memory_unit_count": sum(nodes.values()),
-        "nodes_by_fact_type": nodes,
+        "nodes_by_fact_type": dict(nodes),
         "observation_scopes": passage and passage.observation_scopes,
     }
 
 
-@router.patch("/documents/{path:document_id}", response=Done)
-def update_document(request: HttpRequest, bank_id: str, document_id: str, body: DocumentUpdate) -> Done:
+@router.patch("documents/{path:document_id}", response=Done)
+def update_document(bank_id: str, document_id: str, body: DocumentUpdate) -> Done:
     """Give all of its facts these tags or observation scopes."""
     if not body.given():
         raise InvalidInput("Give tags or observation_scopes.")
@@ -154,15 +146,13 @@ def update_document(request: HttpRequest, bank_id: str, document_id: str, body: 
     return Done()
 
 
-@router.delete("/documents/{path:document_id}", response=DocumentDeleted)
-def delete_document(request: HttpRequest, bank_id: str, document_id: str) -> DocumentDeleted:
-    """Its facts, and the observations that rest on them, go with it."""
+@router.delete("documents/{path:document_id}")
+def delete_document(bank_id: str, document_id: str) -> Any:
+    """Delete a document, its facts and the observations that rest on them, for good."""
     count = api.delete_document(bank_id, document_id)
-    return DocumentDeleted(
-        message="The document is deleted.", document_id=document_id, memory_units_deleted=count
-    )
+    return dict(Done(message="The document is deleted."), document_id=document_id, memory_units_deleted=count)
 
 
-@root_router.get("/v1/default/chunks/{chunk_id}", response=Chunk)
+@router.get("/v1/default/chunks/{chunk_id}", response=Chunk)
 def get_chunk(request: HttpRequest, chunk_id: str) -> Passage:
     return find(Passage.objects.filter(bank__in=key_of(request).open_banks()), "chunk", chunk_id)

@@ -5,19 +5,20 @@ import re
 from typing import Any, Literal
 
 import pydantic
-from django.http import HttpRequest
 from ninja import File, Form, UploadedFile
 from ninja.errors import ValidationError
 
 from hindsight.api.config import default_scopes
+from hindsight.api.parsing import parse_json
 from hindsight.api.retain import Described, strategy_notes
-from hindsight.api.wire import BankRouter, In, parse_json
+from hindsight.api.routing import Router
+from hindsight.api.wire import In
 from memory.database import atomic
 from memory.errors import InvalidInput
 from memory.files import Source
 from memory.files import retain_files as retain_sources
 
-router = BankRouter(tags=["Retain, recall, reflect"])
+router = Router(tags=["Retain, recall, reflect"])
 mimetypes.add_type("image/webp", ".webp")  # Python knows it from 3.13.
 
 # The readers' messages name the command's flags, which are fields here.
@@ -51,12 +52,9 @@ def is_image(file: UploadedFile) -> bool:
     return (mimetypes.guess_type(file.name or "")[0] or file.content_type or "").startswith("image/")
 
 
-@router.post("/files/retain")
+@router.post("files/retain")
 def retain_files(
-    request: HttpRequest,
-    bank_id: str,
-    files: File[list[UploadedFile]],
-    options: str = Form("{}", alias="request"),
+    bank_id: str, files: File[list[UploadedFile]], options: str = Form("{}", alias="request")
 ) -> Any:
     """Read the files now, and queue their text. `request` is JSON: `{"files_metadata": [one for each file]}`."""
     try:

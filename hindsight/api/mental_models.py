@@ -3,11 +3,11 @@
 import time
 from collections import Counter
 from datetime import datetime
+from functools import partial
 from typing import Any, Literal
 from uuid import UUID
 
 from django.db.models import QuerySet
-from django.http import HttpRequest
 from django.utils import timezone
 from ninja import Query
 from pydantic import Field
@@ -15,23 +15,12 @@ from pydantic import Field
 from consolidation import api
 from consolidation.models import MentalModel
 from hindsight.api.config import http_options
+from hindsight.api.routing import Router
 from hindsight.api.triggers import Trigger, trigger_of
-from hindsight.api.wire import (
-    BankRouter,
-    Done,
-    In,
-    Out,
-    Page,
-    TaggedPaging,
-    TokenUsage,
-)
-from memory.banks.configuration import get_bank
-from memory.errors import NotFound
-from memory.inputs.scope import Scope
-from memory.inputs.values import quoted
-from memory.models import AsyncOperation, MemoryUnit
+from hindsight.api.wire import Done, In, Out, Page, TaggedPaging, TokenUsage, attributes, find
+from memory.models import AsyncOperation, Bank, MemoryUnit
 
-router = BankRouter(tags=["Mental models"])
+router = Router(tags=["Mental models"])
 
 Detail = Literal["metadata", "content", "full"]
 
@@ -78,16 +67,12 @@ class Model(Out):
     )
 
 
-def models_of(bank_id: str, tags: list[str] | None = None, match: str = "any") -> QuerySet[MentalModel]:
-    scope = Scope.parse(tags or None, {"any": "any_strict", "all": "all_strict"}.get(match, match))
-    models = MentalModel.objects.with_staleness().filter(scope.tagged(), bank=get_bank(bank_id))
-    return models.order_by("-created_at", "pk")
+def models_of(bank: Bank) -> QuerySet[MentalModel]:
+    return MentalModel.objects.with_staleness().filter(bank=bank).order_by("-created_at", "pk")
 
 
-def get_model(bank_id: str, slug: str) -> MentalModel:
-    if model := models_of(bank_id).filter(slug=slug).first():
-        return model
-    raise NotFound(f"Bank {quoted(bank_id)} has no mental model {quoted(slug)}.")
+def get_model(bank: Bank, slug: str) -> MentalModel:
+    return find(models_of(bank), "mental model", slug, "slug")
 
 
 def by_type(memories: Any) -> dict[str, list[dict[str, Any]]]:
@@ -115,22 +100,20 @@ def shown(model: MentalModel, detail: Detail) -> Model:
     return reply
 
 
-@router.get("/mental-models", response=Page[Model])
+@router.get("mental-models", response=Page[Model])
 def list_mental_models(
-    request: HttpRequest,
-    bank_id: str,
-    query: Query[TaggedPaging],
-    detail: Detail = "metadata",
-    exclude_knowledge_pages: bool = False,
+    bank: Bank, query: Query[TaggedPaging], detail: Detail = "metadata", exclude_knowledge_pages: bool = False
 ) -> Any:
     """With `tags`, untagged models are left out."""
-    models = models_of(bank_id, query.tags, query.tags_match)
-    page = query.of(models.filter(page=None) if exclude_knowledge_pages else models)
-    return {**page, "items": [shown(model, detail) for model in page["items"]]}
+    strict = {"any": "any_strict", "all": "all_strict"}.get(query.tags_match, query.tags_match)
+    models = models_of(bank).filter(query.model_copy(update={"tags_match": strict}).scope().tagged())
+    return query.of(
+        models.filter(page=None) if exclude_knowledge_pages else models, partial(shown, detail=detail)
+    )
 
 
-@router.post("/mental-models")
-def create_mental_model(request: HttpRequest, bank_id: str, body: ModelCreate) -> Any:
+@router.post("mental-models")
+def create_mental_model(bank_id: str, body: ModelCreate) -> Any:
     """Create it, and the bank if need be, and queue its first refresh."""
     model = api.create_mental_model(bank_id, slug=body.id, **model_defaults(bank_id) | body.as_fields())
     return {
@@ -153,62 +136,58 @@ def first_refresh(model: MentalModel) -> UUID | None:
     return refreshes.order_by("created_at").values_list("pk", flat=True).first()
 
 
-@router.get("/mental-models/{mental_model_id}", response=Model)
+@router.get("mental-models/{mental_model_id}", response=Model)
 def get_mental_model(
-    request: HttpRequest,
-    bank_id: str,
-    mental_model_id: str,
-    detail: Detail = "full",
-    as_of: str | None = None,
+    bank: Bank, mental_model_id: str, detail: Detail = "full", as_of: str | None = None
 ) -> Model:
     """With `as_of`, the content is written now, from what had been said by then."""
-    model = get_model(bank_id, mental_model_id)
+    model = get_model(bank, mental_model_id)
     if as_of is not None:
         then = api.mental_model_as_of(model, as_of)
         model.content, model.evidence, model.note = then.content, then.evidence, then.note
     return shown(model, detail)
 
 
-@router.patch("/mental-models/{mental_model_id}", response=Model)
-def update_mental_model(request: HttpRequest, bank_id: str, mental_model_id: str, body: ModelUpdate) -> Model:
+@router.patch("mental-models/{mental_model_id}", response=Model)
+def update_mental_model(bank: Bank, mental_model_id: str, body: ModelUpdate) -> Model:
     """Only what is given changes, inside `trigger` too."""
-    api.update_mental_model(get_model(bank_id, mental_model_id), **body.as_fields())
-    reply = get_mental_model(request, bank_id, mental_model_id)
+    api.update_mental_model(get_model(bank, mental_model_id), **body.as_fields())
+    reply = get_mental_model(bank, mental_model_id)
     return reply.model_copy(update={"notes": body.trigger.notes() or None})
 
 
-@router.delete("/mental-models/{mental_model_id}", response=Done)
-def delete_mental_model(request: HttpRequest, bank_id: str, mental_model_id: str) -> Done:
-    api.delete_mental_model(get_model(bank_id, mental_model_id))
+@router.delete("mental-models/{mental_model_id}", response=Done)
+def delete_mental_model(bank: Bank, mental_model_id: str) -> Done:
+    """Delete a mental model and its history. The memories stay."""
+    api.delete_mental_model(get_model(bank, mental_model_id))
     return Done()
 
 
-@router.get("/mental-models/{mental_model_id}/history")
-def get_mental_model_history(request: HttpRequest, bank_id: str, mental_model_id: str) -> Any:
+@router.get("mental-models/{mental_model_id}/history")
+def get_mental_model_history(bank: Bank, mental_model_id: str) -> Any:
     """What it said before each change, the latest first."""
-    history = get_model(bank_id, mental_model_id).history.order_by("-pk")
+    history = get_model(bank, mental_model_id).history.order_by("-pk")
     return [{"previous_content": entry.content, "changed_at": entry.changed_at} for entry in history]
 
 
-@router.post("/mental-models/{mental_model_id}/refresh")
-def refresh_mental_model(
-    request: HttpRequest, bank_id: str, mental_model_id: str, body: RefreshRequest | None = None
-) -> Any:
-    sent = api.submit_refresh(get_model(bank_id, mental_model_id), full=bool(body and body.mode))
+@router.post("mental-models/{mental_model_id}/refresh")
+def refresh_mental_model(bank: Bank, mental_model_id: str, body: RefreshRequest | None = None) -> Any:
+    """Rewrite a mental model in the background. Read it again shortly."""
+    sent = api.submit_refresh(get_model(bank, mental_model_id), full=bool(body and body.mode))
     return {"operation_id": sent.operation_id, "status": "queued"}
 
 
-@router.post("/mental-models/{mental_model_id}/clear", response=Model)
-def clear_mental_model(request: HttpRequest, bank_id: str, mental_model_id: str) -> Model:
-    """Move the content to history, so that the next refresh starts from nothing."""
-    api.clear_mental_model(get_model(bank_id, mental_model_id))
-    return get_mental_model(request, bank_id, mental_model_id)
+@router.post("mental-models/{mental_model_id}/clear", response=Model)
+def clear_mental_model(bank: Bank, mental_model_id: str) -> Model:
+    """Move a mental model's content to its history, so that its next refresh starts from nothing."""
+    api.clear_mental_model(get_model(bank, mental_model_id))
+    return get_mental_model(bank, mental_model_id)
 
 
-@router.post("/mental-models/{mental_model_id}/dry-run-refresh")
-def dry_run_refresh(request: HttpRequest, bank_id: str, mental_model_id: str) -> Any:
+@router.post("mental-models/{mental_model_id}/dry-run-refresh")
+def dry_run_refresh(bank: Bank, mental_model_id: str) -> Any:
     """What a refresh would write. With an LLM, it costs what a refresh does."""
-    model, now, start = get_model(bank_id, mental_model_id), timezone.now(), time.monotonic()
+    model, now, start = get_model(bank, mental_model_id), timezone.now(), time.monotonic()
     draft = api.preview_refresh(model)
     changed = draft.content != draft.previous
     trace = {
@@ -218,8 +197,8 @@ def dry_run_refresh(request: HttpRequest, bank_id: str, mental_model_id: str) ->
         "duration_ms": round((time.monotonic() - start) * 1000),
         "warnings": [draft.note] if draft.note else [],
     }
-    evidence = MemoryUnit.objects.visible(bank_id).filter(pk__in=draft.evidence)
-    scope = {name: getattr(model, name) for name in ("tags", "tags_match", "tag_groups", "fact_types")}
+    evidence = MemoryUnit.objects.visible(bank.pk).filter(pk__in=draft.evidence)
+    scope = attributes(model, "tags", "tags_match", "tag_groups", "fact_types")
     return {
         **trace,
         "trace": trace,

@@ -9,7 +9,6 @@ from django.db import DatabaseError, InterfaceError
 from django.db.models import Count, Min, Sum
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils import timezone
-from ninja import Router
 from ninja.errors import HttpError
 from prometheus_client import CollectorRegistry, Histogram
 from prometheus_client.core import GaugeMetricFamily as Gauge
@@ -18,6 +17,7 @@ from prometheus_client.registry import Collector
 
 from consolidation.models import MentalModel
 from hindsight.api.gate import key_of
+from hindsight.api.routing import Router
 from hindsight.models import APIKey
 from memory.models import AsyncOperation, LLMCall, MemoryUnit, WorkerPulse
 
@@ -34,7 +34,7 @@ FEATURES += ["bank_llm_health", "document_export_api", "document_import_api", "l
 
 
 @router.get("/health", auth=None)
-def health(request: HttpRequest) -> Any:
+def health() -> Any:
     """200 if the database answers and has our tables, otherwise 503."""
     try:
         APIKey.objects.exists()
@@ -45,19 +45,19 @@ def health(request: HttpRequest) -> Any:
 
 
 @router.get("/health/ready", auth=None)
-def ready(request: HttpRequest) -> Any:
+def ready() -> Any:
     """The same as `/health`."""
-    return health(request)
+    return health()
 
 
 @router.get("/health/live", auth=None)
-def live(request: HttpRequest) -> Any:
+def live() -> Any:
     """200 while the process runs. It does not touch the database."""
     return {"status": "alive", "version": VERSION, "uptime_seconds": round(time.monotonic() - STARTED, 1)}
 
 
 @router.get("/version", auth=None)
-def version(request: HttpRequest) -> Any:
+def version() -> Any:
     """`api_version` is the version of Hindsight's protocol, by which clients choose what to send."""
     features = dict.fromkeys(FEATURES, True)
     return {"api_version": PROTOCOL_VERSION, "server": f"django-hindsight {VERSION}", "features": features}

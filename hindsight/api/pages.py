@@ -4,8 +4,7 @@ from datetime import datetime
 from typing import Any, Literal
 from uuid import UUID
 
-from django.http import HttpRequest
-from ninja import Query, Status
+from ninja import Query
 from pydantic import Field
 
 from consolidation import api
@@ -13,14 +12,13 @@ from consolidation.pages import search
 from consolidation.pages.markdown import as_markdown, page_type
 from consolidation.pages.tree import Branch, get_node, read_tree, walk
 from hindsight.api.config import http_options
-from hindsight.api.entities import scope_of
 from hindsight.api.mental_models import ModelUpdate, first_refresh, model_defaults
+from hindsight.api.routing import Router
 from hindsight.api.triggers import Trigger, trigger_of
-from hindsight.api.wire import BankRouter, Done, In, Out, TagsMatch
+from hindsight.api.wire import Done, In, Out, Tagged, attributes
 from memory.errors import NotFound
-from memory.inputs.values import quoted
 
-router = BankRouter(tags=["Knowledge pages"])
+router = Router(tags=["Knowledge pages"])
 
 
 class FolderCreate(In):
@@ -62,11 +60,9 @@ class Tree(Out):
     roots: list[Node]
 
 
-class PageCreated(Out):
-    page_id: UUID
-    mental_model_id: str
-    operation_id: UUID | None
-    notes: list[str]
+class PageSearch(Tagged):
+    q: str
+    limit: int = Field(default=10, ge=1, le=50)
 
 
 def shown(branch: Branch) -> dict[str, Any]:
@@ -81,82 +77,65 @@ def shown(branch: Branch) -> dict[str, Any]:
         "timestamp": model.last_refreshed_at or node.created_at,
         "mental_model_id": model.slug,
         "description": model.source_query,
-        "tags": model.tags,
-        "is_stale": model.is_stale,
-        "last_refresh_failed_at": model.last_refresh_failed_at,
+        **attributes(model, "tags", "is_stale", "last_refresh_failed_at"),
         "trigger": trigger_of(model),
     }
 
 
-@router.get("/knowledge-base/tree", response=Tree)
-def get_tree(
-    request: HttpRequest,
-    bank_id: str,
-    tags: Query[list[str] | None] = None,
-    tags_match: TagsMatch = "any",
-    tag_groups: str = "",
-) -> Any:
-    return {"roots": [shown(branch) for branch in read_tree(bank_id, scope_of(tags, tags_match, tag_groups))]}
+@router.get("knowledge-base/tree", response=Tree)
+def get_tree(bank_id: str, query: Query[Tagged]) -> Any:
+    """List the folders and knowledge pages: a wiki that is written from the memories."""
+    return {"roots": [shown(branch) for branch in read_tree(bank_id, query.scope())]}
 
 
-@router.post("/knowledge-base/folders", response={201: Node})
-def create_folder(request: HttpRequest, bank_id: str, body: FolderCreate) -> Any:
+@router.post("knowledge-base/folders", response={201: Node})
+def create_folder(bank_id: str, body: FolderCreate) -> Any:
     """A name that its parent already holds gets 409."""
-    return Status(201, shown(Branch(api.create_folder(bank_id, body.name, parent_id=body.parent_id), None)))
+    return shown(Branch(api.create_folder(bank_id, body.name, parent_id=body.parent_id), None))
 
 
-@router.post("/knowledge-base/pages", response={201: PageCreated})
-def create_page(request: HttpRequest, bank_id: str, body: PageCreate) -> Any:
+@router.post("knowledge-base/pages", response={201: dict})
+def create_page(bank_id: str, body: PageCreate) -> Any:
     """Create it, and the bank if need be, and queue its first refresh. A name that is taken gets 409."""
     trigger = Trigger.model_validate(http_options(bank_id).get("knowledge_page_default_trigger", {}))
     node = api.create_page(bank_id, **model_defaults(bank_id) | trigger.as_fields() | body.as_fields())
     assert node.mental_model
     ids = {"mental_model_id": node.mental_model.slug, "operation_id": first_refresh(node.mental_model)}
-    return Status(201, {"page_id": node.pk, **ids, "notes": body.trigger.notes()})
+    return {"page_id": node.pk, **ids, "notes": body.trigger.notes()}
 
 
-@router.get("/knowledge-base/pages/{page_id}")
-def get_page(request: HttpRequest, bank_id: str, page_id: str) -> Any:
+@router.get("knowledge-base/pages/{page_id}")
+def get_page(bank_id: str, page_id: str) -> Any:
     node = get_node(bank_id, page_id)
     if not (model := node.mental_model):
-        raise NotFound(f"{quoted(node.name)} is a folder, not a page.")
+        raise NotFound(f"{node.name!r} is a folder, not a page.")
+    fields = shown(Branch(node, model))
     return {
-        **{
-            name: value
-            for name, value in shown(Branch(node, model)).items()
-            if name not in ("kind", "trigger")
-        },
+        **{name: value for name, value in fields.items() if name not in ("kind", "trigger")},
         "type": page_type(model),
         "body": model.content,
         "markdown": as_markdown(node, model, if_empty=model.note or "No content yet."),
     }
 
 
-@router.patch("/knowledge-base/nodes/{node_id}", response=ChangedNode)
-def update_node(request: HttpRequest, bank_id: str, node_id: str, body: NodeUpdate) -> Any:
+@router.patch("knowledge-base/nodes/{node_id}", response=ChangedNode)
+def update_node(bank_id: str, node_id: str, body: NodeUpdate) -> Any:
     """Only what is given changes. A page whose question or scope changes is stale until it is refreshed."""
     node = api.update_node(get_node(bank_id, node_id), **body.as_fields())
     branch = next((b for b in walk(read_tree(bank_id)) if b.node == node), Branch(node, node.mental_model))
     return {**shown(branch), "notes": body.trigger.notes()}
 
 
-@router.delete("/knowledge-base/nodes/{node_id}", response=Done)
-def delete_node(request: HttpRequest, bank_id: str, node_id: str) -> Done:
-    """A folder goes with all that is in it. The memories stay."""
+@router.delete("knowledge-base/nodes/{node_id}", response=Done)
+def delete_node(bank_id: str, node_id: str) -> Done:
+    """Delete a page, or a folder with all that is in it. The memories stay."""
     api.delete_node(get_node(bank_id, node_id))
     return Done()
 
 
-@router.get("/knowledge-base/search")
-def search_pages(
-    request: HttpRequest,
-    bank_id: str,
-    q: str,
-    limit: int = Query(10, ge=1, le=50),
-    tags: Query[list[str] | None] = None,
-    tags_match: TagsMatch = "any",
-    tag_groups: str = "",
-) -> Any:
+@router.get("knowledge-base/search")
+def search_pages(bank_id: str, query: Query[PageSearch]) -> Any:
+    """Find knowledge pages by words or meaning. A result's `id` is that of its page."""
     results = [
         {
             "id": hit.node.pk,
@@ -168,12 +147,12 @@ def search_pages(
             "updated_at": hit.model.last_refreshed_at,
             "is_stale": hit.model.is_stale,
         }
-        for hit in search.search_pages(bank_id, q, scope=scope_of(tags, tags_match, tag_groups), limit=limit)
+        for hit in search.search_pages(bank_id, query.q, scope=query.scope(), limit=query.limit)
     ]
     return {"results": results, "total": len(results)}
 
 
-@router.get("/knowledge-base/export")
-def export_pages(request: HttpRequest, bank_id: str) -> Any:
+@router.get("knowledge-base/export")
+def export_pages(bank_id: str) -> Any:
     """Every page as a Markdown file, and an index."""
     return {"files": [{"path": path, "content": text} for path, text in api.export_pages(bank_id).items()]}

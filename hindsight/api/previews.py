@@ -1,19 +1,19 @@
 """Trying settings out: what would be extracted, what the LLM is told, and which strategy takes which scope."""
 
-from datetime import datetime
 from typing import Any, Literal
 
 from django.http import HttpRequest
 from pydantic import Field
 
 from consolidation import api as learning
+from hindsight.api.config import name_of_mode
 from hindsight.api.gate import key_of
-from hindsight.api.wire import BankRouter, In, Out, TokenUsage
+from hindsight.api.routing import Router
+from hindsight.api.wire import In, TokenUsage, attributes
 from memory import api
 from memory.conf import conf
-from memory.inputs.strategies import MODES
 
-router = BankRouter(tags=["Previews"])
+router = Router(tags=["Previews"])
 
 NO_LLM = "No LLM is set (HINDSIGHT_LLM_MODEL), so"
 
@@ -40,29 +40,7 @@ class ExtractRequest(In):
     entities_allow_free_form: bool | None = None
 
 
-class ExtractedFact(Out):
-    text: str
-    fact_type: str
-    occurred_start: datetime | None
-    occurred_end: datetime | None
-    entities: list[str]
-    tags: list[str] = Field(validation_alias="label_tags", description="Those that its labels give it.")
-    chunk_index: int
-
-
-class ExtractedChunk(Out):
-    text: str
-    fact_count: int
-
-
-class Extracted(Out):
-    facts: list[ExtractedFact]
-    chunks: list[ExtractedChunk]
-    usage: TokenUsage
-    notes: list[str]
-
-
-@router.post("/memories/dry-run-extract", response=Extracted)
+@router.post("memories/dry-run-extract")
 def dry_run_extract(request: HttpRequest, bank_id: str, body: ExtractRequest) -> Any:
     """The facts that a retain would store, under the bank's settings or those given. It costs what a retain does."""
     settings = body.given("agent_name")
@@ -73,7 +51,8 @@ def dry_run_extract(request: HttpRequest, bank_id: str, body: ExtractRequest) ->
     return {
         "facts": [
             {
-                **vars(fact),
+                **attributes(fact, "text", "fact_type", "occurred_start", "occurred_end"),
+                "tags": fact.label_tags,
                 "entities": list(dict.fromkeys(name for name, _ in fact.entities)),
                 "chunk_index": n,
             }
@@ -81,7 +60,7 @@ def dry_run_extract(request: HttpRequest, bank_id: str, body: ExtractRequest) ->
             for fact in facts
         ],
         "chunks": [{"text": passage.text, "fact_count": len(facts)} for passage, facts in preview.passages],
-        "usage": TokenUsage.of(preview),
+        "usage": dict(TokenUsage.of(preview)),
         "notes": notes + ([] if conf.uses_llm else [f"{NO_LLM} passages are kept verbatim."]),
     }
 
@@ -91,7 +70,7 @@ class PromptRequest(In):
     strategy: str | None = None
 
 
-@router.post("/prompts/preview")
+@router.post("prompts/preview")
 def preview_prompt(request: HttpRequest, bank_id: str, body: PromptRequest | None = None) -> Any:
     """The instructions that the LLM is given for this bank. It calls no model, and shows no stored text."""
     prompt = learning.preview_prompt(bank_to_try(request, bank_id), **(body.given() if body else {}))
@@ -108,7 +87,7 @@ def preview_prompt(request: HttpRequest, bank_id: str, body: PromptRequest | Non
         "notes": [] if conf.uses_llm else [f"{NO_LLM} this prompt waits for one."],
     }
     if recipe := prompt.recipe:
-        mode = next(name for name, ours in MODES.items() if ours == recipe.mode)
+        mode = name_of_mode(recipe.mode)
         size = str(recipe.chunk_size or "") or None
         reply["strategy"] = recipe.strategy or None
         reply["run_settings"] = [
@@ -128,7 +107,7 @@ class StrategiesRequest(In):
     sample_limit: int = Field(default=5, ge=0, le=100)
 
 
-@router.post("/consolidation-strategies/preview")
-def preview_strategies(request: HttpRequest, bank_id: str, body: StrategiesRequest) -> Any:
+@router.post("consolidation-strategies/preview")
+def preview_strategies(bank_id: str, body: StrategiesRequest) -> Any:
     """Which of the bank's scopes each draft strategy would take. The first that matches a scope takes it."""
     return learning.preview_strategies(bank_id, body.strategies, sample_limit=body.sample_limit)

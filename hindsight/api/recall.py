@@ -1,44 +1,23 @@
 """Recall, and what a caller may ask to have included with it."""
 
-from collections import defaultdict
 from datetime import datetime
 from typing import Annotated, Any
 from uuid import UUID
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from pydantic import Field, PlainSerializer, WithJsonSchema
 
 from hindsight.api.monitoring import RECALL_SECONDS
+from hindsight.api.routing import Router
 from hindsight.api.turns import turn_to_search
-from hindsight.api.wire import (
-    BankRouter,
-    Budget,
-    Count,
-    FactType,
-    In,
-    Metadata,
-    Out,
-    Scoped,
-    with_hindsight_tags,
-)
+from hindsight.api.wire import Asking, Budget, Count, FactType, In, Metadata, Out
 from memory import api
-from memory.database import connection
-from memory.inputs.scope import Scope
 from memory.inputs.stand_ins import with_stand_ins
-from memory.models import MemoryUnit, ObservationSource, Passage
-from memory.text.words import count_tokens
+from memory.insight import evidence
+from memory.models import MemoryUnit
 
-router = BankRouter(tags=["Retain, recall, reflect"])
+router = Router(tags=["Retain, recall, reflect"])
 
-# The ORM would take three times as long, over the ids.
-MENTIONS = """
-    SELECT place, id, name FROM unnest(string_to_array(%s, ',')::uuid[]) WITH ORDINALITY wanted (unit, place),
-        LATERAL (SELECT entity_id FROM hindsight_mention WHERE unit_id = unit OFFSET 0) m,
-        LATERAL (SELECT id, name FROM hindsight_entity WHERE id = entity_id OFFSET 0) e
-    ORDER BY name
-"""
-
-AsOf = Annotated[str | None, Field(description="Only what had been said by then, judged as it stood then.")]
 # With "+00:00", as every other route writes it. pydantic would write "Z".
 Moment = Annotated[
     datetime,
@@ -78,15 +57,12 @@ class TemporalWindow(In):
     end: str
 
 
-class RecallRequest(Scoped):
-    query: str
+class RecallRequest(Asking):
     types: list[FactType] = []
     prefer_observations: bool = False
     budget: Budget = "mid"
-    max_tokens: Count = 4096
     trace: bool = False
-    query_timestamp: str | None = None
-    as_of: AsOf = None
+    query_timestamp: str | None = Field(default=None, description="The time that `yesterday` counts from.")
     min_relevance: float = Field(default=0, description="From 0 to 1. Weaker matches are left out.")
     include: IncludeOptions = IncludeOptions()
     min_scores: MinScores = MinScores()
@@ -141,24 +117,36 @@ class RecallResponse(Out):
     source_facts_truncated: bool | None = None
 
 
-@router.post("/memories/recall", response=RecallResponse)
-def recall(request: HttpRequest, bank_id: str, body: RecallRequest) -> HttpResponse:
-    """The best memories for a query that fit in `max_tokens`."""
-    options = body.given("trace", "include", "min_scores", "temporal_window")
+def search(bank_id: str, body: RecallRequest) -> api.RecallResult:
+    options = body.options("trace", "include", "min_scores", "temporal_window")
     if window := body.temporal_window:
         options["window"] = (window.start, window.end)
     with RECALL_SECONDS.time(), turn_to_search(bank_id, body.query):
-        found = api.recall(bank_id, **with_stand_ins(with_hindsight_tags(options)))
-    floors = body.min_scores.given().items()
+        return api.recall(bank_id, **with_stand_ins(options))
+
+
+@router.post("memories/recall", response=RecallResponse)
+def recall(bank_id: str, body: RecallRequest) -> HttpResponse:
+    """The best memories for a query that fit in `max_tokens`."""
+    found, floors = search(bank_id, body), body.min_scores.given().items()
     memories = [memory for memory in found.results if all(scores(memory)[name] >= n for name, n in floors)]
-    names, entities = entities_of(memories) if body.include.entities else (None, None)
-    hits = [as_hit(memory, None if names is None else names[n]) for n, memory in enumerate(memories, 1)]
-    reply = RecallResponse(results=hits, weak=all(hit.weak for hit in hits), entities=entities)
-    if body.include.chunks:
-        reply.chunks = chunks_of(hits, body.include.chunks.max_tokens)
-    if body.include.source_facts:
-        scope = Scope.parse(body.tags or None, body.tags_match, body.tag_groups)
-        add_source_facts(reply, bank_id, scope, body.include.source_facts)
+    hits = [as_hit(memory) for memory in memories]
+    reply = RecallResponse(results=hits, weak=all(hit.weak for hit in hits))
+    if body.include.entities:
+        names, ids = evidence.entities_of(memories)
+        reply.entities = {name: EntityState(entity_id=pk, canonical_name=name) for name, pk in ids.items()}
+        for hit, own in zip(hits, names, strict=True):
+            hit.entities = own
+    if chunks := body.include.chunks:
+        reply.chunks = {
+            str(passage.pk): ChunkData(
+                id=passage.pk, text=text, chunk_index=passage.position, truncated=text != passage.text
+            )
+            for passage, text in evidence.passages_of(memories, chunks.max_tokens)
+        }
+    if limits := body.include.source_facts:
+        facts, reply.source_facts_truncated = evidence.sources_of(memories, **dict(limits))
+        reply.source_facts = {str(fact.pk): as_fact(fact) for fact in facts}
     if body.trace:
         signals = {str(memory.id): memory.signals for memory in found.results}
         boosted = found.window and [moment.isoformat() for moment in found.window]
@@ -171,76 +159,16 @@ def scores(memory: api.Recalled) -> dict[str, float]:
     return {"final": memory.score, "semantic": memory.similarity, "keyword": memory.bm25}
 
 
-def as_hit(memory: api.Recalled, entities: list[str] | None) -> Hit:
+def as_hit(memory: api.Recalled) -> Hit:
     return Hit.model_validate(
         {
             **vars(memory),
             "source_fact_ids": memory.source_fact_ids or None,
             "source_document_ids": memory.source_document_ids or None,
             "scores": scores(memory),
-            "entities": entities,
         }
     )
 
 
 def as_fact(unit: MemoryUnit) -> Fact:
     return Fact.model_validate({**vars(unit), "document_id": unit.document and unit.document.external_id})
-
-
-def entities_of(memories: list[api.Recalled]) -> tuple[dict[int, list[str]], dict[str, EntityState]]:
-    """The names in each memory, by its place from 1, and the entities by name."""
-    names, ids = defaultdict(list), {}
-    with connection.cursor() as cursor:
-        cursor.execute(MENTIONS, [",".join(memory.id.hex for memory in memories)])
-        for place, entity_id, name in cursor.fetchall():
-            names[place].append(name)
-            ids[name] = entity_id
-    return names, {name: EntityState(entity_id=pk, canonical_name=name) for name, pk in ids.items()}
-
-
-def chunks_of(hits: list[Hit], left: int) -> dict[str, ChunkData]:
-    """In the order of the hits. The chunk that overruns the budget is cut, and is the last.
-
-    A passage whose fact was corrected still has the old wording, and is left out.
-    """
-    ids = list(dict.fromkeys(hit.chunk_id for hit in hits if hit.chunk_id))
-    passages, chunks = Passage.objects.filter(corrected=False).only("text", "position").in_bulk(ids), {}
-    for passage in (passages[pk] for pk in ids if pk in passages):
-        text = passage.text
-        while text and (tokens := count_tokens(text)) > left:
-            text = text[: len(text) * left // tokens]
-        cut = text != passage.text
-        if text:
-            chunks[str(passage.pk)] = ChunkData(
-                id=passage.pk, text=text, chunk_index=passage.position, truncated=cut
-            )
-        if cut:
-            break
-        left -= count_tokens(text)
-    return chunks
-
-
-def add_source_facts(reply: RecallResponse, bank_id: str, scope: Scope, options: SourceFactOptions) -> None:
-    """An observation may be shared more widely than its sources, so they pass the caller's filter too."""
-    observations = [hit for hit in reply.results if hit.type == "observation"]
-    links = ObservationSource.objects.filter(
-        observation__in=[hit.id for hit in observations], fact__in=MemoryUnit.objects.visible(bank_id, scope)
-    )
-    sources = defaultdict(list)
-    for link in links.select_related("fact__document").order_by("-fact__mentioned_at", "pk"):
-        sources[link.observation_id].append(link.fact)
-    left, each = (
-        float("inf") if limit < 0 else limit
-        for limit in (options.max_tokens, options.max_tokens_per_observation)
-    )
-    reply.source_facts, reply.source_facts_truncated = {}, False
-    for hit in observations:
-        hit.source_fact_ids, own = [fact.pk for fact in sources[hit.id]], each
-        for fact in sources[hit.id]:
-            if str(fact.pk) in reply.source_facts:
-                continue
-            if (tokens := count_tokens(fact.text)) > min(left, own):
-                reply.source_facts_truncated = True
-            else:
-                left, own = left - tokens, own - tokens
-                reply.source_facts[str(fact.pk)] = as_fact(fact)

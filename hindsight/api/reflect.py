@@ -1,6 +1,5 @@
 """Reflect."""
 
-from collections.abc import Sequence
 from contextlib import nullcontext
 from typing import Any
 from uuid import UUID
@@ -10,26 +9,17 @@ from pydantic import Field, field_validator
 
 from consolidation import api
 from hindsight.api.gate import key_of
-from hindsight.api.recall import AsOf, Fact
+from hindsight.api.recall import Fact
+from hindsight.api.routing import Router
 from hindsight.api.triggers import SearchTuning
 from hindsight.api.turns import turn_to_search
-from hindsight.api.wire import (
-    BankRouter,
-    Budget,
-    Count,
-    FactType,
-    In,
-    Out,
-    Scoped,
-    TokenUsage,
-    with_hindsight_tags,
-)
-from memory.banks.configuration import bank_or_draft, ensure_saved
+from hindsight.api.wire import Asking, Budget, FactType, In, Out, TokenUsage
+from memory.api import configure_bank
 from memory.conf import conf
 from memory.errors import NotFound
 from memory.inputs.stand_ins import facts_stand_in
 
-router = BankRouter(tags=["Retain, recall, reflect"])
+router = Router(tags=["Retain, recall, reflect"])
 
 
 class ToolCallOptions(In):
@@ -41,12 +31,9 @@ class ReflectIncludeOptions(In):
     tool_calls: ToolCallOptions | None = None
 
 
-class ReflectRequest(Scoped, SearchTuning):
-    query: str
+class ReflectRequest(Asking, SearchTuning):
     budget: Budget = "low"
-    context: str | None = None
-    as_of: AsOf = None
-    max_tokens: Count = 4096
+    context: str | None = Field(default=None, description="Why you ask.")
     include: ReflectIncludeOptions = ReflectIncludeOptions()
     response_schema: dict[str, Any] | None = None
     fact_types: list[FactType] = []
@@ -93,12 +80,10 @@ class ReflectResponse(Out):
     trace: dict[str, Any] | None
 
 
-@router.post("/reflect", response=ReflectResponse)
+@router.post("reflect", response=ReflectResponse)
 def reflect(request: HttpRequest, bank_id: str, body: ReflectRequest) -> Any:
     """Answer a question from what the bank holds. A key that may write creates the bank if need be."""
-    options = body.given("include", "fact_types", *SearchTuning.model_fields)
-    answer = ask(request, bank_id, types=body.fact_types, **options)
-    traced = body.include.tool_calls
+    answer, traced = ask(request, bank_id, body), body.include.tool_calls
     return {
         **vars(answer),
         "based_on": None if body.include.facts is None else answer.based_on,
@@ -109,16 +94,17 @@ def reflect(request: HttpRequest, bank_id: str, body: ReflectRequest) -> Any:
     }
 
 
-def ask(request: HttpRequest, bank_id: str, *, types: Sequence[str] | None, **options: Any) -> api.Answer:
-    options = with_hindsight_tags(options) | {"types": [] if facts_stand_in(types) else types}
+def ask(request: HttpRequest, bank_id: str, body: ReflectRequest) -> api.Answer:
+    options = body.options("include", "fact_types", *SearchTuning.model_fields)
+    options["types"] = [] if facts_stand_in(body.fact_types) else body.fact_types
     try:
         # With an LLM it mostly waits, and would keep the bank's recalls waiting too.
-        with nullcontext() if conf.uses_llm else turn_to_search(bank_id, options.get("query")):
+        with nullcontext() if conf.uses_llm else turn_to_search(bank_id, body.query):
             return api.reflect(bank_id, **options)
     except NotFound:  # Raised once the question has passed its checks, so a bad one creates nothing.
         if key_of(request).read_only:
             raise
-    ensure_saved(bank_or_draft(bank_id))
+    configure_bank(bank_id)
     return api.reflect(bank_id, **options)
 
 

@@ -4,16 +4,15 @@ from collections.abc import Sequence
 from typing import Any, Literal
 from uuid import UUID
 
-from django.http import HttpRequest
 from pydantic import Field, field_validator
 
 from hindsight.api.config import default_scopes
-from hindsight.api.wire import BankRouter, Done, FactType, In, ObservationScopes, Out
+from hindsight.api.routing import Router
+from hindsight.api.wire import Done, FactType, In, ObservationScopes, Out
 from memory import api
 from memory.conf import conf
-from memory.retain.items import MAX_ITEMS
 
-router = BankRouter(tags=["Retain, recall, reflect"])
+router = Router(tags=["Retain, recall, reflect"])
 
 
 class EntityInput(In):
@@ -22,11 +21,11 @@ class EntityInput(In):
 
 
 class Described(In):
-    document_id: str | None = None
+    document_id: str | None = Field(default=None, description="An id in use replaces that document.")
     tags: list[str] = []
     metadata: dict[str, Any] = {}
-    context: str | None = None
-    timestamp: str | None = Field(default=None, description="ISO 8601; UTC if it has no offset.")
+    context: str | None = Field(default=None, description="Where it comes from, in a few words.")
+    timestamp: str | None = Field(default=None, description="When it was said, in ISO 8601. Default: now.")
     observation_scopes: ObservationScopes | None = None
     key: str | None = Field(
         default=None, description="It replaces the last item with this key and these tags."
@@ -59,7 +58,7 @@ class MemoryItem(Described):
 
 
 class RetainRequest(In):
-    items: list[MemoryItem] = Field(min_length=1, max_length=MAX_ITEMS)
+    items: list[MemoryItem] = Field(min_length=1)
     background: bool = Field(default=False, alias="async")
     document_tags: list[str] = []
     operation_id: str | None = Field(default=None, description="A UUID. Sending it again does nothing.")
@@ -80,8 +79,8 @@ def strategy_notes(items: Sequence[Described]) -> list[str]:
     return ["The text is kept verbatim: its strategy is stored, and waits for an LLM."] if waits else []
 
 
-@router.post("/memories", response=RetainResponse, by_alias=True)
-def retain(request: HttpRequest, bank_id: str, body: RetainRequest) -> Any:
+@router.post("memories", response=RetainResponse, by_alias=True)
+def retain(bank_id: str, body: RetainRequest) -> Any:
     """Store the items, creating the bank if need be."""
     done = api.retain(
         bank_id,
@@ -96,9 +95,9 @@ def retain(request: HttpRequest, bank_id: str, body: RetainRequest) -> Any:
 
 
 # django-ninja needs all the methods of a path on one router.
-@router.delete("/memories", response=Done, tags=["Memories"])
-def clear_memories(request: HttpRequest, bank_id: str, type: FactType | None = None) -> Done:
-    """Without `type`, the documents go too."""
+@router.delete("memories", response=Done, tags=["Memories"])
+def clear_memories(bank_id: str, type: FactType | None = None) -> Done:
+    """Delete all of a bank's memories and documents, or all memories of one type, for good."""
     return Done(
         deleted_count=api.delete_memories(bank_id, types=[type] if type else None, everything=not type)
     )

@@ -10,39 +10,30 @@ from ninja import NinjaAPI
 from ninja.errors import HttpError, ValidationError
 from ninja.security import HttpBearer
 
-from hindsight.api import (
-    aliases,
-    audit,
-    banks,
-    config,
-    directives,
-    docs,
-    documents,
-    entities,
-    files,
-    graphs,
-    ledger,
-    mcp,
-    memories,
-    mental_models,
-    monitoring,
-    operations,
-    pages,
-    previews,
-    recall,
-    reflect,
-    retain,
-    templates,
-    transfer,
-    unsupported,
-    webhooks,
-    wire,
-)
+from hindsight.api import docs, monitoring, parsing
 from hindsight.api.gate import error_response, gated, key_of
+from hindsight.api.tools import registry
 from memory.errors import NotFound
 from memory.models import Document
 
 app_name = "hindsight"
+
+# Paths are tried in this order, so `memories/recall` must come before `memories/{memory_id}`.
+VIEWS = (
+    *("retain", "files", "recall", "reflect", "previews", "memories", "audit", "webhooks", "documents"),
+    *("graphs", "entities", "pages", "templates", "transfer", "ledger", "aliases", "config"),
+    *("mental_models", "directives", "operations", "banks", "monitoring"),
+)
+UNSUPPORTED = {
+    "attachments": ["attachments/<path:rest>"],
+    "routes that Hindsight has retired": [
+        "profile",
+        "background",
+        "entities/<rest>/regenerate",
+        "document-transfer",
+        "document-transfer/export",
+    ],
+}
 
 
 class Bearer(HttpBearer):
@@ -67,43 +58,18 @@ api = API(
     description="Long-term memory for AI agents, over Hindsight's HTTP protocol.",
     urls_namespace=app_name,
     docs_url=None,
-    parser=wire.CleaningParser(),
-    renderer=wire.Renderer(),
+    parser=parsing.CleaningParser(),
+    renderer=parsing.Renderer(),
     auth=Bearer(),
 )
 for kind in (Exception, HttpError, ValidationError):
     api.add_exception_handler(kind, error_response)  # type: ignore[arg-type]
-api.add_decorator(wire.known_parameters_only)
-# Paths are tried in this order, so `memories/recall` must come before `memories/{memory_id}`.
-for router in (
-    retain.router,
-    files.router,
-    recall.router,
-    reflect.router,
-    previews.router,
-    memories.router,
-    audit.router,
-    webhooks.router,
-    documents.router,
-    documents.root_router,
-    graphs.router,
-    entities.router,
-    pages.router,
-    templates.router,
-    templates.root_router,
-    transfer.router,
-    transfer.root_router,
-    ledger.router,
-    aliases.router,
-    config.router,
-    mental_models.router,
-    directives.router,
-    operations.router,
-    banks.root_router,
-    banks.router,
-    monitoring.router,
-):
-    api.add_router("", router)
+for module in VIEWS:
+    api.add_router("", f"hindsight.api.{module}.router")
+
+
+def unsupported(feature: str, request: HttpRequest, **arguments: str) -> NoReturn:
+    raise HttpError(501, f"This server does not support {feature}.")
 
 
 def no_such_route(request: HttpRequest, rest: str) -> NoReturn:
@@ -125,14 +91,18 @@ def unless_a_document(route: Any) -> Any:
 
 
 routes: list[Any] = [
-    *unsupported.patterns(),
+    *(
+        path(f"v1/default/banks/<bank_id>/{route}", partial(unsupported, feature))
+        for feature, paths in UNSUPPORTED.items()
+        for route in paths
+    ),
     *(route for route in api.urls[0] if getattr(route, "name", "") != "api-root"),
     path("docs", docs.page, name="docs"),
     *(path(f"docs/{name}", partial(docs.file, name=name), name="docs_file") for name in docs.FILES),
-    path("mcp", mcp.view, name="mcp"),
-    path("mcp/", mcp.view, name="mcp"),
-    path("mcp/<bank_id>", mcp.view, name="mcp"),
-    path("mcp/<bank_id>/", mcp.view, name="mcp"),
+    path("mcp", registry.view, name="mcp"),
+    path("mcp/", registry.view, name="mcp"),
+    path("mcp/<bank_id>", registry.view, name="mcp"),
+    path("mcp/<bank_id>/", registry.view, name="mcp"),
     path("v1/default/<path:rest>", no_such_route),
 ]
 urlpatterns = [URLPattern(r.pattern, gated(unless_a_document(r), r.name), name=r.name) for r in routes]

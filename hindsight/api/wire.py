@@ -1,22 +1,19 @@
-"""JSON in and out, and the shapes that the routes share."""
+"""The shapes that the routes share."""
 
 import json
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import datetime
-from functools import wraps
 from typing import Annotated, Any, ClassVar, Generic, Literal, TypeVar
 
-from django.db.models import Q, QuerySet
-from django.http import HttpRequest
-from ninja import Router
-from ninja.parser import Parser
-from ninja.renderers import BaseRenderer
+from django.core.exceptions import ValidationError
+from django.db.models import Manager, Q, QuerySet
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, GetCoreSchemaHandler, model_validator
 
-from hindsight.api.bounds import MAX_NESTING, check_size, too_deep
-from hindsight.api.gate import OPEN
+from hindsight.api.parsing import parse_json
 from memory.errors import InvalidInput, NotFound
-from memory.inputs.values import clean_text, parse_timestamp, parse_uuid, quoted
+from memory.inputs.scope import Scope
+from memory.inputs.values import parse_timestamp, quoted
 
 MAX_OPTIONS = 200
 MAX_PAGE = 10_000
@@ -32,75 +29,6 @@ Metadata = Annotated[
     dict[str, str],
     BeforeValidator(lambda data: {k: v if isinstance(v, str) else json.dumps(v) for k, v in data.items()}),
 ]
-
-
-def parse_json(text: str | bytes, name: str = "The body") -> Any:
-    """Parse within the limits, and make every string storable."""
-    check_size(text if isinstance(text, bytes) else text.encode(errors="replace"), name)
-
-    def walk(value: Any, depth: int) -> Any:
-        """In place, since a copy would double the memory."""
-        if not isinstance(value, dict | list):
-            return clean_text(value) if isinstance(value, str) else value
-        if depth > MAX_NESTING:
-            raise too_deep(name)
-        if isinstance(value, dict) and any(clean_text(key) != key for key in value):
-            value = {clean_text(key): item for key, item in value.items()}
-        for place, item in enumerate(value) if isinstance(value, list) else value.items():
-            if isinstance(item, str | dict | list):
-                value[place] = walk(item, depth + 1)
-        return value
-
-    try:
-        data = json.loads(text)
-    except RecursionError:
-        raise too_deep(name) from None
-    except ValueError as error:
-        raise InvalidInput(f"{name} is not JSON: {error}.") from None
-    return walk(data, 1)
-
-
-class CleaningParser(Parser):
-    def parse_body(self, request: HttpRequest) -> Any:
-        return parse_json(request.body)
-
-    def parse_querydict(self, data: Any, list_fields: list[str], request: HttpRequest) -> dict[str, Any]:
-        if data is request.GET and any("\0" in value for _, values in data.lists() for value in values):
-            raise InvalidInput("The query string holds a NUL character.")
-        return super().parse_querydict(data, list_fields, request)
-
-
-class Renderer(BaseRenderer):
-    media_type = "application/json"
-
-    def render(self, request: HttpRequest, data: Any, *, response_status: int) -> str:
-        # Django's encoder would cut times to milliseconds, and they come back as filters.
-        return json.dumps(data, default=lambda o: o.isoformat() if isinstance(o, datetime) else str(o))
-
-
-class BankRouter(Router):
-    """With the bank in a mount prefix instead, django-ninja would look for `bank_id` in the query string."""
-
-    def add_api_operation(self, path: str, *args: Any, **options: Any) -> None:
-        super().add_api_operation("/v1/default/banks/{bank_id}" + path, *args, **options)
-
-
-def known_parameters_only(view: Callable[..., T]) -> Callable[..., T]:
-    """Were it ignored, the filter in `DELETE memories?tags=old` would empty the bank."""
-
-    @wraps(view)
-    def checked(request: HttpRequest, **arguments: Any) -> T:
-        if request.resolver_match and request.resolver_match.url_name in OPEN:  # Probes add cache busters.
-            return view(request, **arguments)
-        if request.method == "DELETE" and request.body.strip() not in (b"", b"{}", b"null"):
-            raise InvalidInput("This route takes no body.")
-        groups = [type(value).model_fields for value in arguments.values() if isinstance(value, Paging)]
-        in_path = request.resolver_match.kwargs if request.resolver_match else {}
-        if unknown := set(request.GET) - (set(arguments).union(*groups) - set(in_path)):
-            raise InvalidInput(f"This route does not support the parameter {quoted(min(unknown))}.")
-        return view(request, **arguments)
-
-    return checked
 
 
 def failing_fast(schema: Any) -> Any:
@@ -157,15 +85,35 @@ def plain_group(node: Any) -> Any:
 TagGroups = Annotated[list[dict[str, Any]], BeforeValidator(plain_group)]
 
 
-def with_hindsight_tags(options: dict[str, Any]) -> dict[str, Any]:
-    """A read's options. Hindsight's clients rely on `any`, and send an empty list for no filter."""
-    return {"tags_match": "any", **options, "tags": options.get("tags") or None}
+class Asking(In):
+    """What recall and reflect share."""
+
+    query: str = Field(description="A question or topic in plain words.")
+    tags: list[str] = []
+    tags_match: TagsMatch = Field(
+        default="any", description="`any` and `all` include untagged memories; the others do not."
+    )
+    tag_groups: TagGroups = []
+    max_tokens: Count = 4096
+    as_of: str | None = Field(
+        default=None, description="A past time in ISO 8601: answer as things stood then."
+    )
+
+    def options(self, *but: str) -> dict[str, Any]:
+        """Hindsight's clients rely on `any`, and send an empty list for no filter."""
+        return self.given(*but) | {"tags": self.tags or None, "tags_match": self.tags_match}
 
 
-class Scoped(In):
+class Tagged(BaseModel):
+    """A filter in a query string."""
+
     tags: list[str] = []
     tags_match: TagsMatch = "any"
-    tag_groups: TagGroups = []
+    tag_groups: str = Field(default="", description="JSON.")
+
+    def scope(self, fact_type: str | None = None) -> Scope:
+        groups = plain_group(parse_json(self.tag_groups or "[]", "tag_groups"))
+        return Scope.parse(self.tags or None, self.tags_match, groups, [fact_type] if fact_type else [])
 
 
 class Paged(Out):
@@ -183,28 +131,35 @@ class Paging(BaseModel):
     offset: Count = 0
 
     def of(
-        self, rows: QuerySet[Any, Any] | Sequence[Any], key: str = "items", total: int | None = None
+        self,
+        rows: QuerySet[Any, Any] | Sequence[Any],
+        shown: Callable[[Any], Any] = lambda row: row,
+        key: str = "items",
+        total: int | None = None,
     ) -> dict[str, Any]:
         if total is None:
             total = rows.count() if isinstance(rows, QuerySet) else len(rows)
-        page = list(rows[self.offset : self.offset + self.limit])
+        page = [shown(row) for row in rows[self.offset : self.offset + self.limit]]
         return {key: page, "total": total, "limit": self.limit, "offset": self.offset}
 
 
-class TaggedPaging(Paging):
-    tags: list[str] = []
-    tags_match: TagsMatch = "any"
+class TaggedPaging(Tagged, Paging):
+    pass
 
 
-class DatedPaging(TaggedPaging):
+class DatedPaging(Paging):
     start_date: str | None = None
     end_date: str | None = Field(default=None, description="Exclusive.")
 
-    def within(self, field: str) -> Q:
+    def dates(self) -> tuple[datetime | None, datetime | None]:
         start = parse_timestamp(self.start_date, "start_date")
         end = parse_timestamp(self.end_date, "end_date")
         if start and end and start > end:
             raise InvalidInput("start_date is after end_date.")
+        return start, end
+
+    def within(self, field: str) -> Q:
+        start, end = self.dates()
         bounds = {f"{field}__isnull": False, f"{field}__gte": start, f"{field}__lt": end}
         return Q(**{lookup: value for lookup, value in bounds.items() if value is not None})
 
@@ -226,12 +181,13 @@ class TokenUsage(Out):
         return cls(input_tokens=sent, output_tokens=received, total_tokens=sent + received)
 
 
-def find(rows: QuerySet[Any, T], kind: str, pk: str) -> T:
+def attributes(row: Any, *names: str) -> dict[str, Any]:
+    return {name: getattr(row, name) for name in names}
+
+
+def find(rows: QuerySet[Any, T] | Manager[Any], kind: str, key: str, field: str = "pk") -> T:
     """Ids are opaque to clients, so one that is not a UUID is simply not found."""
-    try:
-        row = rows.filter(pk=parse_uuid(pk, kind)).first()
-    except InvalidInput:
-        row = None
-    if row is None:
-        raise NotFound(f"There is no {kind} {quoted(pk)}.")
-    return row
+    with suppress(ValidationError):
+        if row := rows.filter(**{field: key}).first():
+            return row
+    raise NotFound(f"There is no {kind} {quoted(key)}.")

@@ -3,8 +3,9 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from typing import Any
 
-from django.db.models import Count, QuerySet
+from django.db.models import Aggregate, Count, QuerySet
 from django.db.models.functions import Coalesce, Trunc
 from django.utils import timezone
 
@@ -20,6 +21,7 @@ PERIODS = {
     "90d": ("day", 90),
 }
 TIME_FIELDS = ("created_at", "mentioned_at", "occurred_start")
+COUNT = Count("pk")
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
@@ -36,17 +38,20 @@ class Period:
         latest = now - (now - EPOCH) % step
         return cls(unit, step, [latest - n * step for n in reversed(range(steps))])
 
-    def start_of(self, field: str) -> Trunc:
-        return Trunc(field, self.unit, tzinfo=UTC)
+    def totals(
+        self, rows: QuerySet[Any], at: str, by: str, amount: Aggregate = COUNT
+    ) -> dict[datetime, Counter[str]]:
+        """By the start of each step, the amount for each value of the field `by`."""
+        recent = rows.filter(**{f"{at}__gte": self.starts[0]}).order_by()
+        totals: dict[datetime, Counter[str]] = defaultdict(Counter)
+        for start, name, total in recent.values_list(Trunc(at, self.unit, tzinfo=UTC), by).annotate(
+            total=amount
+        ):
+            totals[start.astimezone(UTC)][name] = total
+        return {start: totals[start] for start in self.starts}
 
 
 def memories_by_step(units: QuerySet[MemoryUnit], period: Period, field: str) -> dict[datetime, Counter[str]]:
     """By the start of each step, the count of each type. A unit that lacks the time counts when it was stored."""
     parse_choice(field, "time_field", TIME_FIELDS)
-    dated = units.alias(at=Coalesce(field, "created_at")).filter(at__gte=period.starts[0])
-    counts: dict[datetime, Counter[str]] = defaultdict(Counter)
-    for start, fact_type, count in dated.values_list(period.start_of("at"), "fact_type").annotate(
-        Count("pk")
-    ):
-        counts[start.astimezone(UTC)][fact_type] = count
-    return {start: counts[start] for start in period.starts}
+    return period.totals(units.alias(at=Coalesce(field, "created_at")), "at", "fact_type")

@@ -8,9 +8,9 @@ from django.core.management import call_command
 from django.db.models import F
 from pydantic import ValidationError
 
+from hindsight.api.parsing import parse_json
 from hindsight.api.recall import RecallRequest
 from hindsight.api.retain import RetainRequest
-from hindsight.api.wire import parse_json
 from hindsight.models import APIKey
 from memory.api import retain
 from memory.errors import InvalidInput

@@ -10,7 +10,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import OperationalError
 
-from hindsight.api import unsupported, urls
+from hindsight.api import urls
 from hindsight.models import APIKey
 from memory import api, errors
 from memory.models import Bank, MemoryUnit
@@ -33,7 +33,7 @@ REFUSED = [
     ("POST", "memories", "[" * 65 + "]" * 65, "nested more than 64"),
     ("POST", "memories", [0] * 1_000_001, "more than 1,000,000 values"),
     ("POST", "memories", {"items": []}, "at least 1"),
-    ("POST", "memories", {"items": [{"content": "a"}] * 10_001}, "at most 10000"),
+    ("POST", "memories", {"items": [{"content": "a"}] * 10_001}, "10,000"),
     ("POST", "memories", item(tags=[str(n) for n in range(101)]), "the limit is 100"),
     ("POST", "memories", item(timestamp="2025-03-01T09:00+23:00"), "no time zone"),
     ("POST", "memories", item(timestamp="soon"), "ISO 8601"),
@@ -131,7 +131,7 @@ def test_unknown_paths_and_methods_answer_in_json(call):
 
 def test_what_is_left_for_later_answers_501_and_is_in_the_docs(call):
     docs = (Path(__file__).parents[2] / "docs/http.md").read_text()
-    for feature, routes in unsupported.FEATURES.items():
+    for feature, routes in urls.UNSUPPORTED.items():
         for route in routes:
             reply = call("POST", re.sub("<.*>", "x", route))
             assert reply.status_code == 501 and feature in reply.json()["detail"]

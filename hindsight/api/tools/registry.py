@@ -1,12 +1,10 @@
-"""Turning functions into MCP tools: their bank, their arguments and their errors."""
+"""The MCP endpoints, and turning views into tools: their bank, their arguments and their errors."""
 
-import inspect
 import json
-from collections.abc import Callable
 from functools import partial
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, get_args, get_origin
 
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django_mcpz.server import MCPServer, ToolError, public
 from ninja.errors import HttpError
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
@@ -15,13 +13,12 @@ from pydantic_core import to_jsonable_python
 from hindsight.api import monitoring
 from hindsight.api.config import http_options
 from hindsight.api.gate import key_of, open_bank
-from hindsight.api.wire import parse_json
-from memory.banks.aliases import resolve_alias
+from hindsight.api.parsing import parse_json
+from hindsight.api.routing import REPLIES, View, call, signature_of
 from memory.errors import HindsightError, InvalidInput
 from memory.events.reads import record_read
 from memory.inputs.values import clean, quoted
 
-Tags = list[str] | None
 Effect = Literal["reads", "writes", "destroys"]
 
 INSTRUCTIONS = (
@@ -34,6 +31,7 @@ NARROWING = {
     *("after", "before", "start_date", "end_date", "type", "types", "fact_type", "fact_types"),
     *("id", "ids", "document_id", "document_ids", "memory_id", "memory_ids"),
 }
+DEFAULT_BANK = "default"
 SELF_RECORDING = {"recall", "reflect"}
 BANK_ARGUMENT = {"type": "string", "description": "The bank. Default: that of this connection."}
 
@@ -44,74 +42,113 @@ one_bank, all_banks = (
 )
 
 
-def tool(
-    effect: Effect = "reads", *, across_banks: bool = False, also_named: str = ""
-) -> Callable[[Any], Any]:
-    """Register `function(request, bank_id, ...)`, with its docstring and the rest of its signature.
+def view(request: HttpRequest, bank_id: str | None = None) -> HttpResponse:
+    """The gate has checked the key against a bank in the URL. Each call checks it against the bank that it uses."""
+    if request.body:
+        parse_json(request.body)  # For its limits.
+    connection_bank = bank_id or request.headers.get("X-Bank-Id", "").strip() or DEFAULT_BANK
+    request.hindsight_bank_id = connection_bank  # type: ignore[attr-defined]
+    return (one_bank if bank_id else all_banks)(request)
 
+
+def offer(
+    function: View,
+    effect: Effect,
+    *,
+    name: str = "",
+    takes: str | None = None,
+    renamed: dict[str, str] | None = None,
+    across_banks: bool = False,
+    lean: bool = False,
+) -> None:
+    """Make a view a tool, which its docstring describes. It takes the view's parameters, query and body, all flat.
+
+    `takes` picks some of those, and `renamed` gives them other names. A `lean` result has no empty fields.
     A read-only key neither sees nor calls a tool that writes. One `across_banks` is only at `/mcp/`.
     """
+    name, has_bank = (
+        name or function.__name__,
+        bool({"bank", "bank_id"} & set(signature_of(function).parameters)),
+    )
+    fields, shapes = _parameters(function)
+    own_names = {(renamed or {}).get(own, own): own for own in (fields if takes is None else takes.split())}
+    taken: dict[str, Any] = {argument: fields[own] for argument, own in own_names.items()}
+    model = create_model(name, __config__=ConfigDict(allow_inf_nan=False), **taken)
+    schema = _without_titles(model.model_json_schema())
 
-    def register(function: Callable[..., Any], name: str = "") -> Any:
-        name, parameters = name or function.__name__, inspect.signature(function).parameters
-        fields: dict[str, Any] = {
-            p.name: (p.annotation, ... if p.default is p.empty else p.default)
-            for p in parameters.values()
-            if p.name not in ("request", "bank_id")
-        }
-        model = create_model(name, __config__=ConfigDict(allow_inf_nan=False), **fields)
-        schema = _without_titles(model.model_json_schema())
+    def run(request: HttpRequest, sent: dict[str, Any], server: MCPServer) -> Any:
+        sent = {key: value for key, value in clean(sent, "An argument").items() if value is not None}
+        bank = {"bank_id": _bank(request, name, sent, server)} if has_bank else {}
+        if effect == "destroys" and (ignored := NARROWING.intersection(sent) - set(taken)):
+            raise InvalidInput(f"{name} does not take `{min(ignored)}`, so nothing was changed.")
+        given = _arguments(model, schema, sent).model_dump(exclude_unset=True)
+        arguments = {own_names[argument]: value for argument, value in given.items()}
+        for parameter, shape in shapes.items():
+            gathered = {own: arguments.pop(own) for own in shape.model_fields if own in arguments}
+            arguments[parameter] = shape(**gathered)
+        result = call(function, request, bank | arguments)
+        if effect == "reads" and bank and name not in SELF_RECORDING:
+            record_read(bank["bank_id"], "read", route=name)
+        if reply := REPLIES.get(function):
+            result = reply.model_validate(result).model_dump(
+                mode="json", exclude_none=lean, exclude_defaults=lean
+            )
+        return to_jsonable_python(result, by_alias=False)
 
-        def call(request: HttpRequest, sent: dict[str, Any], server: MCPServer) -> Any:
-            try:
-                sent = {key: value for key, value in clean(sent, "An argument").items() if value is not None}
-                bank = {"bank_id": _bank(request, name, sent, server)} if "bank_id" in parameters else {}
-                if effect == "destroys" and (ignored := NARROWING.intersection(sent) - set(fields)):
-                    raise InvalidInput(f"{name} does not take `{min(ignored)}`, so nothing was changed.")
-                result = function(request, **bank, **dict(_arguments(model, schema, sent)))
-                if effect == "reads" and bank and name not in SELF_RECORDING:
-                    record_read(bank["bank_id"], "read", route=name)
-                return to_jsonable_python(result, by_alias=False)
-            except ValidationError as error:
-                problems = (f"`{'.'.join(map(str, e['loc']))}`: {e['msg']}" for e in error.errors()[:5])
-                raise ToolError(f"Invalid arguments: {'; '.join(problems)}") from None
-            except (HindsightError, HttpError) as error:
-                raise ToolError(str(error)) from None
+    def permitted(request: Any) -> bool:
+        return (effect == "reads" or not key_of(request).read_only) and _enabled(request, name)
 
-        def permitted(request: Any) -> bool:
-            return (effect == "reads" or not key_of(request).read_only) and _enabled(request, name)
-
-        with_bank = {**schema, "properties": {**schema["properties"], "bank_id": BANK_ARGUMENT}}
-        for server in [all_banks] if across_banks else [one_bank, all_banks]:
-            server.tool(
-                name=name,
-                description=" ".join((function.__doc__ or "").split()),
-                input_schema=with_bank if server is all_banks and "bank_id" in parameters else schema,
-                read_only=effect == "reads",
-                destructive=effect == "destroys",
-                open_world=False,
-                permission=permitted,
-            )(partial(call, server=server))
-        return register(function, also_named) if also_named not in ("", name) else function
-
-    return register
+    with_bank = {**schema, "properties": {**schema["properties"], "bank_id": BANK_ARGUMENT}}
+    for server in [all_banks] if across_banks else [one_bank, all_banks]:
+        server.tool(
+            name=name,
+            description=function.__doc__ or "",
+            input_schema=with_bank if server is all_banks and has_bank else schema,
+            read_only=effect == "reads",
+            destructive=effect == "destroys",
+            open_world=False,
+            permission=permitted,
+        )(partial(_with_tool_errors, run, server=server))
 
 
-def given(arguments: dict[str, Any], *but: str) -> dict[str, Any]:
-    """Of a tool's `locals()`, taken before it sets any, those that came from the caller."""
-    return {name: value for name, value in arguments.items() if name not in ("request", "bank_id", *but)}
+def _parameters(function: View) -> tuple[dict[str, Any], dict[str, type[BaseModel]]]:
+    """All that a view takes, as pydantic's fields, and which of its parameters gather some of them."""
+    fields, shapes = {}, {}
+    for name, parameter in signature_of(function).parameters.items():
+        kind = parameter.annotation
+        shape = get_args(kind)[0] if get_origin(kind) is Annotated else kind
+        if type(shape) is type(BaseModel):
+            shapes[name] = shape
+            fields |= {own: (field.annotation, field) for own, field in shape.model_fields.items()}
+        elif name not in ("request", "bank", "bank_id"):
+            fields[name] = (kind, ... if parameter.default is parameter.empty else parameter.default)
+    return fields, shapes
+
+
+def _with_tool_errors(run: View, request: HttpRequest, sent: dict[str, Any], server: MCPServer) -> Any:
+    try:
+        return run(request, sent, server)
+    except ValidationError as error:
+        problems = (f"`{'.'.join(map(str, e['loc']))}`: {e['msg']}" for e in error.errors()[:5])
+        raise ToolError(f"Invalid arguments: {'; '.join(problems)}") from None
+    except (HindsightError, HttpError) as error:
+        raise ToolError(str(error)) from None
 
 
 def _bank(request: Any, name: str, sent: dict[str, Any], server: MCPServer) -> str:
     asked = sent.get("bank_id") or request.hindsight_bank_id
     if not isinstance(asked, str):
         raise InvalidInput("bank_id must be text.")
-    if server is one_bank and resolve_alias(asked) != request.hindsight_bank_id:
-        raise InvalidInput("Invalid arguments: unknown field `bank_id`. This URL serves one bank.")
     try:
         bank_id = open_bank(request, asked)
     except HttpError as error:
-        raise ToolError(f"{error} Give a `bank_id` from list_banks in place of {quoted(asked)}.") from None
+        if server is all_banks:
+            raise ToolError(
+                f"{error} Give a `bank_id` from list_banks in place of {quoted(asked)}."
+            ) from None
+        bank_id = ""
+    if server is one_bank and bank_id != request.hindsight_bank_id:
+        raise InvalidInput("Invalid arguments: unknown field `bank_id`. This URL serves one bank.")
     if name not in http_options(bank_id).get("mcp_enabled_tools", [name]):
         raise InvalidInput(f"{name} is turned off for this bank by its mcp_enabled_tools.")
     return bank_id
@@ -139,7 +176,7 @@ def _arguments(model: type[BaseModel], schema: dict[str, Any], sent: dict[str, A
                 )
                 raise InvalidInput(f"Invalid arguments: `{name}` must be {wanted}.")
             sent[name] = parse_json(sent[name], name)
-    return model.model_validate(sent)
+    return model.model_validate({name: value for name, value in sent.items() if value is not None})
 
 
 def _without_titles(schema: dict[str, Any]) -> dict[str, Any]:
