@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from memory.text.sentences import PASSAGE_BREAK
 from memory.text.words import count_tokens
 
 MAX_TOKENS = 180  # With room to spare in the 256 that the default embedder reads.
@@ -18,12 +19,7 @@ FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\r?\n(?=[\w -]{1,40}[:=])((?:.*\n)
 UNDERLINE = re.compile(r"={3,}|-{3,}")
 RULE = re.compile(r"[-=*_ ]{3,}")
 TABLE_HEADER = re.compile(r"^[^|\n]*\|.*\n[ \t]*+\|?[ \t]*:?-+:?[ \t]*\|[-:| \t]*\r?\n", re.MULTILINE)
-# Part of the stored format, so it does not follow `sentences`: cut elsewhere, a document sent again would
-# lose its passages, and the corrections made to them.
-BETWEEN_SENTENCES = re.compile(
-    r"(?<!\b[A-Z])(?<!\b(?:Mr|Ms|Dr|St|No|vs))(?<!\b(?:Mrs|e\.g|i\.e))[.!?][\"'”’)]{0,3}\s+(?![a-z])|[。！？]+\s*|\n\s*"
-)
-FINER_CUTS = (BETWEEN_SENTENCES, re.compile(r"\s+"), re.compile(r".{1,20}", re.DOTALL))
+FINER_CUTS = (PASSAGE_BREAK, re.compile(r"\s+"), re.compile(r".{1,20}", re.DOTALL))
 
 
 @dataclass(frozen=True)

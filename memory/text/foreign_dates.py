@@ -4,14 +4,16 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from memory.text.date_words import GLOSSES, MONTHS, OTHER, UNITS, WEEKDAYS, glossary
+from memory.text.date_words import GLOSSES, MONTHS, OTHER, UNITS, WEEKDAYS
 from memory.text.languages import CLEAR_LEAD, leads
+from memory.text.words import TOKEN, UNSPACED
 
 MONTH, UNIT = f"(?:{'|'.join(MONTHS)})", f"(?:{'|'.join(UNITS)})"
 SEASON = "(?:spring|summer|autumn|winter)"
 PERIOD = f"(?:weekend|{UNIT}|{SEASON}|{MONTH}|{'|'.join(WEEKDAYS)})"
 YEAR = r"(?:19|20)\d\d"
-NUMBER = r"\d+(?:[-.,:/]\d+)*"
+IDENTIFIER = re.compile(r"[a-z][-./]?\d\w*")
+STANDS_ALONE = re.compile(f"['{UNSPACED}]")
 # The "." of "3. März", the "er" of "1er mars", and their Russian like.
 ORDINAL_ENDING = re.compile(r"(?<![\d.,:])(\d\d?)(?:\.(?= ?[^\W\d]| ?[-–])|er\b|[º°]|-?го\b)")
 NUMERIC_DATE = re.compile(rf"(?<![\d./-])(\d\d?)([./-])(\d\d?)\2({YEAR})(?![./-]?\d)")
@@ -66,11 +68,8 @@ def translations(text: str, year: int) -> Iterator[str]:
 
 def _has_own_date_word(text: str, language: str) -> bool:
     """For a note with no function word to tell by: "in 2048 bytes" has none that English lacks."""
-    words = glossary(language)
-    tokens = _token_pattern(language).findall(text)
-    return any(len(token) > 1 and words.get(token, token) != token for token in tokens) or bool(
-        re.search(rf"\b\d\d?\. {MONTH}", text)
-    )
+    known = (len(form) > 1 and english not in (None, form) for form, english in _looked_up(text, language))
+    return any(known) or bool(re.search(rf"\b\d\d?\. {MONTH}", text))
 
 
 def _word_for_word(text: str, language: str, lead: int) -> str:
@@ -82,19 +81,29 @@ def _word_for_word(text: str, language: str, lead: int) -> str:
     if language == "zh":
         text = re.sub(r"(?<=\d) +(?=[年月日号])|(?<!\d)0(?=\d月)", "", HAN_NUMBER.sub(_in_digits, text))
         text = HAN_DATE_OF_ANOTHER_CENTURY.sub(" ", text)
-    words = glossary(language)
-    tokens = _token_pattern(language).findall(text)
-    english = (words.get(token, token if token[0].isdigit() or token in "-–" else OTHER) for token in tokens)
-    return " ".join(filter(None, english))
+    words = []
+    for form, english in _looked_up(text, language):
+        unknown = form if form[-1].isdigit() or form in "-–" else OTHER
+        words.append(unknown if english is None else english)
+    return " ".join(filter(None, words))
+
+
+def _looked_up(text: str, language: str) -> list[tuple[str, str | None]]:
+    """Each word, or the longest phrase that the glossary has, with its English."""
+    english, phrase = _glossary(language)
+    return [(form, english.get(form)) for form in phrase.findall(_spaced(IDENTIFIER.sub(OTHER, text)))]
 
 
 @cache
-def _token_pattern(language: str) -> re.Pattern[str]:
-    forms = sorted(glossary(language), key=len, reverse=True)
-    if language == "zh":
-        return re.compile(rf"{'|'.join(map(re.escape, forms))}|{NUMBER}|\S")
-    phrases = "|".join(re.escape(form) for form in forms if not form.isalpha())
-    return re.compile(rf"(?:{phrases})(?:(?<=')|(?!\w))|{NUMBER}|\w+(?:[-./]\d\w*)*|\S")
+def _glossary(language: str) -> tuple[dict[str, str], re.Pattern[str]]:
+    entries = (entry.split(":") for entry in GLOSSES[language].split(";"))
+    english = {_spaced(form): meaning.strip() for meaning, forms in entries for form in forms.split(",")}
+    phrases = sorted((form for form in english if " " in form), key=len, reverse=True)
+    return english, re.compile(rf"(?:{'|'.join(map(re.escape, phrases))})(?!\S)|\S+")
+
+
+def _spaced(text: str) -> str:
+    return " ".join(TOKEN.findall(STANDS_ALONE.sub(r" \g<0> ", text)))
 
 
 def _in_digits(number: re.Match[str]) -> str:

@@ -8,20 +8,14 @@ from pathlib import Path
 
 from memory.text.dates import MONTHS, WEEKDAYS
 from memory.text.languages import is_foreign
-from memory.text.words import STOP_WORDS, fold
+from memory.text.words import STOP_WORDS, WORD, fold
 
-TOKEN = re.compile(r"\w+(?:[-_./@&]\w+)*|['’]\w+|\S|\n")
+# After one of these, a word may have its capital whether or not it is a name.
+BEFORE_A_CAPITAL = re.compile(r'[.!?:\n#*•["“-]| \'')
+ENDING = re.compile(r"n't$|'[a-z].*")  # Of "Ann's" and "Don't", and not of "O'Brien".
 IDENTIFIER = re.compile(r"[A-Za-z]+[-_]?\d[\w.-]*|[^@]+@\S+\.\w+")
-NOT_NAMES = STOP_WORDS | {
-    *MONTHS,
-    *WEEKDAYS,
-    *(f"{day}s" for day in WEEKDAYS),
-    "ok",
-    "pm",
-    "hey",
-    "hi",
-    "thanks",
-}
+DAYS = (*WEEKDAYS, *(f"{day}s" for day in WEEKDAYS))
+NOT_NAMES = STOP_WORDS | {*MONTHS, *DAYS, "ok", "pm", "hey", "hi", "thanks"}
 MAX_NAMES = 20
 COMMON_WORDS = Path(__file__).with_name("common_words.txt.gz")  # training/common_words.py writes it.
 
@@ -37,7 +31,7 @@ def find_names(text: str) -> list[str]:
 
 def opening_words(text: str) -> list[str]:
     """The lone capitalised words that open a sentence as its subject would, with another word after them."""
-    return distinct(name for name, opens, after in candidates(text) if opens and after[0].isalnum())
+    return distinct(name for name, opens, goes_on in candidates(text) if opens and goes_on)
 
 
 def looks_like_a_name(word: str, text: str) -> bool:
@@ -54,20 +48,25 @@ def distinct(names: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(name for name in names if 1 < len(name) <= 200))[:MAX_NAMES]
 
 
-def candidates(text: str) -> Iterator[tuple[str, bool, str]]:
-    """Each with whether its only capital may be the sentence's, and the token after it."""
-    run: list[str] = []
-    opens_sentence, run_opened = True, False
-    for token in [*TOKEN.findall(text), "."]:
-        capitalised = token[0].isupper() and token.casefold() not in NOT_NAMES
-        if IDENTIFIER.fullmatch(token):
-            yield token, False, ""
-            capitalised = False
-        if capitalised or (run and token.isdigit()):
-            run_opened = run_opened if run else opens_sentence
-            run.append(token)
-        elif run:
-            opens = run_opened and len(run) == 1 and token not in ("'s", "’s") and run[0][1:].islower()
-            yield " ".join(run), opens, token
-            run = []
-        opens_sentence = token in '.!?:\n#*-•["“' or (opens_sentence and not token[0].isalnum())
+def candidates(text: str) -> Iterator[tuple[str, bool, bool]]:
+    """Each with whether its only capital may be the sentence's, and whether a word follows it directly."""
+    text, name, opens, end = (
+        f"\n{text}\n.a".replace("’", "'"),
+        "",
+        False,
+        0,
+    )  # The last word ends the last name.
+    for found in WORD.finditer(text.replace("&", "-")):  # "AT&T" is one.
+        word = ENDING.sub("", text[found.start() : found.end()])
+        gap, end = text[end : found.start()], found.start() + len(word)
+        follows = gap.isspace() and "\n" not in gap
+        is_identifier = IDENTIFIER.fullmatch(word)
+        capitalised = word[:1].isupper() and word.casefold() not in NOT_NAMES and not is_identifier
+        if is_identifier:
+            yield word, False, False
+        if name and follows and (capitalised or word.isdigit()):
+            name += f" {word}"
+            continue
+        if name:
+            yield name, opens and " " not in name and name[1:].islower() and not gap.startswith("'s"), follows
+        name, opens = word if capitalised else "", bool(BEFORE_A_CAPITAL.search(gap))

@@ -8,11 +8,10 @@ synonyms and the order of trailing phrases are set aside. A missed merge costs l
 import re
 
 from memory.text.languages import without_grouping_commas
-from memory.text.words import UNSPACED, normalized
+from memory.text.words import TOKEN, normalized
 
-TOKEN = re.compile(
-    rf"[{UNSPACED}]|[-+]?\.?\d+(?:[.,:/-]\d+)*|[^\W\d]+(?:'[a-z]+)?|[^\s\w.!;:\"“”'()。！–—-]|!(?==)|\B!(?=[a-z])"
-)
+PUNCTUATION = frozenset(".;:\"“”'()。！–—-")
+EXCLAMATION = re.compile(r"(?:\b!|!(?![a-z]))(?!=)")  # In "!=" and "!ready" it negates.
 OPENER = re.compile(
     r"^(?:(?:reminder|note|fyi|remember|by the way|btw|again|as i said|as before)(?: that|[,:])\s+)+"
 )
@@ -64,7 +63,7 @@ def gist(text: str) -> str:
     text = OPENER.sub("", text.casefold())
     for pattern, replacement in CONTRACTIONS.items():
         text = re.sub(pattern, replacement, text)
-    tokens = TOKEN.findall(text)
+    tokens = [token for token in TOKEN.findall(EXCLAMATION.sub(" ", text)) if token not in PUNCTUATION]
     if tokens and tokens[0] in PHRASE_STARTS:  # "On Fridays, the ..." is "The ... on Fridays".
         cut = next((n for n, token in enumerate(tokens) if n > 1 and token in (",", "the", "we", "i")), 0)
         tokens = tokens[cut:] + tokens[:cut]

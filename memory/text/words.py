@@ -1,4 +1,7 @@
-"""Turning text into keywords, the same way for what is stored and for a query."""
+"""Cutting text into words, and turning those into keywords, the same way for what is stored and for a query.
+
+Stored keywords depend on `WORD`, and stored fingerprints on `TOKEN`.
+"""
 
 import hashlib
 import re
@@ -17,7 +20,10 @@ UNSPACED = (
 HAN = re.compile("[\u3400-\u9fff\U00020000-\U0003134f]")
 # `\w` leaves out the vowel signs of Indic scripts.
 LETTER = rf"(?:[^\W_{UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])"
+# A run of unspaced characters, or a word, of which an identifier or an address is one.
 WORD = re.compile(rf"([{UNSPACED}]+)|({LETTER}+(?:[-_./@']{LETTER}+)*)")
+# The finer cut, for reading grammar: an unspaced character, a number with its sign, letters, or a mark.
+TOKEN = re.compile(rf"[{UNSPACED}]|[-+]?\.?\d+(?:[.,:/-]\d+)*|[^\W\d]+(?:'[a-z]+)?|\S")
 JOINERS = re.compile(r"[-_./@']|(?<=[a-z]{2})(?=\d)")
 HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z\d])(?=[A-Z][a-z]{2})")
 ASCII_NAME = re.compile(r"\b[A-Za-z0-9_]{3,80}\b")

@@ -254,3 +254,10 @@ def test_subtitles_part_at_each_voice():
 def test_what_cannot_be_read_names_its_cause(name, data, message):
     with pytest.raises(InvalidInput, match=message):
         turns(name, data)
+
+
+def test_a_blank_line_in_a_cue_loses_no_words_and_a_broken_time_is_refused():
+    vtt = "WEBVTT\n\nNOTE by Ann\n\nintro\n00:01.000 --> 00:02.000 line:0\nIt leaks.\n\nIt drips.\n\nNOTE cut\nhere\n"
+    assert said("a.vtt", vtt) == [("", "It leaks."), ("", "It drips.")]
+    with pytest.raises(InvalidInput, match="1 of its 2 cues have a time that cannot be read"):
+        said("a.vtt", vtt + "\n00:0x.000 --> 00:04.000\nIt stops.\n")

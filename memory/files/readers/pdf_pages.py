@@ -13,9 +13,9 @@ from typing import Any
 from memory.files.records import Row
 from memory.files.source import MAX_CHARACTERS, Source, needs_files_extra
 from memory.text.chunking import MAX_HEADING
+from memory.text.sentences import ends_in_stop
 
 LINE = re.compile(r"[^\r\n]*\S[^\r\n]*")
-SENTENCE_ENDS = re.compile(r"[.!?:。！？][\"'”’)]*$")
 PAGE_NUMBER = re.compile(r"(?i)(?:page |- )?(\d+)(?: ?(?:of|/) ?\d+| -)?")
 # What PDFium writes for a hyphen at the end of a line, which it has already joined to the next.
 SOFT_HYPHENS = re.compile("[\x02\ufffe\xad]")
@@ -45,7 +45,7 @@ def pdf(source: Source) -> Iterator[Row]:
     levels, text = heading_levels(pages), ""
     for lines in filter(None, pages):
         words = page_text(lines, levels)
-        text += (" " if words[0].islower() and not SENTENCE_ENDS.search(text[-9:]) else "\n\n") + words
+        text += (" " if words[0].islower() and not ends_in_stop(text[-9:]) else "\n\n") + words
     yield "", {"content": SOFT_HYPHENS.sub("", text).strip()}
 
 
@@ -110,7 +110,7 @@ def page_text(lines: list[Line], levels: dict[int, int]) -> str:
         sparse = usual > 2.5 * above.size or len(steps) < 3
         gap = step > (GAP_IN_SIZES * above.size if sparse else GAP_IN_STEPS * usual)
         lower = line.text[0].islower()
-        runs_on = not SENTENCE_ENDS.search(above.text) and (
+        runs_on = not ends_in_stop(above.text) and (
             lower or above.text[-1].islower() or above.text[-1] == ","
         )
         new_column = step < 0 and not runs_on

@@ -1,21 +1,20 @@
 """WebVTT and SRT. A cue is what fits the screen, so cues are joined until a sentence ends."""
 
 import html
-import io
 import re
 from collections.abc import Iterator
-
-import webvtt
-from webvtt.errors import MalformedCaptionError, MalformedFileError
 
 from memory.conversations.dialogue import label_of
 from memory.conversations.turns import Turn
 from memory.files.records import Row, Said
 from memory.files.source import Source
+from memory.text.sentences import ends_sentence
 
-SRT_TIME = r"\d\d?:\d\d:\d\d[,.]\d{1,3}\s*-->"
-SRT_OPENING = re.compile(rf"\s*(?:\d+\s*\n)?{SRT_TIME}")
-UNNUMBERED = re.compile(rf"(?:\A|(?<=\n\n))(?={SRT_TIME})")
+SRT_OPENING = re.compile(r"\s*+(?:\d+\s*\n)?\d\d?:\d\d:\d\d[,.]\d{1,3}\s*-->")
+# A cue's times, and its number or name on the line above. Only the order of the cues is used.
+CUE_HEADER = re.compile(r"^(?:(?: *\d+|(?<=\n\n)(?!.*-->).+)\n)? *\d+:[\d:.,]+ *-->.*\n", re.MULTILINE)
+OTHER_TIMES = re.compile(r":\d\S{0,20}\s?-->|--> ?\d+:")
+NO_CUE = re.compile(r"(?:\A|(?<=\n))\n(?:NOTE|STYLE|REGION)\b(?:.*\n)(?:.+\n)*")
 VOICE = re.compile(r"<v(?:\.[^\s>]+)? ([^>]+)>")
 LATER_VOICE = re.compile(r"(?<=.)(?=<v[ .])")
 MARKUP = re.compile(r"</?[a-zA-Z][^<>]*>|<[\d:.]+>|\{\\[^{}]*\}")
@@ -23,7 +22,6 @@ SOUND = re.compile(r"\[[^\[\]]*\]|[♪ ]+")
 # Captions mark that someone else speaks, without saying who.
 NEW_VOICE = re.compile(r"(?:>>+|- (?=\D)|-(?=[^\W\d]))\s*")
 ANY_LABEL = re.compile(r"([^:.!?]{1,60}): ")
-SENTENCE_ENDS = re.compile(r"(?<!\.\.)(?<!\b(?:Mr|Ms|Dr|St))(?<!\bMrs)[.!?。！？][\"'”’)]*$")
 # Automatic captions have no punctuation.
 MAX_TURN = 2_000
 
@@ -40,10 +38,7 @@ def read(source: Source) -> Iterator[Row]:
     speaker, text = "", ""
     for voice, words in spoken_lines(lines_of(source)):
         if text and (
-            voice not in (None, speaker)
-            or voice == ""
-            or SENTENCE_ENDS.search(text[-12:])
-            or len(text) > MAX_TURN
+            voice not in (None, speaker) or voice == "" or ends_sentence(text) or len(text) > MAX_TURN
         ):
             yield "", Said(Turn(text, speaker))
             text = ""
@@ -54,18 +49,15 @@ def read(source: Source) -> Iterator[Row]:
 def lines_of(source: Source) -> list[list[str]]:
     source.require_small("Split it.")
     text = "".join(line.rstrip() + "\n" for line in source.lines() if line != " \n").lstrip()
-    text = UNNUMBERED.sub("1\n", text) if source.format == "srt" else text
-    text = re.sub("[\u00a0\u202f]|&nbsp;|&#160;", " ", text)
-    try:
-        cues = webvtt.from_buffer(io.StringIO(text), format=str(source.format)).captions
-    except (MalformedFileError, MalformedCaptionError, ValueError) as error:
-        raise source.error(f"This cannot be read as {str(source.format).upper()} ({error}).") from None
-    timed = len(re.findall(r"(?m)\d *--> *\d.*\n.", text))
-    if len(cues) < timed:
+    header, *cues = CUE_HEADER.split(re.sub("[\u00a0\u202f]|&nbsp;|&#160;", " ", text))
+    if header and not header.startswith("WEBVTT"):
         raise source.error(
-            f"{timed - len(cues)} of its {timed} cues have a time or a number that cannot be read."
+            f"This cannot be read as {str(source.format).upper()}: it does not open with a cue."
         )
-    return [[part for line in cue.lines for part in LATER_VOICE.split(line)] for cue in cues]
+    if broken := sum(bool(OTHER_TIMES.search(line)) for part in (header, *cues) for line in part.split("\n")):
+        raise source.error(f"{broken} of its {len(cues) + broken} cues have a time that cannot be read.")
+    lines = (NO_CUE.sub("", cue).split("\n") for cue in cues)
+    return [[part for line in cue if line for part in LATER_VOICE.split(line)] for cue in lines]
 
 
 def spoken_lines(cues: list[list[str]]) -> Iterator[tuple[str | None, str]]:
