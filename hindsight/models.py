@@ -42,17 +42,9 @@ class APIKeyQuerySet(models.QuerySet["APIKey"]):
                 key.save(update_fields=["revoked_at"])
         return len(keys)
 
-    def issue(
-        self,
-        *,
-        name: str = "",
-        banks: list[str] | None = None,
-        read_only: bool = False,
-        rate_limit: int | None = None,
-    ) -> "tuple[APIKey, str]":
+    def issue(self, **fields: Any) -> "tuple[APIKey, str]":
         """Returns the saved key and its secret."""
-        fields = {"name": name, "banks": banks or [], "read_only": read_only, "rate_limit": rate_limit}
-        assign(key := APIKey(), fields, fields)
+        assign(key := APIKey(), fields, ("name", "banks", "read_only", "rate_limit"))
         secret = key.make_secret()
         key.save()
         return key, secret

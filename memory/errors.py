@@ -2,21 +2,6 @@
 
 from datetime import datetime
 
-__all__ = [
-    "BadReply",
-    "BankBusy",
-    "Conflict",
-    "HindsightError",
-    "InvalidInput",
-    "Misconfigured",
-    "NoSuchBank",
-    "NotFound",
-    "ProviderError",
-    "ProviderUnavailable",
-    "SpendingCapReached",
-    "TryLater",
-]
-
 
 class HindsightError(Exception):
     pass

@@ -80,7 +80,8 @@ def serve(listener: socket.socket, processes: int) -> None:
     for process in running:
         process.terminate()
     for process in running:
-        process.join()
+        process.join(stop.at + FINISHING_SECONDS + 2 * POLL_SECONDS - time.monotonic())
+        process.kill()  # It hangs, if it has not ended by now.
 
 
 def answer(application: Any, listener: socket.socket, stop: Stop) -> None:
