@@ -134,3 +134,33 @@ def test_a_tool_that_is_not_marked_as_destroying_sets_no_retention(call):
     api.configure_bank("default")
     assert "erases" in use(call, "update_bank", {"config_updates": {"retention_days": 1}})
     assert Bank.objects.get().retention_days is None
+
+
+def test_flat_and_renamed_arguments_reach_the_view(call):
+    fill("default")
+    definition = {
+        "name": "Kiln",
+        "source_query": "How is it?",
+        "mental_model_id": "kiln",
+        "tags_match": "any",
+    }
+    automatic = {"trigger_refresh_after_consolidation": True, "trigger": '{"mode": "delta"}'}
+    use(call, "create_mental_model", definition | automatic)
+    trigger = use(call, "update_mental_model", {"mental_model_id": "kiln", "name": "Oven"})["trigger"]
+    assert (trigger["tags_match"], trigger["refresh_after_consolidation"], trigger["mode"]) == (
+        "any",
+        True,
+        "delta",
+    )
+
+    folder = use(call, "create_knowledge_folder", {"name": "Sites", "parent_id": "root"})["id"]
+    page = use(call, "create_knowledge_page", {"name": "N", "source_query": "Q", "parent_id": folder})[
+        "page_id"
+    ]
+    assert use(call, "update_knowledge_node", {"node_id": page, "name": "M"})["parent_id"] == folder
+    assert use(call, "update_knowledge_node", {"node_id": page, "parent_id": "root"})["parent_id"] is None
+    assert use(call, "update_knowledge_node", {"node_id": folder, "name": "Places"})["name"] == "Places"
+
+    assert use(call, "list_banks", {"query": "nothing"})["banks"] == []
+    assert use(call, "reflect", {"query": "depot", "types": ["experience"], "tags": "null"})["based_on"] == []
+    assert use(call, "list_memories", {"type": "world", "limit": 1, "state": "invalidated"})["total"] == 2
