@@ -69,6 +69,7 @@ class APIKeyAdmin(ConsoleAdmin):
     belongs_to_bank = False
     list_display = ["prefix", "name", "bank_list", "read_only", "active", "created_at", "last_used_at"]
     list_filter = ["read_only"]
+    fixed_fields = ("prefix", "created_at", "last_used_at", "revoked_at")
     search_fields = ["prefix", "name"]
     ordering = ["-created_at"]
     actions = ["revoke"]
@@ -107,9 +108,6 @@ class APIKeyAdmin(ConsoleAdmin):
         for key in keys.active():
             self.log_change(request, key, "Revoked.")
         self.message_user(request, f"Keys revoked: {keys.revoke()}.")
-
-    def get_readonly_fields(self, request: HttpRequest, obj: APIKey | None = None) -> list[str]:
-        return ["prefix", "created_at", "last_used_at", "revoked_at"] if obj else []
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         if change:

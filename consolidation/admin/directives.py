@@ -6,22 +6,20 @@ from consolidation.directives import EDITABLE, create_directive, delete_directiv
 from consolidation.models import Directive
 from memory.admin.kit.base import changes
 from memory.admin.kit.deleting import DeletingAdmin
-from memory.admin.kit.lists import TagFilter, bank_filter
+from memory.admin.kit.lists import BankFilter, TagFilter
 from memory.admin.kit.sites import console_page
 
 
 @console_page(Directive)
 class DirectiveAdmin(DeletingAdmin):
     autocomplete_fields = ["bank"]
+    fixed_fields = ("bank",)
     fields = ["bank", "name", "content", "tags", "priority", "is_active"]
     list_display = ["name", "bank_link", "tag_list", "priority", "is_active"]
-    list_filter = [bank_filter(), TagFilter, "is_active"]
+    list_filter = [BankFilter, TagFilter, "is_active"]
     ordering = ["bank_id", "-priority"]
     search_fields = ["name", "content"]
     empty_text = "No directives yet. A directive is a standing instruction for an LLM's answers from a bank."
-
-    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
-        return ["bank"] if obj else []
 
     def save_model(self, request: HttpRequest, obj: Directive, form: Any, change: bool) -> None:
         if change:

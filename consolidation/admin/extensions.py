@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.contrib import admin
 from django.contrib.postgres.expressions import ArraySubquery
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
@@ -13,7 +12,7 @@ from consolidation.admin.people import person
 from consolidation.admin.playground import CONTEXT, REFLECT
 from consolidation.models import Directive, KnowledgeNode, MentalModel
 from consolidation.pages.tree import read_tree
-from memory.admin.kit.base import SHOWN, may
+from memory.admin.kit.base import SHOWN, api_action, may
 from memory.admin.kit.deleting import resting_on
 from memory.admin.kit.sites import console_page
 from memory.admin.kit.tenants import visible
@@ -65,21 +64,25 @@ class BankAdmin(banks.BankAdmin):
     verbs = {"recall": RECALL, "context": CONTEXT, "reflect": REFLECT, "retain": RETAIN}
 
     person = person
+    consolidate = api_action(
+        "Consolidate selected banks",
+        "change",
+        lambda bank: api.consolidate(bank.pk),
+        "Consolidation queued",
+        queues=True,
+    )
+    retry_set_aside = api_action(
+        "Retry the set-aside facts of selected banks",
+        "change",
+        lambda bank: api.retry_set_aside(bank.pk),
+        "Set-aside facts queued",
+        queues=True,
+    )
 
     def offers(self, row: Bank, action: str) -> bool:
         if action == "retry_set_aside":
             return MemoryUnit.objects.set_aside().filter(bank=row).exists()
         return action != "consolidate" or row.enable_observations
-
-    @admin.action(description="Consolidate selected banks", permissions=["change"])
-    def consolidate(self, request: HttpRequest, queryset: QuerySet) -> None:
-        rows = self.selected(request, queryset)
-        self.queue(request, rows, lambda bank: api.consolidate(bank.pk), "Consolidation queued")
-
-    @admin.action(description="Retry the set-aside facts of selected banks", permissions=["change"])
-    def retry_set_aside(self, request: HttpRequest, queryset: QuerySet) -> None:
-        rows = self.selected(request, queryset)
-        self.queue(request, rows, lambda bank: api.retry_set_aside(bank.pk), "Set-aside facts queued")
 
     def has_find_permission(self, request: HttpRequest) -> bool:
         return may(request, "view", MemoryUnit) and may(request, "view", Document)

@@ -1,5 +1,6 @@
 """Mental models: the list of all, the list of the stale, and one model with its evidence and history."""
 
+from functools import partial
 from typing import Any
 
 from django.contrib import admin, messages
@@ -14,14 +15,13 @@ from django.urls import URLPattern
 from consolidation import api
 from consolidation.admin import staleness
 from consolidation.admin.forms import MentalModelForm, count_matches, cron_hint, scope_hint
-from consolidation.admin.refreshing import queue_refreshes
 from consolidation.mental_models.definitions import KEPT_VERSIONS
-from consolidation.mental_models.schedule import lock_key, refreshes_in_flight
+from consolidation.mental_models.schedule import ensure_refresh, lock_key, refreshes_in_flight
 from consolidation.models import KnowledgeNode, MentalModel, MentalModelHistory, StaleMentalModel
 from consolidation.models.mental_models import is_stale
-from memory.admin.kit.base import ConsoleAdmin, ReadOnlyAdmin, changes, may
+from memory.admin.kit.base import ConsoleAdmin, ReadOnlyAdmin, api_action, changes, may
 from memory.admin.kit.deleting import DeletingAdmin
-from memory.admin.kit.lists import COUNT_LIMIT, ConsoleList, TagFilter, bank_filter, typed
+from memory.admin.kit.lists import COUNT_LIMIT, BankFilter, ConsoleList, TagFilter, column, typed
 from memory.admin.kit.sites import console_page
 from memory.admin.pages.units import listed
 from memory.errors import HindsightError
@@ -29,6 +29,8 @@ from memory.models import MemoryUnit
 from memory.templatetags.hindsight_admin import link, link_to, page_url, when
 
 VERSIONS_SHOWN = 10
+# How a refresh is reported. A second click spends nothing.
+REFRESHING: dict[str, Any] = {"done": "Refresh queued", "queues": True, "merged": "A refresh"}
 
 
 def evidence_of(bank_id: str, ids: list[Any]) -> dict[str, Any]:
@@ -39,15 +41,13 @@ def evidence_of(bank_id: str, ids: list[Any]) -> dict[str, Any]:
 
 class MentalModelPages(ConsoleAdmin):
     list_defer = ("content", "evidence")
-    list_filter = [bank_filter(), TagFilter]
+    list_filter = [BankFilter, TagFilter]
     search_fields = ["name", "slug", "source_query"]
+
+    refresh = api_action("Refresh selected mental models", "operate", ensure_refresh, **REFRESHING)
 
     def rows(self, request: HttpRequest) -> QuerySet:
         return staleness.with_outlook().order_by(*self.get_ordering(request))
-
-    @admin.action(description="Refresh selected mental models", permissions=["operate"])
-    def refresh(self, request: HttpRequest, queryset: QuerySet) -> None:
-        queue_refreshes(self, request, self.selected(request, queryset))
 
 
 class StaleList(ConsoleList):
@@ -67,7 +67,7 @@ class StaleList(ConsoleList):
 class StaleMentalModelAdmin(MentalModelPages, ReadOnlyAdmin):
     change_list_template = "hindsight/admin/stale_list.html"
     actions = ["refresh"]
-    list_display = ["name", "bank_link", "why", "since", "next_refresh"]
+    list_display = ["name", "bank_link", staleness.reasons, staleness.since, staleness.outlook]
     ordering = ["stale_since"]
     list_per_page = 25
     live_seconds = 5
@@ -85,16 +85,6 @@ class StaleMentalModelAdmin(MentalModelPages, ReadOnlyAdmin):
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         return super().changelist_view(request, {"may_refresh": self.has_operate_permission(request)})
 
-    def why(self, model: MentalModel) -> str:
-        return staleness.reasons(model)
-
-    @admin.display(description="stale since", ordering="since")
-    def since(self, model: MentalModel) -> str:
-        return staleness.since(model)
-
-    def next_refresh(self, model: MentalModel) -> str:
-        return staleness.outlook(model)
-
     def refresh_all(self, request: HttpRequest) -> HttpResponse:
         """All that the list's filters show, but for those about to be refreshed: a second click spends nothing."""
         if not self.has_operate_permission(request):
@@ -108,7 +98,7 @@ class StaleMentalModelAdmin(MentalModelPages, ReadOnlyAdmin):
             raise BadRequest("The list has no such filter.") from None
         imminent = refreshes_in_flight().filter(available_at__lte=Now())
         models = list(shown.exclude(Exists(imminent))[: COUNT_LIMIT + 1])
-        queue_refreshes(self, request, models[:COUNT_LIMIT])
+        self.apply(request, models[:COUNT_LIMIT], ensure_refresh, **REFRESHING)
         if not models:
             self.message_user(request, "Every stale model already has a refresh pending or running.")
         elif len(models) > COUNT_LIMIT:
@@ -123,7 +113,15 @@ class MentalModelAdmin(MentalModelPages, DeletingAdmin):
     actions = ["refresh", "delete_selected"]
     buttons = {"refresh": "Refresh now", "preview": "Preview a refresh"}
     autocomplete_fields = ["bank"]
-    list_display = ["name", "bank_link", "tag_list", "state", "trigger", "refreshed"]
+    fixed_fields = ("bank", "slug")
+    list_display = [
+        "name",
+        "bank_link",
+        "tag_list",
+        staleness.reasons,
+        staleness.trigger,
+        column("last_refreshed_at", when, "last refreshed"),
+    ]
     ordering = ["bank_id", "name"]
     empty_text = "No mental models yet. A mental model is a stored answer to a standing question."
     fieldsets = [
@@ -135,9 +133,6 @@ class MentalModelAdmin(MentalModelPages, DeletingAdmin):
         ),
         ("Advanced", {"classes": ["collapse"], "fields": ["slug", "tag_groups", "max_tokens", "mode"]}),
     ]
-
-    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
-        return ["bank", "slug"] if obj else []
 
     def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
         form = super().get_form(request, obj, change, **kwargs)
@@ -152,17 +147,6 @@ class MentalModelAdmin(MentalModelPages, DeletingAdmin):
         if not (self.has_add_permission(request) or self.has_change_permission(request)):
             raise PermissionDenied
         return JsonResponse({"scope": scope_hint(request), "cron": cron_hint(request)})
-
-    def state(self, model: MentalModel) -> str:
-        return staleness.reasons(model)
-
-    @admin.display(description="refreshes")
-    def trigger(self, model: MentalModel) -> str:
-        return staleness.trigger(model)
-
-    @admin.display(description="last refreshed", ordering="last_refreshed_at")
-    def refreshed(self, model: MentalModel) -> str:
-        return when(model.last_refreshed_at)
 
     def panels(self, request: HttpRequest, row: MentalModel) -> dict[str, Any]:
         model = self.get_object(request, str(row.pk)) or row  # A refused form has written on `row`.
@@ -223,23 +207,17 @@ class MentalModelAdmin(MentalModelPages, DeletingAdmin):
 @console_page(MentalModelHistory)
 class MentalModelHistoryAdmin(ReadOnlyAdmin):
     change_form_template = "hindsight/admin/version.html"
-    list_display = ["__str__", "of", "bank"]
-    list_filter = [bank_filter("mental_model__bank_id"), typed("of", "mental_model_id", "mental model")]
+    panels_show_all = True
+    list_display = [
+        "__str__",
+        column("mental_model", link, "mental model"),
+        column("mental_model__bank_id", partial(link_to, "memory.bank"), "bank"),
+    ]
+    list_filter = [BankFilter, typed("of", "mental_model_id", "mental model")]
     nouns = ("earlier version", "earlier versions")
     list_select_related = ["mental_model"]
     list_defer = ("content", "evidence", "mental_model__content", "mental_model__evidence")
     ordering = ["-pk"]
-
-    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
-        return []
-
-    @admin.display(description="mental model", ordering="mental_model__name")
-    def of(self, version: MentalModelHistory) -> str:
-        return link(version.mental_model)
-
-    @admin.display(ordering="mental_model__bank_id")
-    def bank(self, version: MentalModelHistory) -> str:
-        return link_to("memory.bank", version.mental_model.bank_id)
 
     def panels(self, request: HttpRequest, row: MentalModelHistory) -> dict[str, Any]:
         model = row.mental_model

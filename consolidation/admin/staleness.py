@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.contrib import admin
 from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.utils import timezone
@@ -18,7 +19,7 @@ from consolidation.models import MentalModel
 from consolidation.models.mental_models import unseen_changes
 from memory.models import AsyncOperation, WorkerPulse
 from memory.operations.tick import COOL_OFF, cooling_off
-from memory.templatetags.hindsight_admin import badge, link_to, when
+from memory.templatetags.hindsight_admin import badge, operation_link, when
 
 
 def with_outlook() -> QuerySet[MentalModel]:
@@ -37,11 +38,13 @@ def with_outlook() -> QuerySet[MentalModel]:
     )
 
 
+@admin.display(description="state")
 def reasons(model: MentalModel) -> str:
     badges = [badge(reason, "warn") for reason in model.stale_reasons] or [badge("fresh")]
     return format_html_join(" ", "{}", ([html] for html in badges))
 
 
+@admin.display(description="stale since", ordering="since")
 def since(model: Any) -> str:
     if not model.last_refreshed_at:
         return when(model.created_at)
@@ -66,19 +69,21 @@ def panel(model: Any) -> dict[str, Any]:
     return {"model": model, "live_seconds": live_seconds, **state}
 
 
+@admin.display(description="refreshes")
 def trigger(model: MentalModel) -> str:
     if model.refresh_after_consolidation:
         return "After consolidation"
     return format_html("Cron <code>{}</code>", model.refresh_cron) if model.refresh_cron else "On request"
 
 
+@admin.display(description="next refresh")
 def outlook(model: Any) -> str:
     now = timezone.now()
     stalled = "" if model.any_worker else " No worker is running."
     if model.refresh_id:
         if model.refresh_status == "processing":
-            return format_html("{}.", link_to("memory.asyncoperation", model.refresh_id, "Refreshing now"))
-        queued = link_to("memory.asyncoperation", model.refresh_id, "Queued")
+            return format_html("{}.", operation_link(model.refresh_id, "Refreshing now"))
+        queued = operation_link(model.refresh_id, "Queued")
         if model.refresh_at > now:
             return format_html("{}, due {}.{}", queued, when(model.refresh_at), stalled)
         return format_html("{}.{}", queued, stalled)
@@ -93,7 +98,7 @@ def outlook(model: Any) -> str:
             cause = "After its minimum interval" if due == parked_until(model) else trigger(model)
         return format_html("{}, {}.{}", cause, when(due), stalled)
     if model.refresh_after_consolidation and model.chain_id:
-        chain = link_to("memory.asyncoperation", model.chain_id, "consolidation")
+        chain = operation_link(model.chain_id, "consolidation")
         return format_html("When {} ends.{}", chain, stalled)
     if model.cancelled:
         return f"{COOL_OFF.seconds // 60} min after the last one was cancelled.{stalled}"

@@ -12,13 +12,13 @@ from django.http import FileResponse, HttpRequest, HttpResponseRedirect
 
 from consolidation import api
 from consolidation.admin import staleness
-from consolidation.admin.mental_models import evidence_of
-from consolidation.admin.refreshing import queue_refreshes
+from consolidation.admin.mental_models import REFRESHING, evidence_of
+from consolidation.mental_models.schedule import ensure_refresh
 from consolidation.models import KnowledgeNode, MentalModel
 from consolidation.pages.tree import folders_above, read_tree, walk, within
 from memory.admin.kit.deleting import Counts, DeletingAdmin
 from memory.admin.kit.fields import ProseField, TagsField
-from memory.admin.kit.lists import bank_filter
+from memory.admin.kit.lists import BankFilter
 from memory.admin.kit.sites import console_page
 from memory.inputs.values import clean_text
 from memory.templatetags.hindsight_admin import badge, page_url
@@ -53,7 +53,7 @@ class KnowledgeNodeAdmin(DeletingAdmin):
     buttons = {"refresh": "Refresh now", "download": "Download all as Markdown"}
     autocomplete_fields = ["bank"]
     list_display = ["name", "question", "parent", "bank_link", "state"]
-    list_filter = [bank_filter()]
+    list_filter = [BankFilter]
     ordering = ["bank_id", "name"]
     search_fields = ["name", "mental_model__source_query", "mental_model__content"]
     empty_text = "No knowledge pages yet. A page answers one question from a bank, and keeps itself current."
@@ -101,7 +101,7 @@ class KnowledgeNodeAdmin(DeletingAdmin):
     @admin.action(description="Refresh selected pages", permissions=["change"])
     def refresh(self, request: HttpRequest, queryset: QuerySet) -> None:
         pages = self.selected(request, queryset.exclude(mental_model=None))
-        queue_refreshes(self, request, pages, "mental_model")
+        self.apply(request, pages, lambda page: ensure_refresh(page.mental_model), **REFRESHING)
 
     @admin.action(permissions=["view"])
     def download(self, request: HttpRequest, queryset: QuerySet) -> FileResponse:

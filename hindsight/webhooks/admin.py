@@ -13,7 +13,7 @@ from hindsight.webhooks.messages import DELIVERY
 from hindsight.webhooks.models import EVENT_TYPES, Webhook, validate_headers
 from memory.admin.kit.base import changes
 from memory.admin.kit.deleting import DeletingAdmin
-from memory.admin.kit.lists import bank_filter
+from memory.admin.kit.lists import BankFilter
 from memory.admin.kit.sites import console_page
 from memory.admin.pages.operations import SUBJECTS
 from memory.templatetags.hindsight_admin import anchor, count_link, page_url
@@ -62,8 +62,9 @@ class WebhookAdmin(DeletingAdmin):
     form = WebhookForm
     belongs_to_bank = False  # It shows no stored text.
     autocomplete_fields = ["bank"]
+    fixed_fields = ("bank", "signed", "deliveries")
     list_display = ["url", "bank_link", "enabled", "deliveries"]
-    list_filter = [bank_filter(), "enabled"]
+    list_filter = [BankFilter, "enabled"]
     ordering = ["bank_id", "created_at"]
     empty_text = "No webhooks yet. A webhook tells another server when something happens in a bank."
     delete_note = "Deliveries that are waiting are cancelled."
@@ -71,9 +72,6 @@ class WebhookAdmin(DeletingAdmin):
     def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
         writable = list(WRITE_ONLY) if not obj or self.has_change_permission(request, obj) else []
         return ["bank", "url", "event_types", "enabled", *writable, "timeout_seconds", *self.shown_for(obj)]
-
-    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
-        return ["bank", *self.shown_for(obj)] if obj else []
 
     def shown_for(self, webhook: Webhook | None) -> list[str]:
         return ["signed", "deliveries"] if webhook else []

@@ -2,12 +2,11 @@
 
 import uuid
 from datetime import timedelta
-from typing import Any, Self
+from typing import Self
 
 from django.db import models
 from django.db.models import Exists, F, Func, OuterRef, Q, Value
 from django.db.models.functions import Now
-from django.utils.functional import classproperty
 
 from memory.models.banks import Bank
 from memory.models.fields import MAX_ACTOR, OWNED
@@ -129,12 +128,6 @@ class AsyncOperation(models.Model):
 
     def __str__(self) -> str:
         return f"{self.get_operation_type_display()} {str(self.id)[:8]}"
-
-    @classproperty
-    def Type(cls) -> Any:
-        """The registered kinds as choices, such as `Type.RETAIN`."""
-        members = {label.upper().replace(" ", "_"): (name, label) for name, label in operation_types()}
-        return models.TextChoices("Type", members)  # type: ignore[call-overload]
 
 
 def redone() -> Q:

@@ -137,6 +137,11 @@ def link(row: Model | None, label: Any = None) -> str:
     return link_to(row._meta.label_lower, row.pk, row if label is None else label) if row else "-"
 
 
+@register.filter
+def operation_link(key: Any, label: str = "") -> str:
+    return link_to("memory.asyncoperation", key, label or str(key)[:8]) if key else "-"
+
+
 def anchor(url: str, label: Any) -> SafeString:
     return format_html('<a href="{}">{}</a>', url, label) if url else format_html("{}", label)
 

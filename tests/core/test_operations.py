@@ -140,7 +140,7 @@ def test_a_retain_that_lost_its_worker_is_not_run_beside_another_job():
 
 def test_every_operation_type_has_a_deadline_inside_its_tasks_timeout():
     queue.wake()
-    assert set(KINDS) >= set(AsyncOperation.Type.values)
+    assert set(KINDS) >= dict(AsyncOperation._meta.get_field("operation_type").choices).keys()
     assert all(0 < kind.deadline < OrmQ.objects.get().task["timeout"] for kind in KINDS.values())
 
 

@@ -44,8 +44,20 @@ def changes(form: forms.Form) -> dict[str, Any]:
     return {name: form.cleaned_data[name] for name in form.changed_data}
 
 
-class Unneeded(Exception):
-    """Raised by an action's call for a row that is already as it was asked to be. It says so."""
+def never(*args: Any, **kwargs: Any) -> bool:
+    """As a page's `has_add_permission`, or the like."""
+    return False
+
+
+def api_action(
+    description: str, permission: str, call: Callable[[Any], Any], done: str, **options: Any
+) -> Any:
+    """An action that calls the API for each selected row. The options are those of `ConsoleAdmin.apply`."""
+
+    def action(page: "ConsoleAdmin", request: HttpRequest, queryset: QuerySet) -> None:
+        page.apply(request, page.selected(request, queryset), call, done, **options)
+
+    return admin.action(action, description=description, permissions=[permission])
 
 
 class ConsoleAdmin(SavingAdmin):
@@ -65,6 +77,8 @@ class ConsoleAdmin(SavingAdmin):
     live_seconds = 0
     # Then a look at a row is a read of its bank, which that bank may log.
     belongs_to_bank = True
+    # Then a row that cannot be changed has no form below its panels.
+    panels_show_all = False
     # Actions that an object's page offers as buttons, with their labels.
     buttons: dict[str, str] = {}
     # And those that it offers as links. They show a form or a result, so a GET may run them.
@@ -152,6 +166,11 @@ class ConsoleAdmin(SavingAdmin):
     def offers(self, row: Any, action: str) -> bool:
         return True
 
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        if obj and self.panels_show_all and not self.has_change_permission(request, obj):
+            return []
+        return super().get_fieldsets(request, obj)
+
     def get_object(self, request: HttpRequest, object_id: str, from_field: Any = None) -> Any:
         return super().get_object(request, clean_text(object_id), from_field)
 
@@ -225,39 +244,41 @@ class ConsoleAdmin(SavingAdmin):
         done: str,
         *,
         flag: int = CHANGE,
-    ) -> int:
-        """Call the API for each row, log what it accepts, and report what it refuses."""
-        accepted = 0
+        queues: bool = False,
+        merged: str = "",
+    ) -> None:
+        """Call the API for each row, log what it accepts, and report what it refuses.
+
+        `merged` names the work, for a call that may find it already queued.
+        """
+        accepted = unneeded = 0
         refusals: Counter[str] = Counter()
-        unneeded: Counter[str] = Counter()
         for row in rows:
             try:
-                refusal = attempt(call, row)
-            except Unneeded as reason:
-                unneeded[str(reason)] += 1
+                result = call(row)
+            except (HindsightError, ProtectedError, RestrictedError) as error:
+                refusals[error.args[0]] += 1
                 continue
-            if refusal:
-                refusals[refusal] += 1
+            if merged and result.deduplicated:
+                unneeded += 1
             else:
                 accepted += 1
                 self.log(request, row, done, flag)
         if accepted:
             self.message_user(request, f"{done}: {self.counted(accepted)}.", messages.SUCCESS)
-        for text, count in unneeded.items():
-            self.message_user(request, f"{text}: {self.counted(count)}.")
+        if accepted and queues:
+            self.warn_if_no_worker(request)
+        if unneeded:
+            text = f"{merged} is already pending or running, so no other was queued"
+            self.message_user(request, f"{text}: {self.counted(unneeded)}.")
         for refusal in list(refusals)[:3]:
             self.message_user(request, refusal, messages.ERROR)
         if len(refusals) > 3:
             self.message_user(request, f"{refusals.total():,} were refused in all.", messages.ERROR)
-        return accepted
 
     def counted(self, count: int) -> str:
         opts = self.opts.concrete_model._meta  # type: ignore[union-attr]
         return f"{count:,} {opts.verbose_name if count == 1 else opts.verbose_name_plural}"
-
-    def queue(self, request: HttpRequest, rows: Iterable[Any], call: Callable[[Any], Any], done: str) -> None:
-        if self.apply(request, rows, call, done):
-            self.warn_if_no_worker(request)
 
     def warn_if_no_worker(self, request: HttpRequest) -> None:
         if not WorkerPulse.objects.alive().exists():
@@ -293,23 +314,5 @@ class ConsoleAdmin(SavingAdmin):
         return self.log(request, obj, message)
 
 
-def attempt(call: Callable[[Any], Any], argument: Any) -> str:
-    """Why the call was refused, or nothing."""
-    try:
-        call(argument)
-    except HindsightError as error:
-        return str(error)
-    except (ProtectedError, RestrictedError) as error:
-        return error.args[0]
-    return ""
-
-
 class ReadOnlyAdmin(ConsoleAdmin):
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
+    has_add_permission = has_change_permission = has_delete_permission = never

@@ -1,7 +1,9 @@
 """Lists whose cost does not grow with the table: bounded counts, and filters that are typed, not listed."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import date, datetime, time, timedelta
+from functools import partial
+from operator import attrgetter
 from typing import Any
 
 from django.conf import settings
@@ -16,11 +18,22 @@ from django.utils import timezone
 from django.utils.functional import cached_property
 
 from memory.admin.kit import matching
+from memory.admin.kit.tenants import in_banks
 from memory.inputs.values import clean_text
 from memory.templatetags.hindsight_admin import page_url
 
 COUNT_LIMIT = 1000
 SUGGESTED = 20
+
+
+def column(field: str, render: Callable[[Any], Any], description: str = "") -> Any:
+    """For `list_display`: one field, which may be a relation's, as `render` shows it."""
+
+    def cell(row: Any) -> Any:
+        return render(attrgetter(field.replace("__", "."))(row))
+
+    cell.__name__ = field
+    return admin.display(cell, description=description or field, ordering=field)
 
 
 class CountOf(Subquery):
@@ -65,7 +78,7 @@ class ConsoleList(ChangeList):
 
 class TypedFilter(admin.SimpleListFilter):
     template = "hindsight/admin/typed_filter.html"
-    lookup = ""
+    matching: Callable[[str], Q]
     input_type = "text"
     # False for a filter that only links set. It shows while it is in use, so that it can be cleared.
     always_shown = True
@@ -92,9 +105,6 @@ class TypedFilter(admin.SimpleListFilter):
             "suggestions": page_url(changelist.opts.label_lower, "suggestions"),
         }
 
-    def matching(self, text: str) -> Q:
-        return Q((self.lookup, text))
-
     def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
         if not (text := clean_text(self.value() or "")):
             return queryset
@@ -104,9 +114,37 @@ class TypedFilter(admin.SimpleListFilter):
             raise IncorrectLookupParameters(error) from error
 
 
-def typed(name: str, lookup: str, title: str = "") -> type[TypedFilter]:
-    options = {"title": title or name, "parameter_name": name, "lookup": lookup}
-    return type("Filter", (TypedFilter,), {**options, "always_shown": False})
+def typed(name: str, match: str | Callable[[str], Q], title: str = "", **options: Any) -> type[TypedFilter]:
+    """`match` makes the condition from the typed text. A plain lookup is for a filter that only links set."""
+    matching = staticmethod(match if callable(match) else lambda text: Q((match, text)))
+    own = {"title": title or name, "parameter_name": name, "always_shown": callable(match)}
+    return type("Filter", (TypedFilter,), {**own, "matching": matching, **options})
+
+
+def date_filters(field: str) -> list[type[TypedFilter]]:
+    def bound(lookup: str, days_after: int, text: str) -> Q:
+        moment = datetime.combine(date.fromisoformat(text) + timedelta(days_after), time())
+        return Q((f"{field}__{lookup}", timezone.make_aware(moment) if settings.USE_TZ else moment))
+
+    return [
+        typed("from", partial(bound, "gte", 0), "date, from", input_type="date"),
+        typed("until", partial(bound, "lt", 1), "date, until", input_type="date"),
+    ]
+
+
+def one_of(name: str, heading: str, conditions: dict[str, Q]) -> type[admin.SimpleListFilter]:
+    """A filter with fixed choices. Django's own would read the whole table for them."""
+
+    class Filter(admin.SimpleListFilter):
+        title, parameter_name = heading, name
+
+        def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+            return [(value, value) for value in conditions]
+
+        def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
+            return queryset.filter(conditions.get(self.value() or "", Q()))
+
+    return Filter
 
 
 class BankFilter(TypedFilter):
@@ -115,11 +153,7 @@ class BankFilter(TypedFilter):
 
     def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
         self.matched = matching.chosen_banks(request)
-        return queryset.filter(**{f"{self.lookup}__in": self.matched}) if self.matched else queryset
-
-
-def bank_filter(lookup: str = "bank_id") -> type[TypedFilter]:
-    return type("Filter", (BankFilter,), {"lookup": lookup})
+        return in_banks(queryset, self.matched or None)
 
 
 class TagFilter(TypedFilter):
@@ -141,17 +175,3 @@ def suggestions(request: HttpRequest, page: admin.ModelAdmin) -> JsonResponse:
     else:
         names = matching.banks_like(request, text)
     return JsonResponse({"names": list(names[:SUGGESTED])})
-
-
-class FromFilter(TypedFilter):
-    title, parameter_name, lookup, input_type = "date, from", "from", "event_time__gte", "date"
-    days_after = 0
-
-    def matching(self, text: str) -> Q:
-        moment = datetime.combine(date.fromisoformat(text) + timedelta(self.days_after), time())
-        return Q((self.lookup, timezone.make_aware(moment) if settings.USE_TZ else moment))
-
-
-class UntilFilter(FromFilter):
-    title, parameter_name, lookup = "date, until", "until", "event_time__lt"
-    days_after = 1

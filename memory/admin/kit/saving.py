@@ -11,6 +11,7 @@ from django.db import models
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 
 from memory.admin.kit.fields import ProseField, TagsField
+from memory.admin.kit.lists import column
 from memory.admin.kit.resubmitting import AlreadySent, KeepsNewerEdits, only_once, refuse_if_sent
 from memory.admin.kit.tenants import require_own_bank, visible
 from memory.errors import HindsightError
@@ -27,6 +28,11 @@ class SavingAdmin(admin.ModelAdmin):
         models.TextField: {"form_class": ProseField, "widget": forms.Textarea({"rows": 3})}
     }
     sent_again = "This form was already sent, so nothing was added a second time."
+    # Read-only once the row has been added.
+    fixed_fields: tuple[str, ...] = ()
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> Any:
+        return list(self.fixed_fields) if obj else []
 
     def get_autocomplete_fields(self, request: HttpRequest) -> Any:
         """Django's picker asks the list of banks, which this user may not be allowed to read."""
@@ -60,7 +66,9 @@ class SavingAdmin(admin.ModelAdmin):
         """Django links a read-only relation to its page, whether or not the user may open that."""
         shown = context["adminform"]
         relations = [field for field in self.opts.fields if field.is_relation]
-        links = {field.name: _link_for(field) for field in relations if field.name in shown.readonly_fields}
+        links = {
+            f.name: column(f.name, link, f.verbose_name) for f in relations if f.name in shown.readonly_fields
+        }
         shown.readonly_fields = [*shown.readonly_fields, *links.values()]
         shown.fieldsets = [
             (title, {**options, "fields": [links.get(name, name) for name in options["fields"]]})
@@ -107,11 +115,3 @@ class SavingAdmin(admin.ModelAdmin):
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         """The other fields hold what the form was opened with, which may be out of date."""
         obj.save(update_fields=form.changed_data if change else None)
-
-
-def _link_for(field: Any) -> Any:
-    def linked(row: Any) -> str:
-        return link(getattr(row, field.name))
-
-    linked.__name__ = field.name
-    return admin.display(linked, description=field.verbose_name)

@@ -38,7 +38,10 @@ def require_own_bank(request: HttpRequest, bank_id: str) -> None:
 
 def visible(request: HttpRequest, rows: Rows) -> Rows:
     """Those of `rows` that are in the user's banks."""
-    banks = allowed_banks(request)
+    return in_banks(rows, allowed_banks(request))
+
+
+def in_banks(rows: Rows, banks: list[str] | None) -> Rows:
     return rows if banks is None else rows.filter(**{f"{path_to_bank(rows.model)}__in": banks})
 
 

@@ -56,6 +56,7 @@ class BankAdmin(Forgetting):
     subpages = {"playground": "Playground", "graphs": "Graphs", "forget": "Forget by tag…"}
     verbs = {"recall": RECALL, "retain": RETAIN}
     list_display = ["id", "name", "memories", "observations", "backlog", "in_flight"]
+    fixed_fields = ("id",)
     ordering = ["id"]
     search_fields = ["id", "name"]
     empty_text = "No banks yet. Add one here, or retain to a new name from your code."
@@ -89,9 +90,6 @@ class BankAdmin(Forgetting):
 
     def get_list_display(self, request: HttpRequest) -> Any:
         return [*self.list_display, "try_it"] if self.open_verbs(request) else self.list_display
-
-    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
-        return ["id"] if obj else []
 
     def rows(self, request: HttpRequest) -> QuerySet:
         here = {"bank": OuterRef("pk")}
@@ -178,19 +176,15 @@ class BankAdmin(Forgetting):
         return WholeBank(bank)
 
     def carry_out(self, choice: Choice, fingerprint: str | None) -> ForgetResult:
-        bank_id = choice.selection.bank.pk
-
-        def delete() -> ForgetResult:
+        def change() -> ForgetResult:
             result = choice.erase(if_unchanged=fingerprint)
             if not result.operation_id:
-                api.delete_bank(bank_id)
+                api.delete_bank(result.bank_id)
             return result
 
-        return (
-            choice.erase(if_unchanged=fingerprint)
-            if choice.selection.forgets
-            else under_lock(bank_id, delete)
-        )
+        if choice.selection.forgets:
+            return super().carry_out(choice, fingerprint)
+        return under_lock(choice.selection.bank.pk, change)
 
     def contents(self, rows: list[Any]) -> list[QuerySet]:
         parts = (Document, Passage, MemoryUnit, Entity, AsyncOperation)

@@ -8,10 +8,10 @@ from django.db.models import OuterRef, QuerySet
 from django.http import HttpRequest
 
 from memory import api
-from memory.admin.kit.base import SHOWN, Unneeded
+from memory.admin.kit.base import SHOWN, api_action, never
 from memory.admin.kit.deleting import resting_on
 from memory.admin.kit.forgetting import Forgetting
-from memory.admin.kit.lists import CountOf, TagFilter, bank_filter
+from memory.admin.kit.lists import BankFilter, CountOf, TagFilter, column
 from memory.admin.kit.sites import console_page
 from memory.admin.pages.units import listed, with_marks
 from memory.erasing.delete import Documents
@@ -32,10 +32,11 @@ def page_number(request: HttpRequest, document: Document) -> int | str | None:
 @console_page(Document)
 class DocumentAdmin(Forgetting):
     change_form_template = "hindsight/admin/document.html"
+    panels_show_all = True
     actions = ["reprocess", *Forgetting.actions]
     buttons = {"reprocess": "Reprocess", **Forgetting.buttons}
-    list_display = ["external_id", "bank_link", "tag_list", "facts", "updated"]
-    list_filter = [bank_filter(), TagFilter]
+    list_display = ["external_id", "bank_link", "tag_list", "facts", column("updated_at", when, "updated")]
+    list_filter = [BankFilter, TagFilter]
     ordering = ["-pk"]
     search_fields = ["external_id"]
     search_help_text = "By document id. To search the text, search the memory units."
@@ -52,11 +53,15 @@ class DocumentAdmin(Forgetting):
         )
     ]
 
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False  # Retain makes them.
-
-    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
-        return self.fieldsets if self.has_change_permission(request, obj) else []
+    has_add_permission = never  # Retain makes them.
+    reprocess = api_action(
+        "Reprocess selected documents",
+        "change",
+        lambda row: api.reprocess_document(row.bank_id, row.external_id, skip_if_in_flight=True),
+        "Reprocessing queued",
+        queues=True,
+        merged="Reprocessing",
+    )
 
     def rows(self, request: HttpRequest) -> QuerySet:
         facts = MemoryUnit.objects.filter(document=OuterRef("pk")).values("document")
@@ -65,10 +70,6 @@ class DocumentAdmin(Forgetting):
     @admin.display(ordering="fact_count")
     def facts(self, document: Any) -> str:
         return count_link(document.fact_count, "memory.memoryunit", document=document.pk)
-
-    @admin.display(ordering="updated_at")
-    def updated(self, document: Document) -> str:
-        return when(document.updated_at)
 
     def panels(self, request: HttpRequest, row: Document) -> dict[str, Any]:
         paginator = Paginator(row.passages.order_by("position"), PASSAGES_PER_PAGE)
@@ -83,14 +84,6 @@ class DocumentAdmin(Forgetting):
             "page_range": paginator.get_elided_page_range(page.number),
             "observations": listed(resting_on(row.units.all()))[:SHOWN],
         }
-
-    @admin.action(description="Reprocess selected documents", permissions=["change"])
-    def reprocess(self, request: HttpRequest, queryset: QuerySet) -> None:
-        def submit(row: Document) -> None:
-            if api.reprocess_document(row.bank_id, row.external_id, skip_if_in_flight=True).deduplicated:
-                raise Unneeded("Reprocessing is already pending or running, so no other was queued")
-
-        self.queue(request, self.selected(request, queryset), submit, "Reprocessing queued")
 
     def save_model(self, request: HttpRequest, obj: Document, form: Any, change: bool) -> None:
         if form.changed_data:

@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 
 from memory import api
 from memory.admin.kit.base import SHOWN, ReadOnlyAdmin
-from memory.admin.kit.lists import COUNT_LIMIT, CountOf, bank_filter
+from memory.admin.kit.lists import COUNT_LIMIT, BankFilter, CountOf
 from memory.admin.kit.sites import console_page
 from memory.models import Entity, Mention
 from memory.templatetags.hindsight_admin import anchor, number, page_url
@@ -18,7 +18,7 @@ from memory.templatetags.hindsight_admin import anchor, number, page_url
 class EntityAdmin(ReadOnlyAdmin):
     actions = ["merge"]
     list_display = ["name", "other_names", "kind", "bank_link", "memories"]
-    list_filter = [bank_filter()]
+    list_filter = [BankFilter]
     fields = ["name", "other_names", "kind", "bank", "memories", "created_at"]
     ordering = ["bank_id", "key", "kind"]
     search_fields = ["name", "aliases"]

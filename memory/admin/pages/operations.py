@@ -25,13 +25,13 @@ from django.utils.html import format_html
 from django.utils.text import Truncator
 
 from memory import api
-from memory.admin.kit.base import ConsoleAdmin, ReadOnlyAdmin, may
+from memory.admin.kit.base import ConsoleAdmin, ReadOnlyAdmin, api_action, may, never
 from memory.admin.kit.deleting import DeletingAdmin
-from memory.admin.kit.lists import bank_filter, typed
+from memory.admin.kit.lists import BankFilter, column, typed
 from memory.admin.kit.sites import console_page
 from memory.models import AsyncOperation, Document, InFlightOperation, LLMCall, WorkerPulse
 from memory.models.operations import CANCELLED_WITH_TEXT
-from memory.templatetags.hindsight_admin import badge, link_to, progress, when
+from memory.templatetags.hindsight_admin import badge, operation_link, progress, when
 
 IN_FLIGHT = ("pending", "processing")
 RETRYING = Q(status__in=IN_FLIGHT, failures__gt=0)
@@ -69,11 +69,9 @@ def waits_for(operation: Any) -> str:
         reason = Truncator(operation.waiting_reason or "It is put off.").chars(200)
         return format_html("{} Due {}.", reason, when(operation.available_at))
     if operation.holder:
-        running = link_to("memory.asyncoperation", operation.holder, "The one that is running")
-        return format_html("{} to finish.", running)
+        return format_html("{} to finish.", operation_link(operation.holder, "The one that is running"))
     if operation.operation_type == "retain" and operation.first_in_line != operation.pk:
-        earlier = link_to("memory.asyncoperation", operation.first_in_line, "An earlier retain")
-        return format_html("{} of this bank.", earlier)
+        return format_html("{} of this bank.", operation_link(operation.first_in_line, "An earlier retain"))
     return "A free worker." if operation.any_worker else "A worker. None is running."
 
 
@@ -108,7 +106,27 @@ class AttentionFilter(admin.SimpleListFilter):
 
 
 class OperationPages(ConsoleAdmin):
+    list_display = [
+        "operation",
+        "bank_link",
+        column("status", badge),
+        column("created_at", when, "queued"),
+        "attempts",
+        "activity",
+    ]
     list_defer = ("task_payload", "result")
+
+    has_add_permission = has_change_permission = never
+    cancel = api_action(
+        "Cancel selected operations", "operate", lambda o: api.cancel_operation(o.pk), "Cancelled"
+    )
+    retry = api_action(
+        "Retry selected operations now",
+        "operate",
+        lambda o: api.retry_operation(o.pk),
+        "Retried",
+        queues=True,
+    )
 
     def rows(self, request: HttpRequest) -> QuerySet:
         lane = AsyncOperation.objects.filter(bank=OuterRef("bank"), operation_type=OuterRef("operation_type"))
@@ -122,14 +140,6 @@ class OperationPages(ConsoleAdmin):
     @admin.display(ordering="operation_type")
     def operation(self, operation: AsyncOperation) -> str:
         return title_of(operation)
-
-    @admin.display(description="status", ordering="status")
-    def state(self, operation: AsyncOperation) -> str:
-        return badge(operation.status)
-
-    @admin.display(description="queued", ordering="created_at")
-    def age(self, operation: AsyncOperation) -> str:
-        return when(operation.created_at)
 
     def progress(self, operation: AsyncOperation) -> str:
         if operation.progress_total or operation.status == "processing":
@@ -158,22 +168,11 @@ class OperationPages(ConsoleAdmin):
             "Ended {}", when(operation.finished_at)
         )
 
-    @admin.action(description="Cancel selected operations", permissions=["operate"])
-    def cancel(self, request: HttpRequest, queryset: QuerySet) -> None:
-        self.apply(
-            request, self.selected(request, queryset), lambda o: api.cancel_operation(o.pk), "Cancelled"
-        )
-
-    @admin.action(description="Retry selected operations now", permissions=["operate"])
-    def retry(self, request: HttpRequest, queryset: QuerySet) -> None:
-        self.queue(request, self.selected(request, queryset), lambda o: api.retry_operation(o.pk), "Retried")
-
 
 @console_page(InFlightOperation)
 class InFlightOperationAdmin(OperationPages, ReadOnlyAdmin):
     actions = ["cancel", "retry"]
-    list_display = ["operation", "bank_link", "state", "age", "attempts", "activity"]
-    list_filter = [bank_filter(), "operation_type"]
+    list_filter = [BankFilter, "operation_type"]
     ordering = ["-status", "created_at"]
     live_seconds = 2
     empty_text = "Nothing is queued or running."
@@ -185,11 +184,11 @@ class InFlightOperationAdmin(OperationPages, ReadOnlyAdmin):
 @console_page(AsyncOperation)
 class AsyncOperationAdmin(OperationPages, DeletingAdmin):
     change_form_template = "hindsight/admin/operation.html"
+    panels_show_all = True
     actions = ["cancel", "retry", "delete_selected"]
     buttons = {"cancel": "Cancel", "retry": "Retry now"}
-    list_display = ["operation", "bank_link", "state", "age", "attempts", "activity"]
     list_filter = [
-        bank_filter(),
+        BankFilter,
         "status",
         AttentionFilter,
         "operation_type",
@@ -199,17 +198,8 @@ class AsyncOperationAdmin(OperationPages, DeletingAdmin):
     empty_text = "No background work has been queued yet."
     delete_note = "A retain that failed or was cancelled may hold the only copy of its text."
 
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return super().has_delete_permission(request) and not (obj and obj.status in IN_FLIGHT)
-
-    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
-        return []
 
     def offers(self, row: AsyncOperation, action: str) -> bool:
         return row.status in (IN_FLIGHT if action == "cancel" else ("pending", "failed", "cancelled"))

@@ -21,7 +21,7 @@ from memory.admin.kit.search import may_recall
 from memory.errors import HindsightError
 from memory.inputs.scope import DEFAULT_TAG_MODE, TAG_MODES
 from memory.models import AsyncOperation, Bank, MemoryUnit
-from memory.templatetags.hindsight_admin import link_to
+from memory.templatetags.hindsight_admin import operation_link
 
 COLOURS = 8
 MAX_ADDRESS = 4000  # Web servers refuse a longer one.
@@ -107,7 +107,7 @@ def retain(page: ConsoleAdmin, request: HttpRequest, bank: Bank, document_id: st
         messages.warning(request, "This text was already sent, so it was not queued again.")
         return
     page.log(request, bank, f"Queued retain {key}")
-    follow = link_to("memory.asyncoperation", key, "Follow its progress")
+    follow = operation_link(key, "Follow its progress")
     text = format_html("The text is queued. {}.", follow)
     messages.success(request, text if may(request, "view", AsyncOperation) else "The text is queued.")
     page.warn_if_no_worker(request)

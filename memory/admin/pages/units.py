@@ -14,9 +14,9 @@ from django.utils.timezone import template_localtime  # type: ignore[attr-define
 
 from memory import api
 from memory.admin.kit import search
-from memory.admin.kit.base import SHOWN, changes
+from memory.admin.kit.base import SHOWN, api_action, changes, never
 from memory.admin.kit.forgetting import Forgetting
-from memory.admin.kit.lists import ConsoleList, FromFilter, TagFilter, UntilFilter, bank_filter, typed
+from memory.admin.kit.lists import BankFilter, ConsoleList, TagFilter, date_filters, one_of, typed
 from memory.admin.kit.sites import console_page
 from memory.admin.pages.timelines import succession, timeline
 from memory.editing.superseding import said_order
@@ -66,15 +66,9 @@ def listed(units: QuerySet[MemoryUnit]) -> QuerySet[MemoryUnit]:
     return with_marks(units).select_related("document").order_by("-mentioned_at", "pk")
 
 
-class StateFilter(admin.SimpleListFilter):
-    title = "consolidation state"
-    parameter_name = "state"
-
-    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return [(name, name.capitalize()) for name in STATES]
-
-    def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
-        return queryset.filter(STATES.get(self.value() or "", Q()))
+def undo(fact: MemoryUnit) -> None:
+    if not api.undo_supersession(fact.bank_id, fact.pk):
+        raise InvalidInput("A fact that nothing has replaced was left as it is.")
 
 
 class UnitList(ConsoleList):
@@ -113,17 +107,17 @@ class FactForm(forms.ModelForm):
 @console_page(MemoryUnit)
 class MemoryUnitAdmin(Forgetting):
     change_form_template = "hindsight/admin/unit.html"
+    panels_show_all = True
     form = FactForm
     actions = [*Forgetting.actions, "mark_replaced", "mark_current"]
     buttons = {"mark_current": "It still holds", **Forgetting.buttons}
     list_display = ["memory", "kinds", "bank_link", "date"]
     list_filter = [
-        bank_filter(),
+        BankFilter,
         "fact_type",
         TagFilter,
-        StateFilter,
-        FromFilter,
-        UntilFilter,
+        one_of("state", "consolidation state", STATES),
+        *date_filters("event_time"),
         typed("text", "text__icontains", "text held"),
         typed("document", "document_id"),
         typed("entity", "mentions__entity_id"),
@@ -157,14 +151,10 @@ class MemoryUnitAdmin(Forgetting):
         ("Invalidate", {"classes": ["collapse"], "fields": ["invalidated", "invalidation_reason"]}),
     ]
 
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False  # Retain makes them.
+    has_add_permission = never  # Retain makes them.
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return super().has_change_permission(request) and not (obj and obj.fact_type == "observation")
-
-    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
-        return self.fieldsets if self.has_change_permission(request, obj) else []
 
     def rows(self, request: HttpRequest) -> QuerySet:
         observed = Subquery(Bank.objects.filter(pk=OuterRef("bank")).values("enable_observations"))
@@ -223,13 +213,7 @@ class MemoryUnitAdmin(Forgetting):
 
         self.apply(request, successors, replace, "Marked as replaced")
 
-    @admin.action(description="Mark selected facts as still true", permissions=["change"])
-    def mark_current(self, request: HttpRequest, queryset: QuerySet) -> None:
-        def undo(fact: MemoryUnit) -> None:
-            if not api.undo_supersession(fact.bank_id, fact.pk):
-                raise InvalidInput("A fact that nothing has replaced was left as it is.")
-
-        self.apply(request, self.selected(request, queryset), undo, "Marked as still true")
+    mark_current = api_action("Mark selected facts as still true", "change", undo, "Marked as still true")
 
     def save_model(self, request: HttpRequest, obj: MemoryUnit, form: Any, change: bool) -> None:
         if form.changed_data:
