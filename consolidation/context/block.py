@@ -14,9 +14,8 @@ from consolidation.models import MentalModel
 from memory.api import Recalled
 from memory.errors import NotFound
 from memory.events.reads import record_read
-from memory.inputs.metadata import parse_metadata
 from memory.inputs.scope import DEFAULT_TAG_MODE
-from memory.inputs.values import parse_as_of, parse_count, parse_timestamp
+from memory.inputs.values import parse_as_of, parse_count, parse_metadata, parse_timestamp
 from memory.recall.ranking import Ranking
 from memory.recall.request import Asked, parse_request
 from memory.recall.search import BUDGETS, Banks, Search, parse_depth, parse_scopes

@@ -3,7 +3,6 @@
 import re
 import shutil
 import tempfile
-import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -28,7 +27,7 @@ CONVERSATIONS = re.compile(r"conversations(?:-\d+)?\.json|messages\.json|message
 CHAT_FOLDERS = ("Groups", "inbox")
 VIEWERS = ("chat.html", "archive_browser.html")
 # What a zip's maker, an office program or Claude Code leaves beside the files that matter.
-HIDDEN = re.compile(r"\..*|~\$.*|__MACOSX")
+HIDDEN = re.compile(r"\.(?!\.$).*|~\$.*|__MACOSX")
 SESSION_EXTRAS = re.compile(r"(?:^|/)(?:sessions-index\.json|[0-9a-f-]{36}/(?:subagents|tool-results)/.*)$")
 
 
@@ -101,15 +100,10 @@ def unzipped(
         raise source.error(
             f"The zip has {len(archive.filelist):,} entries; the limit is {MAX_ENTRIES:,}. Unpack it."
         )
-    named = {
-        PurePosixPath(entry.filename.replace("\\", "/")): entry
-        for entry in archive.filelist
-        if not entry.is_dir()
-    }
+    files = (entry for entry in archive.filelist if not entry.filename.endswith("/"))
+    named = ((PurePosixPath(entry.filename.replace("\\", "/")), entry) for entry in files)
     entries = {
-        path: entry
-        for path, entry in named.items()
-        if not any(HIDDEN.fullmatch(p) for p in path.parts if p != "..")
+        path: entry for path, entry in named if path.name and not any(map(HIDDEN.fullmatch, path.parts))
     }
     if "[Content_Types].xml" in archive.namelist() or "mimetype" in archive.namelist():
         raise source.error(
@@ -135,7 +129,7 @@ def unzipped(
             try:
                 with archive.open(entry) as packed:  # It stops at the size that the entry declares.
                     shutil.copyfileobj(packed, copy)
-            except (BadZipFile, RuntimeError, NotImplementedError, EOFError, OSError, zlib.error) as error:
+            except Exception as error:  # Each method of packing has errors of its own.
                 cause = "it has a password" if entry.flag_bits & 1 else error
                 raise source.error(f"This cannot be unpacked ({cause}).", str(path)) from None
             yield copy

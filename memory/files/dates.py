@@ -15,6 +15,8 @@ UNIX_TIME = re.compile(r"(\d{9,10}(?:\.\d+)?)|(\d{13}|[3-9]\d{11})")
 COMPACT = re.compile(r"((?:19|20)\d\d)(0[1-9]|1[0-2])([0-3]\d)((?:\d\d){1,3})")
 ZONE_OFFSET = re.compile(r"\b(?:GMT|UTC)(?=[+-]\d)")
 BRACKETED_ZONE = re.compile(r"(?<=[\dM] )(?<![+-]\d{4} )\(((?:GMT|UTC)[+\d:-]*)\)$")
+TWO_DAYS = re.compile(r"\d{4}-\d\d-\d\d\D+\d{4}-\d\d-\d\d")
+MAX_LENGTH = 100
 TWO_DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 3))
 
 
@@ -33,6 +35,9 @@ def read_date(value: Any, order: str | None = None) -> datetime:
         return value
     # Notion writes "@March 14, 2025 9:05 AM (GMT+1) → 10:00 AM".
     text = " ".join(str(value).partition("→")[0].split()).removeprefix("@")
+    # dateutil takes quadratic time over a long text, and a second day for a time and its offset.
+    if len(text) > MAX_LENGTH or TWO_DAYS.search(text):
+        raise InvalidInput(f"The timestamp {text[:60]!r} is not one date. Write it like 2025-03-14.")
     text = BRACKETED_ZONE.sub(r"\1", text)
     if match := COMPACT.fullmatch(text):  # As Unix time, these would be before 1977 or after 2030.
         text = f"{match[1]}-{match[2]}-{match[3]} {':'.join(re.findall('..', match[4].ljust(6, '0')))}"
@@ -51,6 +56,7 @@ def read_date(value: Any, order: str | None = None) -> datetime:
         # dateutil reads "GMT+2" as two hours behind, and fills a missing part from its default.
         spelled = ZONE_OFFSET.sub("", spelled)
         one, other = (parser.parse(spelled, default=day, tzinfos=zone) for day in TWO_DEFAULTS)
+        one.utcoffset()  # It raises for one of a day or more.
     except InvalidInput:
         raise
     except (ValueError, ArithmeticError):

@@ -8,7 +8,7 @@ from typing import Any
 from memory.errors import InvalidInput
 from memory.files import dates, records
 from memory.files.formats import READERS, WITH_ROWS, format_of
-from memory.files.records import Record, Said
+from memory.files.records import Record
 from memory.files.source import Source
 from memory.retain.items import parse_item
 
@@ -58,12 +58,12 @@ def question_unused_keys(record: Record, source: Source, place: str) -> None:
         source.note(message)
 
 
-def items_of(record: Record | Said | InvalidInput, source: Source) -> list[Record]:
+def items_of(record: Record | InvalidInput, source: Source) -> list[Record]:
     if isinstance(record, InvalidInput):
         raise record
-    if isinstance(record, Said):
-        return [records.said_item(record)] if record.turn.text.strip() else []
-    return records.to_items(record, source.fields) if source.format in WITH_ROWS else [record]
+    if source.format in WITH_ROWS:
+        return records.to_items(record, source.fields)
+    return [record] if record else []
 
 
 def checked(item: Record, shared: Record, order: str | None) -> Record:

@@ -2,35 +2,22 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from datetime import datetime
 from typing import Any
 
 from memory.conversations.messages import CALLS, turns_of
-from memory.conversations.turns import Turn, speaker_name
+from memory.conversations.turns import speaker_name
 from memory.errors import InvalidInput
 from memory.files.dates import order_shown_by, read_date
 from memory.files.source import COLOUR_CODE
+from memory.retain.items import FACT_TYPES
 from memory.text.roles import role_named
 from memory.text.words import normalized
 
 Record = dict[str, Any]
-
-
-@dataclass(frozen=True)
-class Said:
-    """A turn of an export. It goes into its file's document, unless `document_id` or `part` is given."""
-
-    turn: Turn
-    document_id: str | None = None  # Of a conversation that every export holds whole, and under the same id.
-    part: str = ""  # Sets one of several chats apart from the rest of its file.
-    context: str = ""
-    tags: Sequence[str] = ()
-    metadata: Mapping[str, Any] = field(default_factory=dict)
-
-
 # A place in a file, and the record that stands there or the reason why it cannot be read.
-Row = tuple[str, Record | Said | InvalidInput]
+Row = tuple[str, Record | InvalidInput]
 
 # Where a record has several names of one field, the first listed wins and the rest become metadata.
 FIELDS = {
@@ -64,7 +51,6 @@ NAME_KEYS = (
     "email",
     "id",
 )
-FACT_TYPES = ("world", "experience")
 
 
 def key_of(name: str) -> str:
@@ -150,7 +136,7 @@ def to_items(record: Record, renamed: Mapping[str, str]) -> list[Record]:
     if not isinstance(metadata, dict):
         metadata = {"metadata": metadata}
     item["metadata"] = {key: as_text(value) for key, value in rest.items()} | metadata
-    return [item | spoken(turn) for turn in turns]
+    return [item | words for turn in turns if (words := said(turn.text, turn.speaker, turn.role))]
 
 
 def as_block(part: Any) -> Any:
@@ -180,25 +166,21 @@ def no_content(record: Record, renamed: Mapping[str, str]) -> str:
     return f"{keys} If it goes by another name, pass --field content=NAME."
 
 
-def spoken(turn: Turn) -> Record:
-    """The fields of an item that say what was said, and by whom."""
-    text = normalized("NFC", COLOUR_CODE.sub("", turn.text).strip())
-    speaker = speaker_name(COLOUR_CODE.sub("", str(turn.speaker or "")))
-    if not speaker:
-        return {"content": text}
-    return {"content": f"{speaker}: {text}", "speaker": speaker, "role": turn.role}
+def said(text: str, speaker: Any = "", role: str = "", time: datetime | None = None, **fields: Any) -> Record:
+    """The item of a turn; empty if it has no words. With only a role, that is its speaker.
 
-
-def said_item(said: Said) -> Record:
-    metadata = {key: as_text(value) for key, value in said.metadata.items() if value not in (None, "", [])}
-    known = {
-        "timestamp": said.turn.time,
-        "context": said.context,
-        "conversation": said.document_id,
-        "part": said.part,
-    }
-    given = {name: value for name, value in known.items() if value}
-    return spoken(said.turn) | given | {"tags": list(said.tags), "metadata": metadata}
+    It goes into its file's document, unless `fields` has one of these:
+    `conversation`, the document id of one that every export holds whole and under the same id, or
+    `part`, which sets one of several chats apart from the rest of its file.
+    """
+    if not (text := normalized("NFC", COLOUR_CODE.sub("", text).strip())):
+        return {}
+    metadata = fields.get("metadata", {}).items()
+    fields["metadata"] = {key: as_text(value) for key, value in metadata if value not in (None, "", [])}
+    item = {name: value for name, value in (fields | {"timestamp": time}).items() if value}
+    if speaker := speaker_name(COLOUR_CODE.sub("", str(speaker or role.capitalize()))):
+        return item | {"content": f"{speaker}: {text}", "speaker": speaker, "role": role}
+    return item | {"content": text}
 
 
 def read_tags(cell: str) -> list[Any]:

@@ -1,5 +1,6 @@
 """Checks that every entry path shares, and the one place where text is made storable."""
 
+import json
 import math
 import re
 import uuid
@@ -17,6 +18,7 @@ from memory.errors import InvalidInput
 MAX_TAGS = 100
 MAX_TAG_LENGTH = 256
 MAX_DEPTH = 16
+MAX_METADATA = 65_536
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
@@ -89,6 +91,14 @@ def parse_tags(value: Any, name: str = "tags") -> list[str]:
     if len(tags) > MAX_TAGS:
         raise InvalidInput(f"{name} has {len(tags):,} tags; the limit is {MAX_TAGS}.")
     return sorted(tags)
+
+
+def parse_metadata(value: Any) -> dict[str, Any]:
+    if not isinstance(value := value or {}, Mapping):
+        raise InvalidInput(f"metadata must be a dict; got {quoted(value)}.")
+    metadata = clean(value, "metadata")
+    parse_text(json.dumps(metadata, ensure_ascii=False), "metadata", limit=MAX_METADATA)
+    return metadata
 
 
 def parse_timestamp(value: Any, name: str = "timestamp") -> datetime | None:

@@ -11,7 +11,6 @@ from memory.banks.locking import NoSuchBank
 from memory.errors import InvalidInput
 from memory.events.reads import record_read
 from memory.index.suggestion import suggestions
-from memory.inputs.metadata import parse_metadata
 from memory.inputs.scope import DEFAULT_TAG_MODE, Scope
 from memory.inputs.values import (
     parse_as_of,
@@ -19,6 +18,7 @@ from memory.inputs.values import (
     parse_count,
     parse_fraction,
     parse_list,
+    parse_metadata,
     parse_text,
     parse_timestamp,
 )

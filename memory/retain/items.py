@@ -6,13 +6,13 @@ from typing import Any, NotRequired, TypedDict
 
 from memory.conversations.messages import MESSAGE_KEYS, TIME_KEYS, is_message, split_blocks, time_of, turns_of
 from memory.errors import InvalidInput
-from memory.inputs.metadata import parse_metadata
 from memory.inputs.scope import parse_observation_scopes
 from memory.inputs.strategies import MAX_NAME_LENGTH
 from memory.inputs.values import (
     clean_text,
     parse_choice,
     parse_list,
+    parse_metadata,
     parse_tags,
     parse_text,
     parse_timestamp,

@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
-from memory.conversations.turns import Turn
 from memory.errors import InvalidInput
 from memory.files.readers.html_pages import markdown_of
 from memory.files.readers.json_stream import each
-from memory.files.records import Row, Said
+from memory.files.records import Record, Row, said
 from memory.files.source import Source, needs_files_extra
 
 KINDS = ("VEVENT", "VTODO", "VJOURNAL")
@@ -43,7 +42,7 @@ def read(source: Source) -> Iterator[Row]:
     return each(entries, "event", described)
 
 
-def described(entry: Any) -> Iterator[Said]:
+def described(entry: Any) -> Iterator[Record]:
     for name, cause in entry.errors:
         if name in ("DTSTART", "DTEND", "DUE", "RRULE"):
             raise InvalidInput(f"Its {name} cannot be read ({cause}).")
@@ -66,7 +65,7 @@ def described(entry: Any) -> Iterator[Said]:
     text = f"{', '.join(filter(None, parts))}. {markdown_of(notes) if HTML.search(notes) else notes}"
     when = start or entry.decoded("due", None) or entry.decoded("dtstamp", None)
     when = datetime.combine(when, time()) if type(when) is date else when
-    yield Said(Turn(" ".join(text.split()), time=when))
+    yield said(" ".join(text.split()), time=when)
 
 
 def listed(entry: Any, name: str) -> list[Any]:

@@ -2,11 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from itertools import chain, takewhile
 
-from memory.conversations.turns import Turn
-from memory.files.records import Row, Said
+from memory.files.records import Row, said
 from memory.files.source import Source
 
 HeaderOf = Callable[[str], re.Match[str] | None]
@@ -44,9 +42,8 @@ def with_title(source: Source, header_of: HeaderOf, rows: Iterator[Row]) -> Iter
     """What stands above the first message is the chat's title or, if it is longer, a text by nobody."""
     above = "".join(takewhile(lambda line: not header_of(line.translate(SPACES).rstrip()), source.lines()))
     if len(title := above.strip()) > MAX_TITLE:
-        return chain([("line 1", Said(Turn(title)))], rows)
+        return chain([("line 1", said(title))], rows)
     if title:
         source.note("Took what stands above the first message as the chat's title.")
-    return (
-        (at, replace(row, metadata={"title": title}) if isinstance(row, Said) else row) for at, row in rows
-    )
+    titled = {"metadata": {"title": title}} if title else {}
+    return ((at, row | titled if row and isinstance(row, dict) else row) for at, row in rows)

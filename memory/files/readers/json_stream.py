@@ -8,13 +8,13 @@ import ijson
 
 from memory.errors import InvalidInput
 from memory.files.readers.json_rows import decoded_lines
-from memory.files.records import Row, Said
+from memory.files.records import Record, Row
 from memory.files.source import Source
 
 BLOCK = 1 << 16
 MAX_KEY_PATH, MAX_PATH = 200, 5000
 
-Turns = Callable[[Any], Iterator[Said]]
+Turns = Callable[[Any], Iterator[Record]]
 
 
 def keys_in(head: str) -> set[str]:
@@ -61,8 +61,14 @@ def with_short_paths(events: Iterable[Any], source: Source) -> Iterator[Any]:
         yield event
 
 
-def branch_to(leaf: Any, nodes: dict[Any, Any], parent_key: str) -> list[Any]:
-    """The messages from the root of a chat's tree to one of its leaves. They are taken out of `nodes`."""
+def live_branch(
+    nodes: dict[Any, Any], leaf: Any, parent_key: str, time_of: Callable[[Any], Any]
+) -> list[Any]:
+    """The nodes from the root of a chat's tree to `leaf`, or else to the newest leaf, as it was last on screen."""
+    if not leaf or leaf not in nodes:
+        parents = {node.get(parent_key) for node in nodes.values()}
+        leaves = [name for name in reversed(nodes) if name not in parents]
+        leaf = max(leaves, key=lambda name: time_of(nodes[name]), default=None)
     branch = []
     while node := nodes.pop(leaf, None):  # Popping ends a cycle too.
         branch.append(node)
@@ -86,7 +92,7 @@ def each_line(source: Source, turns: Turns) -> Iterator[Row]:
 def rows_of(value: Any, place: str, turns: Turns) -> list[Row]:
     """A reader takes its format's shape on trust, and a value of another shape is one bad row."""
     try:
-        return [(place, said) for said in turns(value) if said.turn.text.strip()]
+        return [(place, item) for item in turns(value)]
     except InvalidInput as error:
         return [(place, error)]
     except KeyError as error:

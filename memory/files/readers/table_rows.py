@@ -45,23 +45,24 @@ def table(source: Source, delimiters: str = DELIMITERS) -> Iterator[Row]:
     for name in filter(None, source.fields.values()):
         if key_of(name) not in header:
             raise source.error(f"There is no column {name!r}. The columns are {', '.join(header)}.")
-    has_content = any(name in header for name in names_of("content", source.fields))
+    content = [name for name in names_of("content", source.fields) if name in header]
     if len(first := list(islice(read(source, source.lines(), layout.delimiter), 2))) == 1:
         yield from only_row(*first[0], source)
     for line, cells in read(source, source.lines(), layout.delimiter):
         if line <= layout.line or list(map(key_of, cells)) == layout.header:
             continue
-        if is_total(cells) and has_content:
+        if is_total(cells) and content:
             source.note(f"Left out the total on line {line}.")
         elif len(cells) > len(header):
             cause = f"The row has {len(cells)} cells and the header has {len(header)}."
             yield f"line {line}", InvalidInput(f"{cause} Quote any text that holds {layout.delimiter!r}.")
         else:
-            record = dict.fromkeys(header, "") | dict(zip(header, cells, strict=False))
+            record = dict(zip(header, cells, strict=False))
+            record |= {name: "" for name in content if name not in record}
             if is_total(cells):  # The word may stand in the column of dates.
-                label = next(name for name in header if record[name])
+                label = next(name for name in record if record[name])
                 record = {"row": record.pop(label)} | record
-            yield f"line {line}", record if has_content else spelled_out(record, source)
+            yield f"line {line}", record if content else spelled_out(record, source)
 
 
 def only_row(line: int, cells: list[str], source: Source) -> Iterator[Row]:

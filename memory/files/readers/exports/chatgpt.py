@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from memory.conversations.messages import read_time
-from memory.conversations.turns import Turn
-from memory.files.readers.json_stream import branch_to, each, top_level_values
-from memory.files.records import Row, Said
+from memory.files.readers.json_stream import each, live_branch, top_level_values
+from memory.files.records import Record, Row, said
 from memory.files.source import Source
 from memory.text.roles import ASSISTANT, USER
 
@@ -25,10 +24,12 @@ def read(source: Source) -> Iterator[Row]:
     return each(top_level_values(source), "conversation", turns)
 
 
-def turns(conversation: dict[str, Any]) -> Iterator[Said]:
+def turns(conversation: dict[str, Any]) -> Iterator[Record]:
     name = conversation.get("conversation_id") or conversation.get("id")
     title, time = conversation.get("title"), read_time(conversation.get("create_time"))
-    for message in live_branch(conversation):
+    tree = conversation["mapping"] or {}
+    branch = live_branch(tree, conversation.get("current_node"), "parent", created_at)
+    for message in filter(None, (node.get("message") for node in branch)):
         time = read_time(message.get("create_time")) or time
         role, content = message["author"]["role"], message.get("content") or {}
         hidden = (message.get("metadata") or {}).get("is_visually_hidden_from_conversation")
@@ -43,17 +44,10 @@ def turns(conversation: dict[str, Any]) -> Iterator[Said]:
                 part.get("text") if isinstance(part, dict) else part for part in content.get("parts") or ()
             ]
             text = CITATION.sub("", ENTITY.sub(r"\1", "\n\n".join(filter(None, parts))))
-            turn = Turn(text, role.capitalize(), role, time)
-            yield Said(turn, document_id=name and f"chatgpt:{name}", metadata={"title": title})
+            yield said(
+                text, "", role, time, conversation=name and f"chatgpt:{name}", metadata={"title": title}
+            )
 
 
-def live_branch(conversation: dict[str, Any]) -> list[dict[str, Any]]:
-    nodes = conversation["mapping"] or {}
-    at = conversation.get("current_node")
-    if at not in nodes:  # Then the newest leaf is what was last on the screen.
-        parents = {node.get("parent") for node in nodes.values()}
-        leaves = [name for name in reversed(nodes) if name not in parents]
-        at = max(
-            leaves, key=lambda name: (nodes[name].get("message") or {}).get("create_time") or 0, default=None
-        )
-    return [node["message"] for node in branch_to(at, nodes, "parent") if node.get("message")]
+def created_at(node: dict[str, Any]) -> float:
+    return (node.get("message") or {}).get("create_time") or 0

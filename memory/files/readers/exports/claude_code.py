@@ -6,9 +6,8 @@ from typing import Any
 
 from memory.conversations.injected import without_injected
 from memory.conversations.messages import read_time, split_blocks
-from memory.conversations.turns import Turn
 from memory.files.readers.json_stream import each_line
-from memory.files.records import Row, Said
+from memory.files.records import Record, Row, said
 from memory.files.source import Source
 from memory.text.roles import ASSISTANT, USER
 
@@ -24,7 +23,7 @@ def recognises(keys: set[str]) -> bool:
 def read(source: Source) -> Iterator[Row]:
     seen: set[str] = set()
 
-    def turns(line: dict[str, Any]) -> Iterator[Said]:
+    def turns(line: dict[str, Any]) -> Iterator[Record]:
         line = as_prompt(line) if line.get("type") == "attachment" else line
         role = line.get("type")
         if role not in (USER, ASSISTANT) or any(map(line.get, NOT_SPOKEN_FLAGS)) or line.get("uuid") in seen:
@@ -33,8 +32,7 @@ def read(source: Source) -> Iterator[Row]:
         if line["message"].get("model") != "<synthetic>":
             texts, _ = split_blocks(line["message"].get("content"))
             text = INTERRUPTION.sub("", without_injected("\n\n".join(texts)))
-            turn = Turn(text, role.capitalize(), role, read_time(line.get("timestamp")))
-            yield Said(turn, metadata={"cwd": line.get("cwd")})
+            yield said(text, "", role, read_time(line.get("timestamp")), metadata={"cwd": line.get("cwd")})
 
     return each_line(source, turns)
 

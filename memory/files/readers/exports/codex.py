@@ -6,9 +6,8 @@ from typing import Any
 
 from memory.conversations.injected import without_injected
 from memory.conversations.messages import read_time, split_blocks
-from memory.conversations.turns import Turn
 from memory.files.readers.json_stream import each_line
-from memory.files.records import Row, Said
+from memory.files.records import Record, Row, said
 from memory.files.source import Source
 from memory.text.roles import ASSISTANT, USER
 
@@ -30,7 +29,7 @@ def recognises(keys: set[str]) -> bool:
 def read(source: Source) -> Iterator[Row]:
     time, by_subagent = None, False
 
-    def turns(line: dict[str, Any]) -> Iterator[Said]:
+    def turns(line: dict[str, Any]) -> Iterator[Record]:
         nonlocal time, by_subagent
         by_subagent |= line.get("type") == "session_meta" and is_subagent(line["payload"])
         if by_subagent:
@@ -42,7 +41,7 @@ def read(source: Source) -> Iterator[Row]:
             texts, _ = split_blocks(message["content"])
             if role == USER:
                 texts = [text.rpartition(REQUEST)[2] for text in texts if not OWN_NOTE.fullmatch(text)]
-            yield Said(Turn(without_injected("\n\n".join(texts)), role.capitalize(), role, time))
+            yield said(without_injected("\n\n".join(texts)), "", role, time)
 
     return each_line(source, turns)
 

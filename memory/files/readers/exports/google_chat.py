@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
-from memory.conversations.turns import Turn
 from memory.errors import InvalidInput
-from memory.files.dates import read_date
+from memory.files.dates import MAX_LENGTH, read_date
 from memory.files.readers.json_stream import each, values_at
-from memory.files.records import Row, Said
+from memory.files.records import Record, Row, said
 from memory.files.source import Source
 
 
@@ -22,10 +21,10 @@ def read(source: Source) -> Iterator[Row]:
     return each(values_at(source, "messages.item"), "message", turns)
 
 
-def turns(message: dict[str, Any]) -> Iterator[Said]:
+def turns(message: dict[str, Any]) -> Iterator[Record]:
     if text := message.get("text"):
         creator, written = message["creator"], message.get("created_date") or message["updated_date"]
-        yield Said(Turn(text, creator.get("name") or creator.get("email", ""), time=sent_at(written)))
+        yield said(text, creator.get("name") or creator.get("email"), time=sent_at(written))
 
 
 def sent_at(written: str) -> datetime:
@@ -34,6 +33,8 @@ def sent_at(written: str) -> datetime:
     except InvalidInput:
         import dateparser  # It takes a second to load.
 
-        if time := dateparser.parse(written, settings={"STRICT_PARSING": True}):
+        if len(written) <= MAX_LENGTH and (
+            time := dateparser.parse(written, settings={"STRICT_PARSING": True})
+        ):
             return time
         raise

@@ -8,7 +8,6 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing, suppress
-from dataclasses import replace
 from datetime import UTC, datetime
 from email.message import EmailMessage
 from email.utils import parseaddr, parsedate_to_datetime
@@ -17,12 +16,11 @@ from typing import Any
 
 import quotequail
 
-from memory.conversations.turns import Turn
 from memory.errors import InvalidInput
 from memory.files.dates import read_date
 from memory.files.readers.html_pages import markdown_of
 from memory.files.readers.json_stream import each
-from memory.files.records import Row, Said
+from memory.files.records import Record, Row, said
 from memory.files.source import Source
 
 HEADER_BLOCK = re.compile(r"(?:(?:[\w-]+:|[ \t]+\S).*\n)+")
@@ -82,7 +80,7 @@ def read_mailbox(source: Source) -> Iterator[Row]:
             yield from each(messages, "message", lambda data: turns(data, source))
 
 
-def turns(data: bytes, source: Source) -> Iterator[Said]:
+def turns(data: bytes, source: Source) -> Iterator[Record]:
     if data.startswith(OUTLOOK_SIGNATURE):
         raise InvalidInput("This is Outlook's own MSG format. Save it as EML.")
     message: Any = email.message_from_bytes(data.removeprefix(codecs.BOM_UTF8), policy=ShortHeaders())
@@ -97,26 +95,23 @@ def turns(data: bytes, source: Source) -> Iterator[Said]:
     name = str(message["message-id"] or "").strip("<> ")
     attached = [part.get_payload(0) for part in parts if part.get_content_type() == "message/rfc822"]
     for one in (message, *attached):
-        for said in message_turns(one, source) if one["from"] else ():
-            yield replace(said, document_id=name and f"mail:{name[:400]}")
+        if one["from"]:
+            yield from message_turns(one, source, name and f"mail:{name[:400]}")
 
 
-def message_turns(message: Any, source: Source) -> Iterator[Said]:
+def message_turns(message: Any, source: Source, conversation: str) -> Iterator[Record]:
     senders = message["from"].addresses
     speaker = (senders[0].display_name or senders[0].addr_spec) if senders else str(message["from"])
     subject, body = str(message["subject"] or ""), body_of(message, source)
     own, forwarded = own_and_forwarded(body or subject, bool(FORWARD.match(subject)))
-    said = Said(
-        Turn(own, speaker, time=sent_at(message)),
-        context=subject[:500],
-        metadata={"from": str(message["from"]), "to": str(message["to"] or "")[:2000]},
-    )
-    yield said
+    metadata, time = {"from": str(message["from"]), "to": str(message["to"] or "")[:2000]}, sent_at(message)
+    about = {"conversation": conversation, "context": subject[:500], "metadata": metadata}
+    yield said(own, speaker, time=time, **about)
     if forwarded:
         author, address = parseaddr(forwarded.get("from", ""))
         author = author or (address if "@" in address else forwarded.get("from", ""))
-        time = first_sent(forwarded.get("date", ""), said.turn.time)
-        yield replace(said, turn=Turn(unquoted(forwarded.get("text", "")), author, time=time))
+        time = first_sent(forwarded.get("date", ""), time)
+        yield said(unquoted(forwarded.get("text", "")), author, time=time, **about)
 
 
 def sent_at(message: EmailMessage) -> datetime | None:
@@ -190,7 +185,6 @@ def unquoted(text: str) -> str:
             if kept and WROTE.search(kept[-1]):
                 del kept[-2 if wrapped else -1 :]
             kept.append("")
-    own = SIGNATURE_RULE.sub(
-        "", "\n".join(kept)
-    )  # What follows it is a paragraph, and so a passage, of its own.
+    # What follows a signature's rule is a paragraph, and so a passage, of its own.
+    own = SIGNATURE_RULE.sub("", "\n".join(kept))
     return re.sub(r"\n{3,}", "\n\n", own).strip()

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from memory.conversations.messages import read_time
-from memory.conversations.turns import Turn
 from memory.errors import InvalidInput
 from memory.files.readers.json_stream import each, top_level_values
-from memory.files.records import Row, Said
+from memory.files.records import Record, Row, said
 from memory.files.source import Source
 
 LISTS = ("results", "memories")
@@ -35,15 +34,17 @@ def unwrapped(value: Any) -> list[Any]:
     return next(lists, [value])
 
 
-def turns(memory: dict[str, Any]) -> Iterator[Said]:
+def turns(memory: dict[str, Any]) -> Iterator[Record]:
     if not isinstance(memory["memory"], str):
         raise InvalidInput(f"Its `memory` is {json.dumps(memory['memory'])[:40]}, and must be text.")
     kind = next((kind for kind in OWNERS if memory.get(f"{kind}_id")), None)
     owner = str(memory[f"{kind}_id"]) if kind else ""
     time = read_time(memory.get("updated_at") or memory.get("created_at"))
     ids = {name: memory.get(name) for name in ("id", "user_id", "agent_id", "run_id", "role", "categories")}
-    yield Said(
-        Turn(memory["memory"], "" if kind == "run" else owner, time=time),
+    yield said(
+        memory["memory"],
+        "" if kind == "run" else owner,
+        time=time,
         part=owner,
         tags=[f"{kind}:{owner}"] if kind else [],
         metadata=(memory.get("metadata") or {}) | {name: value for name, value in ids.items() if value},

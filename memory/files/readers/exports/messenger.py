@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from memory.conversations.messages import read_time
-from memory.conversations.turns import Turn
 from memory.files.readers.json_stream import each, values_at
-from memory.files.records import Row, Said
+from memory.files.records import Record, Row, said
 from memory.files.source import Source
 from memory.text.words import normalized
 
@@ -29,10 +28,12 @@ def recognises(keys: set[str]) -> bool:
 def read(source: Source) -> Iterator[Row]:
     """A file holds at most 10,000 messages, most often with the newest first."""
     rows = each(values_at(source, "messages.item"), "message", turns)
-    return iter(sorted(rows, key=lambda row: str(row[1].turn.time) if isinstance(row[1], Said) else ""))
+    return iter(
+        sorted(rows, key=lambda row: str(row[1].get("timestamp")) if isinstance(row[1], dict) else "")
+    )
 
 
-def turns(message: dict[str, Any]) -> Iterator[Said]:
+def turns(message: dict[str, Any]) -> Iterator[Record]:
     text = repaired(message.get("content") or message.get("text") or "")
     speaker = repaired(message.get("sender_name") or message.get("senderName") or "")
     flagged = any(map(message.get, NOT_SPOKEN_FLAGS)) or "call_duration" in message
@@ -40,7 +41,7 @@ def turns(message: dict[str, Any]) -> Iterator[Said]:
         NOTICE.fullmatch(text.removeprefix(name)) for name in ("You", speaker, *speaker.split()[:1])
     )
     if not (flagged or is_notice or message.get("type") in NOT_SPOKEN_TYPES):
-        yield Said(Turn(text, speaker, time=read_time(message.get("timestamp_ms") or message["timestamp"])))
+        yield said(text, speaker, time=read_time(message.get("timestamp_ms") or message["timestamp"]))
 
 
 def repaired(text: str) -> str:

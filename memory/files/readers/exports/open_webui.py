@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from memory.conversations.messages import read_time, split_blocks
-from memory.conversations.turns import Turn
-from memory.files.readers.json_stream import branch_to, each, top_level_values
-from memory.files.records import Row, Said
+from memory.files.readers.json_stream import each, live_branch, top_level_values
+from memory.files.records import Record, Row, said
 from memory.files.source import Source
 from memory.text.roles import ASSISTANT, USER, role_named
 
@@ -24,11 +23,11 @@ def read(source: Source) -> Iterator[Row]:
     return each(top_level_values(source), "chat", turns)
 
 
-def turns(saved: dict[str, Any]) -> Iterator[Said]:
+def turns(saved: dict[str, Any]) -> Iterator[Record]:
     chat, name = saved.get("chat", saved), saved.get("id")
     history = chat.get("history") or {}
-    nodes, at = history.get("messages") or {}, history.get("currentId")
-    branch = branch_to(at if at in nodes else next(reversed(nodes), None), nodes, "parentId")
+    branch = live_branch(history.get("messages") or {}, history.get("currentId"), "parentId", lambda node: 0)
+    about = {"conversation": name and f"open-webui:{name}", "metadata": {"title": chat.get("title")}}
     time = read_time(saved.get("created_at") or chat.get("timestamp"))
     for message in branch or chat.get("messages") or ():
         time = read_time(message.get("timestamp")) or time
@@ -36,5 +35,4 @@ def turns(saved: dict[str, Any]) -> Iterator[Said]:
             replies = [part["content"] for part in message.get("output") or () if part["type"] == "message"]
             texts, _ = split_blocks(message.get("content") or [block for reply in replies for block in reply])
             text = "\n\n".join(texts)
-            turn = Turn(text if role == USER else NOT_SPOKEN.sub("", text), role.capitalize(), role, time)
-            yield Said(turn, document_id=name and f"open-webui:{name}", metadata={"title": chat.get("title")})
+            yield said(text if role == USER else NOT_SPOKEN.sub("", text), "", role, time, **about)

@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from memory.conversations.messages import read_time
-from memory.conversations.turns import Turn
 from memory.files.readers.json_stream import each, top_level_values
-from memory.files.records import Row, Said
+from memory.files.records import Record, Row, said
 from memory.files.source import Source
 
 # Every other subtype is a notice: someone joined, set the topic, pinned a message.
@@ -26,12 +25,11 @@ def read(source: Source) -> Iterator[Row]:
     names = known_names(source)
     channel = source.path.parent.name if names and source.path else ""
     messages = [message for value in top_level_values(source) for message in unwrapped(value)]
-    if any(isinstance(message, dict) and "user_profile" in message for message in messages):
-        names = {
-            str(m.get("user")): name_of(m) for m in messages if isinstance(m, dict) and name_of(m)
-        } | names
+    senders = [message for message in messages if isinstance(message, dict)]
+    if any("user_profile" in message for message in senders):
+        names = {str(one.get("user")): name_of(one) for one in senders if name_of(one)} | names
 
-    def turns(message: dict[str, Any]) -> Iterator[Said]:
+    def turns(message: dict[str, Any]) -> Iterator[Record]:
         if message.get("subtype") not in SPOKEN_SUBTYPES:
             return
         user = message.get("user")
@@ -42,8 +40,7 @@ def read(source: Source) -> Iterator[Row]:
         shown = (part.get("text") or part.get("fallback") or "" for part in message.get("attachments") or ())
         text = message.get("text") or ("\n\n".join(shown) if message.get("bot_id") else "")
         text = html.unescape(REFERENCE.sub(lambda reference: spelled(reference, names), text))
-        turn = Turn(text, speaker or user or "", time=read_time(float(message["ts"])))
-        yield Said(turn, metadata={"channel": channel})
+        yield said(text, speaker or user, time=read_time(float(message["ts"])), metadata={"channel": channel})
 
     return each(messages, "message", turns)
 
@@ -64,7 +61,7 @@ def known_names(source: Source) -> dict[Any, str]:
     if root not in source.bundle.cache:
         files = (source.bundle.source(root / name) for name in DIRECTORIES)
         entries = [entry for opened in files for file in opened for entry in top_level_values(file)]
-        source.bundle.cache[root] = {e.get("id"): name_of(e) for e in entries if isinstance(e, dict)}
+        source.bundle.cache[root] = {str(e.get("id")): name_of(e) for e in entries if isinstance(e, dict)}
     return source.bundle.cache[root]
 
 
@@ -72,9 +69,7 @@ def name_of(entry: dict[str, Any]) -> str:
     """Of a user or a channel in a directory, or of a message's sender."""
     profile = entry.get("profile") or entry.get("user_profile") or entry.get("bot_profile")
     known = {**(profile if isinstance(profile, dict) else {}), **{key: v for key, v in entry.items() if v}}
-    return next(
-        (known[key] for key in ("real_name", "display_name", "username", "name") if known.get(key)), ""
-    )
+    return next(filter(None, map(known.get, ("real_name", "display_name", "username", "name"))), "")
 
 
 def spelled(reference: re.Match[str], names: dict[Any, str]) -> str:

@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterator
 
 from memory.conversations.dialogue import label_of
-from memory.conversations.turns import Turn
-from memory.files.records import Row, Said
+from memory.files.records import Row, said
 from memory.files.source import Source
 from memory.text.sentences import ends_sentence
 
@@ -37,13 +36,12 @@ def is_srt(source: Source) -> bool:
 def read(source: Source) -> Iterator[Row]:
     speaker, text = "", ""
     for voice, words in spoken_lines(lines_of(source)):
-        if text and (
-            voice not in (None, speaker) or voice == "" or ends_sentence(text) or len(text) > MAX_TURN
-        ):
-            yield "", Said(Turn(text, speaker))
+        other_voice = voice == "" or voice not in (None, speaker)
+        if text and (other_voice or ends_sentence(text) or len(text) > MAX_TURN):
+            yield "", said(text, speaker)
             text = ""
         speaker, text = speaker if voice is None else voice, f"{text} {words}".strip()
-    yield "", Said(Turn(text, speaker))
+    yield "", said(text, speaker)
 
 
 def lines_of(source: Source) -> list[list[str]]:

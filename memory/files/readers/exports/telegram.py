@@ -5,9 +5,8 @@ from datetime import UTC, datetime, timezone
 from typing import Any
 
 from memory.conversations.messages import read_time
-from memory.conversations.turns import Turn
 from memory.files.readers.json_stream import each, values_at
-from memory.files.records import Row, Said
+from memory.files.records import Record, Row, said
 from memory.files.source import Source
 
 ACCOUNT_KEYS = ("personal_information", "chats.list", "contacts.list")
@@ -29,25 +28,19 @@ def read(source: Source) -> Iterator[Row]:
         yield from each(values_at(source, f"{section}.list.item"), "chat", chat_turns)
 
 
-def chat_turns(chat: dict[str, Any]) -> Iterator[Said]:
+def chat_turns(chat: dict[str, Any]) -> Iterator[Record]:
     for message in chat["messages"]:
-        for said in turns(message):
-            yield Said(said.turn, part=str(chat.get("id")), metadata={"chat": chat.get("name")})
+        yield from turns(message, part=str(chat.get("id")), metadata={"chat": chat.get("name")})
 
 
-def turns(message: dict[str, Any]) -> Iterator[Said]:
+def turns(message: dict[str, Any], **about: Any) -> Iterator[Record]:
     if message.get("type") == "service":
         return
     text = message.get("text") or ""
     # A forwarded message is the words of whoever first wrote it, even if their name is hidden.
     speaker = message.get("forwarded_from", message.get("from"))
-    yield Said(
-        Turn(
-            "".join(map(spelled, text)) if isinstance(text, list) else text,
-            speaker or "",
-            time=sent_at(message),
-        )
-    )
+    text = "".join(map(spelled, text)) if isinstance(text, list) else text
+    yield said(text, speaker, time=sent_at(message), **about)
 
 
 def spelled(entity: str | dict[str, str]) -> str:

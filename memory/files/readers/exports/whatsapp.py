@@ -10,11 +10,10 @@ from datetime import UTC, date, datetime, time
 from itertools import pairwise
 
 from memory.conversations.field_names import is_field_name
-from memory.conversations.turns import Turn
 from memory.errors import InvalidInput
 from memory.files.dates import ORDERS, full_year
 from memory.files.readers.chat_lines import messages, opening_messages, with_title
-from memory.files.records import Row, Said
+from memory.files.records import Row, said
 from memory.files.source import Source
 
 MORNING = (
@@ -91,12 +90,10 @@ def rows(source: Source, order: str) -> Iterator[Row]:
         try:
             sent = datetime.combine(day_of(numbers_of(header), order), clock_of(header), UTC)
         except ValueError:
-            yield (
-                f"line {number}",
-                InvalidInput(f"{header[0].strip(' -')!r} is no time in the order {order}."),
-            )
+            cause = f"{header[0].strip(' -')!r} is no time in the order {order}."
+            yield f"line {number}", InvalidInput(cause)
         else:
-            yield f"line {number}", Said(Turn(words_of(text[sender.end() :]), sender[1].strip(), time=sent))
+            yield f"line {number}", said(words_of(text[sender.end() :]), sender[1], time=sent)
 
 
 def words_of(text: str) -> str:

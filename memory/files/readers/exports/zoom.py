@@ -10,11 +10,10 @@ import re
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
-from memory.conversations.turns import Turn
 from memory.errors import InvalidInput
 from memory.files.dates import read_date
 from memory.files.readers.chat_lines import messages, opening_messages, with_title
-from memory.files.records import Row, Said
+from memory.files.records import Row, said
 from memory.files.source import Source
 
 CLOCK, NAME = r"(?P<clock>\d\d?:\d\d:\d\d)", r"(?P<name>[^:\s][^:\t]{0,99}?)"
@@ -52,13 +51,11 @@ def read(source: Source) -> Iterator[Row]:
 def rows(source: Source) -> Iterator[Row]:
     for number, header, body in messages(source.lines(), header_of):
         text = REPLY.sub("", "\n".join(line.strip() for line in body.strip().split("\n"))).strip()
-        try:
-            turn = Turn(text, header["name"], time=sent_at(header, source))
-        except InvalidInput as error:
-            yield f"line {number}", error
-        else:
-            if not REACTION.fullmatch(text):
-                yield f"line {number}", Said(turn)
+        if not REACTION.fullmatch(text):
+            try:
+                yield f"line {number}", said(text, header["name"], time=sent_at(header, source))
+            except InvalidInput as error:
+                yield f"line {number}", error
 
 
 def sent_at(header: re.Match[str], source: Source) -> datetime | None:
