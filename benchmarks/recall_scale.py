@@ -20,7 +20,6 @@ from django.db import connection, connections, transaction
 from benchmarks import harness, recall_sets
 from benchmarks.recall_volume import Loader, indexes_built_afterwards
 from memory.api import recall, retain
-from memory.index.indexing import vector_literal
 from memory.inputs.scope import Scope
 from memory.models import Bank
 from memory.providers.spaces import embed_query
@@ -111,10 +110,10 @@ def agreement(bank: str, scope: Scope, queries: list[str]) -> dict[str, Any]:
     corpus = Corpus({bank: scope})
     asked = np.array([embed_query(corpus.space, query).vector for query in queries])
     shares = [
-        len(best & set(map(str, vectors.nearest(corpus, vector_literal(vector), BUDGETS["mid"])[:10]))) / 10
+        len(best & set(map(str, vectors.nearest(corpus, vector, BUDGETS["mid"])[:10]))) / 10
         for vector, best in zip(asked, brute_force(corpus, asked), strict=True)
     ]
-    method = "HNSW" if vectors.worth_the_index(corpus) else "exact"
+    method = "scan" if vectors.is_scanned(corpus) else "HNSW"
     return {"units": corpus.size, "method": method, "top 10 shared with brute force": fmean(shares)}
 
 

@@ -1,5 +1,7 @@
 """What goes into a block, in which order of need: the profile, the evidence, and the rest of a small memory."""
 
+from functools import partial
+
 from consolidation.context.excerpts import LIKELY, STANDING, still_true
 from consolidation.context.selection import BACKGROUND, EVIDENCE, NO_ROOM, PROFILE, Selection
 from memory.index.statements import DISCLOSING, Personal
@@ -125,9 +127,8 @@ def add_background(selection: Selection, everything: bool) -> None:
         wanted = list(dict.fromkeys([*lasting_first, *others]))
     else:
         left = selection.room - selection.used
-        # A note of one word, such as a placeholder, tells nothing unless it is asked for.
-        rest = [number for number in rest if units[number].personal or len(keywords(units[number].text)) > 1]
-        whole = [rest] * is_small + [personal] * has_all_personal(selection)
+        whole = [list(filter(partial(tells_unasked, selection), rest))] if is_small else []
+        whole += [personal] * has_all_personal(selection)
         sizes = [sum(unquoted_tokens(selection, number) for number in each) for each in whole]
         wanted = next((each for each, size in zip(whole, sizes, strict=True) if size <= left), [])
     section = EVIDENCE if everything else BACKGROUND
@@ -140,6 +141,12 @@ def add_background(selection: Selection, everything: bool) -> None:
             else "The memory is small enough to give whole."
         )
         selection.add(number, spans or excerpts.spans, section, reason)
+
+
+def tells_unasked(selection: Selection, number: int) -> bool:
+    """A note of one word, such as a placeholder, tells nothing unless it is asked for."""
+    unit = selection.units[number]
+    return bool(unit.personal) or len(keywords(unit.text)) > 1
 
 
 def unquoted_tokens(selection: Selection, number: int) -> int:

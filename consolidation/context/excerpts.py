@@ -30,12 +30,15 @@ STANDING = [Kind.CONSTRAINT, Kind.INSTRUCTION]
 class Excerpts:
     def __init__(self, unit: Candidate, query: Query) -> None:
         self.unit, self.query = unit, query
-        sentences = np.frombuffer(unit.sentences, SENTENCE)
+        self.sentences = np.frombuffer(unit.sentences, SENTENCE)
         self.spans: list[Span] = list(
-            zip(sentences["start"].tolist(), sentences["end"].tolist(), strict=True)
+            zip(self.sentences["start"].tolist(), self.sentences["end"].tolist(), strict=True)
         )
-        self.kinds = sentences["kinds"] / CERTAIN
         self.is_short = len(self.spans) == 1 or unit.is_observation or count_tokens(unit.text) <= SHORT_TOKENS
+
+    @cached_property
+    def kinds(self) -> np.ndarray:
+        return self.sentences["kinds"] / CERTAIN
 
     @cached_property
     def substance(self) -> np.ndarray:
@@ -71,15 +74,17 @@ class Excerpts:
 
     def likely(self, kinds: Sequence[Kind]) -> list[Span]:
         """The likeliest sentence of these kinds, and the others that probably are."""
+        if self.is_short:
+            return self.spans
         chances = self.kinds[:, kinds].sum(axis=1)
-        return self.spans if self.is_short else self.where(chances >= min(chances.max(), LIKELY))
+        return self.where(chances >= min(chances.max(), LIKELY))
 
     def question(self) -> list[Span]:
         """What a short reply to it answers: its last questions, or else how it ends."""
         return self.where(self.kinds[:, Kind.REQUEST] > LIKELY)[-2:] or self.spans[-2:]
 
     def where(self, wanted: np.ndarray) -> list[Span]:
-        return [self.spans[number] for number in np.flatnonzero(wanted)]
+        return list(compress(self.spans, wanted.tolist()))
 
     def tokens(self, number: int) -> int:
         return count_tokens(self.unit.text[slice(*self.spans[number])])

@@ -5,7 +5,7 @@ import hmac
 import secrets
 import uuid
 from collections.abc import Iterable
-from datetime import UTC, date, datetime, time, timedelta, timezone
+from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from typing import Any, Self
 
 from django.contrib.postgres.fields import ArrayField
@@ -149,7 +149,7 @@ class Passage(models.Model):
         return (self.timestamp or self.created_at).astimezone(timezone(timedelta(seconds=self.utc_offset)))
 
 
-def local_time(moment: datetime) -> datetime:
+def local_time(moment: datetime, zone: tzinfo | None = None) -> datetime:
     """UTC seldom is anyone's clock, so Django's time zone stands in for it.
 
     Midnight in UTC is how a date with no time is stored.
@@ -157,14 +157,14 @@ def local_time(moment: datetime) -> datetime:
     return (
         moment
         if moment.utcoffset() or moment.time() == time.min
-        else moment.astimezone(get_current_timezone())
+        else moment.astimezone(zone or get_current_timezone())
     )
 
 
-def local_day(said: datetime, utc_offset: int | None) -> date:
-    """The speaker's own day."""
+def local_day(said: datetime, utc_offset: int | None, zone: tzinfo | None = None) -> date:
+    """The speaker's own day. A caller with many to convert gives Django's time zone, which is slow to look up."""
     said = said.astimezone(UTC)
-    return (said + timedelta(seconds=utc_offset) if utc_offset else local_time(said)).date()
+    return (said + timedelta(seconds=utc_offset) if utc_offset else local_time(said, zone)).date()
 
 
 def document_digest(document_id: str) -> uuid.UUID:

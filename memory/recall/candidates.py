@@ -2,8 +2,10 @@
 
 import uuid
 from collections.abc import Collection
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, tzinfo
 from typing import NamedTuple
+
+from django.utils.timezone import get_current_timezone
 
 from memory.index.statements import read_sentences
 from memory.models.documents import local_day
@@ -15,19 +17,17 @@ from memory.recall.results import Outdated
 REACH = 2  # Passages on either side.
 MAX_NEIGHBOURS, MAX_WITH_FACTS = 20, 100
 
-# The ids that were found, and those of the units around each centre.
-FOUND_AND_NEIGHBOURS = f"""
-    SELECT unnest(%(found)s::uuid[]) AS wanted
-    UNION SELECT beside.id FROM unnest(%(centres)s::uuid[]) centre,
+FOUND = "SELECT unnest(%(found)s::uuid[]) AS wanted"
+NEIGHBOURS = f"""
+    SELECT beside.id FROM unnest(%(centres)s::uuid[]) centre,
         LATERAL (SELECT document_id, position FROM hindsight_unit WHERE id = centre OFFSET 0) c,
         LATERAL (
             SELECT id FROM hindsight_unit WHERE document_id = c.document_id
                 AND position BETWEEN c.position - {REACH} AND c.position + {REACH} LIMIT %(neighbours)s
         ) beside
 """
-# Those, and the other units of their passages.
-WITH_SAME_PASSAGE = f"""
-    SELECT DISTINCT coalesce(same.id, wanted) AS wanted FROM ({FOUND_AND_NEIGHBOURS}) ids LEFT JOIN LATERAL (
+WITH_SAME_PASSAGE = """
+    SELECT DISTINCT coalesce(same.id, wanted) AS wanted FROM ({ids}) ids LEFT JOIN LATERAL (
         SELECT id FROM hindsight_unit WHERE passage_id = (SELECT passage_id FROM hindsight_unit WHERE id = wanted)
         OFFSET 0
     ) same ON true
@@ -41,7 +41,7 @@ ONLY_PASSAGE = """
 # One row for each visible candidate. A change of model can leave one with no vector.
 CANDIDATES = """
     SELECT {columns} FROM ({ids}) ids, {units} u LEFT JOIN {vectors} e ON true,
-        LATERAL (SELECT * FROM hindsight_unit_terms WHERE unit_id = u.id OFFSET 0) t
+        LATERAL (SELECT * FROM hindsight_unit_terms WHERE unit_id = wanted OFFSET 0) t
 """
 ENTITY_COUNT = f"""(
     SELECT count(*) FROM hindsight_mention
@@ -86,7 +86,7 @@ COLUMNS = {
     "document_id": "(SELECT external_id FROM hindsight_document WHERE id = u.document_id)",
     "passage_id": "u.passage_id",
     "search_only": "u.search_only",
-    "only_passage": ONLY_PASSAGE,
+    "only_passage": "{only_passage}",
     "ever_replaced": """(
         SELECT true FROM hindsight_supersession WHERE old_id = u.id
         UNION ALL SELECT true FROM hindsight_possible_change WHERE old_id = u.id LIMIT 1
@@ -127,6 +127,7 @@ class Candidate(NamedTuple):
     search_only: bool
     only_passage: uuid.UUID | None  # Of an observation with one source.
     ever_replaced: bool
+    zone: tzinfo  # Django's.
     # `with_successors` fills these in.
     successor: str | None = None
     superseded: float | None = None
@@ -144,7 +145,7 @@ class Candidate(NamedTuple):
 
     @property
     def said_on(self) -> date:
-        return local_day(datetime.fromtimestamp(self.mentioned, UTC), self.utc_offset)
+        return local_day(datetime.fromtimestamp(self.mentioned, UTC), self.utc_offset, self.zone)
 
 
 def describe(
@@ -154,13 +155,16 @@ def describe(
     if not found:
         return []
     columns = ", ".join(COLUMNS[name] for name in Candidate._fields if name in COLUMNS)
+    ids = f"{FOUND} UNION {NEIGHBOURS}" if centres else FOUND
     sql = CANDIDATES.format(
         columns=columns.format(
-            term_scores=", ".join(term_scores(query)), entities=ENTITY_COUNT if query.entities else 0
+            term_scores=", ".join(term_scores(query)),
+            entities=ENTITY_COUNT if query.entities else 0,
+            only_passage=ONLY_PASSAGE if corpus.has_extracted else "NULL",
         ),
-        ids=WITH_SAME_PASSAGE if corpus.has_extracted else FOUND_AND_NEIGHBOURS,
+        ids=WITH_SAME_PASSAGE.format(ids=ids) if corpus.has_extracted else ids,
         units=corpus.among("id = wanted"),
-        vectors=corpus.with_vector("u.id"),
+        vectors=corpus.with_vector("wanted"),
     )
     params = {
         "vector": query.vector,
@@ -169,7 +173,8 @@ def describe(
         "centres": literal(centres),
         "entities": literal(query.entities),
     }
-    units = [Candidate(*row) for row in rows(sql, params, binary=True)]
+    zone = get_current_timezone()
+    units = [Candidate(*(*row, zone)) for row in rows(sql, params)]
     if not (unread := [(unit.text, unit.speaker) for unit in units if not unit.sentences]):
         return units
     read = iter(read_sentences(unread))  # No worker has got to these yet.

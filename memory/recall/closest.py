@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from memory.database import connection
-from memory.index.indexing import vector_literal
 from memory.inputs.scope import Scope
 from memory.models import Bank, MemoryUnit
 from memory.recall.corpus import Corpus, literal, rows, where
@@ -52,7 +51,7 @@ def closest_facts(
     }
     units = f"(SELECT * FROM hindsight_unit WHERE {corpus.visible})"
     if corpus.size > min(MAX_HELD, max(MAX_READ, READ_PER_VECTOR * len(wanted))):
-        near = {pk for vector in vectors for pk in nearest(corpus, vector_literal(vector), SPARE * limit)}
+        near = {pk for vector in vectors for pk in nearest(corpus, vector, SPARE * limit)}
         units, params = (
             f"unnest(%(near)s::uuid[]) near, {corpus.among('id = near')}",
             params | {"near": literal(near)},

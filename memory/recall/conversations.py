@@ -29,7 +29,7 @@ class Conversations:
             (unit.bank_id, json.dumps(json.loads(unit.metadata).get(CONVERSATION))) for unit in self.units
         }
         params = {"banks": [bank for bank, _ in named], "names": [name for _, name in named]}
-        self.passages = [ids for (ids,) in rows(PASSAGES_IN_ORDER, params, binary=True)] if named else []
+        self.passages = [ids for (ids,) in rows(PASSAGES_IN_ORDER, params)] if named else []
         self.places: dict[uuid.UUID | None, tuple[int, int]] = {
             pk: (number, place) for number, ids in enumerate(self.passages) for place, pk in enumerate(ids)
         }

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from copy import copy
 
 from memory.recall.corpus import Corpus, rows
+from memory.recall.vectors import is_scanned
 
 Search = Callable[[Corpus, int], list[uuid.UUID]]
 
@@ -25,6 +26,24 @@ LATEST_COPIES = """
 NOT_AMONG = """
     AND (SELECT fingerprint FROM hindsight_unit_terms WHERE unit_id = hindsight_unit.id) <> ALL('{{{marks}}}'::bigint[])
 """
+# The latest unit that has each text, if at least half of the scope repeats another's.
+LATEST_OF_EACH_TEXT = """
+    SELECT (array_agg(id) FILTER (WHERE place = 1))::text FROM (
+        SELECT id, row_number() OVER (
+            PARTITION BY hashtextextended(text, 0), occurred_start, fact_type
+            ORDER BY mentioned_at DESC, created_at DESC
+        ) AS place FROM {units}
+    ) units HAVING 2 * count(*) FILTER (WHERE place = 1) <= count(*) AND count(*) > 0
+"""
+
+
+def without_repeats(corpus: Corpus) -> Corpus:
+    """Spares `distinct` its further passes in a scope that is mostly repeats, as a sensor's readings are."""
+    fewer = copy(corpus)
+    for (ids,) in rows(LATEST_OF_EACH_TEXT.format(units=corpus.units)) if is_scanned(corpus) else ():
+        fewer.visible += f" AND id = ANY('{ids}'::uuid[])"
+        fewer.size = ids.count(",") + 1
+    return fewer
 
 
 def distinct(search: Search, corpus: Corpus, limit: int) -> list[uuid.UUID]:
@@ -42,9 +61,9 @@ def distinct(search: Search, corpus: Corpus, limit: int) -> list[uuid.UUID]:
         rest.visible = corpus.visible + NOT_AMONG.format(marks=",".join(map(str, first)))
     marks = list(first)[:limit]
     latest: dict[int, list[uuid.UUID]] = {}
-    sql = LATEST_COPIES.format(units=corpus.among("id = unit_id"))
-    for mark, pk in rows(sql, {"marks": [mark for mark in marks if counts[mark] > 1]}):
-        latest.setdefault(mark, []).append(pk)
+    if repeated := [mark for mark in marks if counts[mark] > 1]:
+        for mark, pk in rows(LATEST_COPIES.format(units=corpus.among("id = unit_id")), {"marks": repeated}):
+            latest.setdefault(mark, []).append(pk)
     return [pk for mark in marks for pk in latest.get(mark, [first[mark]])]
 
 

@@ -42,19 +42,17 @@ LOOK_UP = """
 COUNTED_MENTION = "(NOT opening OR (SELECT aliases <> '{}' FROM hindsight_entity WHERE id = entity_id))"
 
 
-def rows(sql: str, params: dict[str, Any] | None = None, *, binary: bool = False) -> list[tuple[Any, ...]]:
-    """`binary` is quicker for many floats and bytes. Django's usual cursor can only read text."""
-    with _binary_cursor() if binary else connection.cursor() as cursor:
+def rows(sql: str, params: dict[str, Any] | None = None) -> list[tuple[Any, ...]]:
+    """In binary, which is quicker for ids, floats and bytes. Django's usual cursor can only read text."""
+    database = current()
+    database.close_if_health_check_failed()
+    database.ensure_connection()
+    with database.wrap_database_errors:
+        binary = psycopg.Cursor(database.connection)
+    binary.format = psycopg.pq.Format.BINARY
+    with (CursorDebugWrapper if database.queries_logged else CursorWrapper)(binary, database) as cursor:
         cursor.execute(sql, params or {})
         return cursor.fetchall()
-
-
-def _binary_cursor() -> CursorWrapper:
-    connection.ensure_connection()
-    with connection.wrap_database_errors:
-        cursor = psycopg.Cursor(connection.connection)
-    cursor.format = psycopg.pq.Format.BINARY
-    return (CursorDebugWrapper if connection.queries_logged else CursorWrapper)(cursor, current())
 
 
 def literal(values: Iterable[object]) -> str:
@@ -109,6 +107,11 @@ class Corpus:
             self.visible += f" AND {where(MemoryUnit.objects.filter(metadata__contains=metadata))}"
         if as_of:
             self.visible += f" AND {where(MemoryUnit.objects.filter(mentioned_at__lte=as_of))}"
+
+    @property
+    def units(self) -> str:
+        """What follows FROM to read all the visible units."""
+        return f"hindsight_unit WHERE {self.visible}"
 
     def among(self, condition: str, visible: str = "") -> str:
         """A FROM item: the visible units that meet `condition`, found by the index that suits it.

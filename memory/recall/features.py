@@ -23,7 +23,7 @@ SATURATION = 2
 NAME_OR_TITLE = re.compile(r' [A-Z"](?<=[a-z] .)\w')  # In the middle of a sentence.
 FIRST_PERSON = re.compile(r"\b(?:I|i|[Ww]e)\b")
 OWNED = re.compile(r"\b(?:[Mm]y|[Oo]ur)\b")
-OWNED_SUBJECT = re.compile(r"(?:^|[:.!?] )(?:[Mm]y|[Oo]ur) ")
+OWNED_SUBJECT = re.compile(r"[:.!?] (?:[Mm]y|[Oo]ur) ")
 ALIKE = 0.4  # A cosine. At twice this, two texts are the same question.
 DIGIT = re.compile(r"\d")
 DAY = 86_400
@@ -96,7 +96,7 @@ def features(units: list[Candidate], query: Query, match: Match, layout: Layout,
         # The more tokens a text has, the better one of them matches each word by chance.
         "length": np.log1p(np.where([bool(unit.signs) for unit in units], said.lengths, USUAL_LENGTH)),
         "names": said.turn * np.minimum([len(NAME_OR_TITLE.findall(unit.text)) for unit in units], MAX_NAMES),
-        "number": own * np.array([bool(DIGIT.search(unit.text)) for unit in units]),
+        "number": np.array([unit.role != ASSISTANT and bool(DIGIT.search(unit.text)) for unit in units]),
         "sources": np.log(np.clip([unit.proof_count for unit in units], 1, MAX_PROOF)),
     }
 
@@ -121,7 +121,10 @@ def about_another(units: list[Candidate], query: Query) -> np.ndarray:
     if not FIRST_PERSON.search(query.topic) or OWNED.search(query.topic):
         return np.zeros(len(units))
     return np.array(
-        [bool(OWNED_SUBJECT.search(unit.text)) and not FIRST_PERSON.search(unit.text) for unit in units]
+        [
+            bool(OWNED_SUBJECT.search(f". {unit.text}")) and not FIRST_PERSON.search(unit.text)
+            for unit in units
+        ]
     )
 
 

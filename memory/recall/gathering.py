@@ -2,18 +2,18 @@
 
 import uuid
 from datetime import timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from memory.index.statements import Personal
 from memory.recall.candidates import Candidate, describe
 from memory.recall.conversations import Conversations
-from memory.recall.copies import Search, distinct
+from memory.recall.copies import distinct, without_repeats
 from memory.recall.corpus import COUNTED_MENTION, Corpus, literal, rows
-from memory.recall.keywords import best_matches
+from memory.recall.keywords import best_matches, matches
 from memory.recall.matching import literalness
 from memory.recall.query import Query
 from memory.recall.successors import with_successors
-from memory.recall.vectors import closest, nearest
+from memory.recall.vectors import closest, is_scanned, nearest, sketches
 
 WINDOW_SLACK = timedelta(days=3)
 SCANNED_IN_WINDOW = 45  # For each result.
@@ -32,54 +32,103 @@ CANDIDATES_PER_CENTRE = 5  # The best fifth of each search bring their neighbour
 UNITS_PER_PASSAGE = 2  # Among the matches, where an LLM has drawn facts from them.
 MAX_SHARE_OF_COPIES = 0.25
 
-# The latest visible units of the query's dates.
-UNITS_IN_WINDOW = """
-    SELECT id, sketch FROM hindsight_unit
-    WHERE {visible} AND coalesce(occurred_start, mentioned_at) BETWEEN %(start)s AND %(end)s
-    ORDER BY coalesce(occurred_start, mentioned_at) DESC LIMIT {limit}
-"""
+NOTHING = "SELECT NULL::uuid WHERE false"
+EVENT_TIME = "coalesce(occurred_start, mentioned_at)"
+IN_WINDOW = "BETWEEN %(start)s AND %(end)s"
+LATEST_DATED = f"{{units}} AND {EVENT_TIME} {IN_WINDOW} ORDER BY {EVENT_TIME} DESC LIMIT {{limit}}"
 # Some visible units for each entity that the query names.
-UNITS_NAMING_ENTITIES = """
-    SELECT u.id, u.sketch FROM unnest(%(entities)s::uuid[]) named,
-        LATERAL (SELECT unit_id FROM hindsight_mention WHERE entity_id = named AND {counted} LIMIT {limit}) m,
-        {units} u
+NAMING_ENTITIES = """
+    unnest(%(entities)s::uuid[]) named,
+    LATERAL (SELECT unit_id FROM hindsight_mention WHERE entity_id = named AND {counted} LIMIT {limit}) m, {units} u
 """
 LATEST_PERSONAL = """
-    SELECT id, sketch FROM hindsight_unit WHERE {visible} AND personal = {level:d}
-    ORDER BY mentioned_at DESC LIMIT {limit:d}
+    generate_series(1, {levels}) level,
+    LATERAL (
+        SELECT id, personal, sketch FROM {units} AND personal > 0 AND personal = level
+        ORDER BY mentioned_at DESC LIMIT {limit}
+    ) u
 """
+
+
+class Found(NamedTuple):
+    """By each search, best first."""
+
+    words: list[uuid.UUID]
+    meaning: list[uuid.UUID]
+    dated: list[uuid.UUID]
+    named: list[uuid.UUID]
+    personal: list[uuid.UUID]
 
 
 def gather(corpus: Corpus, query: Query, depth: int) -> list[Candidate]:
     """In the order of their documents."""
     depth *= UNITS_PER_PASSAGE if corpus.has_extracted else 1
     # Far down the keyword matches lies little that the vectors miss, unless the model cannot tell the words apart.
-    is_literal = any(literalness(term.word, query) for term in query.terms)
-    searches: list[tuple[Search, int]] = [
-        (lambda within, limit: nearest(within, query.vector, limit), depth),
-        (
-            lambda within, limit: best_matches(within, query, max(limit, depth))[:limit],
-            depth if is_literal else depth // 2,
-        ),
-    ]
-    focused = [in_window(corpus, query, depth // 3), naming_entities(corpus, query, depth // 3)]
-    personal = set(
-        map(str, about_people(corpus, query, depth * (DEEPER_FOR_PERSON if query.asks_about_person else 1)))
-    )
+    by_words = depth if any(literalness(term.word, query) for term in query.terms) else depth // 2
 
-    def around(arms: list[list[uuid.UUID]]) -> tuple[list[Candidate], Conversations]:
-        named = [list(map(str, arm)) for arm in (*arms, *focused)]
-        centres = {pk for arm in named for pk in arm[: depth // CANDIDATES_PER_CENTRE]}
-        units = describe(corpus, query, personal.union(*named), centres)
+    def around(found: Found) -> tuple[list[Candidate], Conversations]:
+        *arms, personal = ([str(pk) for pk in arm] for arm in found)
+        centres = {pk for arm in arms for pk in arm[: depth // CANDIDATES_PER_CENTRE]}
+        units = describe(corpus, query, {*personal}.union(*arms), centres)
         joined = Conversations(units)
         return units + describe(corpus, query, joined.neighbours(centres)), joined
 
-    arms = [search(corpus, limit) for search, limit in searches]
-    units, joined = around(arms)
-    if any(crowded(arm, units, limit) for arm, (_, limit) in zip(arms, searches, strict=True)):
-        units, joined = around([distinct(search, corpus, limit) for search, limit in searches])
+    found = search(corpus, query, depth, by_words)
+    units, joined = around(found)
+    if crowded(found.meaning, units, depth) or crowded(found.words, units, by_words):
+        fewer = without_repeats(corpus)
+        meaning = distinct(lambda within, limit: nearest(within, query.encoded.vector, limit), fewer, depth)
+        words = distinct(lambda within, limit: best_matches(within, query, limit), fewer, by_words)
+        units, joined = around(found._replace(meaning=meaning, words=words))
     placed = map(joined.placed, with_successors(corpus, query, units))
     return sorted(placed, key=lambda u: (u.document or 0, u.position, u.id))
+
+
+def search(corpus: Corpus, query: Query, depth: int, by_words: int) -> Found:
+    """In one statement. A scope that is small enough is read once for all the searches."""
+    vector, few, scanned = query.encoded.vector, depth // 3, is_scanned(corpus)
+    params: dict[str, Any] = {"vector": query.vector, "entities": literal(query.entities[:MAX_ENTITIES])}
+    searches = {
+        "words": matches(corpus, query, depth, by_words),
+        "personal": about_people(corpus, query, depth),
+    }
+    if scanned:
+        read = {
+            "scope": sketches(corpus, vector, corpus.units, "personal", f"{EVENT_TIME} AS event_time"),
+            "personal": "MATERIALIZED (SELECT id, personal, bits FROM scope WHERE personal > 0)",
+            "dated": f"MATERIALIZED (SELECT id, bits FROM scope WHERE event_time {IN_WINDOW})",
+        }
+        searches["meaning"] = closest(corpus, "scope", depth)
+    else:
+        personal = LATEST_PERSONAL.format(
+            levels=len(PERSONAL_SHARES), units=corpus.units, limit=SCANNED_PERSONAL
+        )
+        dated = LATEST_DATED.format(units=corpus.units, limit=SCANNED_IN_WINDOW * few)
+        read = {
+            "personal": sketches(corpus, vector, personal, "personal"),
+            "dated": sketches(corpus, vector, dated),
+        }
+    if query.window:
+        params |= {"start": query.window[0] - WINDOW_SLACK, "end": query.window[1] + WINDOW_SLACK}
+        searches["dated"] = closest(corpus, "dated", few)
+    else:
+        del read["dated"]
+    if query.entities:  # It finds what keywords cannot: a merged name, or one that was given beside the text.
+        units = corpus.among("id = unit_id")
+        naming = NAMING_ENTITIES.format(units=units, counted=COUNTED_MENTION, limit=SCANNED_PER_ENTITY * few)
+        read["named"], searches["named"] = sketches(corpus, vector, naming), closest(corpus, "named", few)
+    tables = ", ".join(f"{name} AS {sql}" for name, sql in read.items())
+    arrays = ", ".join(f"ARRAY({searches.get(name) or NOTHING})" for name in Found._fields)
+    found = Found(*rows(f"WITH {tables} SELECT {arrays}", params)[0])
+    return found if scanned else found._replace(meaning=nearest(corpus, vector, depth))
+
+
+def about_people(corpus: Corpus, query: Query, depth: int) -> str:
+    """An assistant suggests so much that it could take every place of the other searches."""
+    depth *= DEEPER_FOR_PERSON if query.asks_about_person else 1
+    wanted = ", ".join(f"({level:d}, {round(share * depth)})" for level, share in PERSONAL_SHARES.items())
+    each = closest(corpus, "personal", "places", "personal = level")
+    return f"SELECT id FROM (VALUES {wanted}) wanted (level, places), LATERAL ({each}) found"
 
 
 def crowded(arm: list[uuid.UUID], units: list[Candidate], depth: int) -> bool:
@@ -89,40 +138,3 @@ def crowded(arm: list[uuid.UUID], units: list[Candidate], depth: int) -> bool:
     ids = {pk.int for pk in arm}
     marks = [unit.fingerprint for unit in units if unit.pk.int in ids and not unit.is_observation]
     return len(marks) - len(set(marks)) > depth * MAX_SHARE_OF_COPIES
-
-
-def in_window(corpus: Corpus, query: Query, limit: int) -> list[uuid.UUID]:
-    if not query.window:
-        return []
-    source = UNITS_IN_WINDOW.format(visible=corpus.visible, limit=SCANNED_IN_WINDOW * limit)
-    start, end = query.window[0] - WINDOW_SLACK, query.window[1] + WINDOW_SLACK
-    return closest_among(source, corpus, query, limit, start=start, end=end)
-
-
-def naming_entities(corpus: Corpus, query: Query, limit: int) -> list[uuid.UUID]:
-    """It finds what keywords cannot: a merged name, or an entity that was given beside the text."""
-    if not query.entities:
-        return []
-    source = UNITS_NAMING_ENTITIES.format(
-        units=corpus.among("id = unit_id"), counted=COUNTED_MENTION, limit=SCANNED_PER_ENTITY * limit
-    )
-    return closest_among(source, corpus, query, limit, entities=literal(query.entities[:MAX_ENTITIES]))
-
-
-def about_people(corpus: Corpus, query: Query, depth: int) -> list[uuid.UUID]:
-    """An assistant suggests so much that it could take every place of the other searches."""
-    searches = (
-        closest(
-            corpus,
-            LATEST_PERSONAL.format(visible=corpus.visible, level=level, limit=SCANNED_PERSONAL),
-            round(share * depth),
-        )
-        for level, share in PERSONAL_SHARES.items()
-    )
-    return [
-        pk for (pk,) in rows(" UNION ALL ".join(f"({sql})" for sql in searches), {"vector": query.vector})
-    ]
-
-
-def closest_among(source: str, corpus: Corpus, query: Query, limit: int, **params: Any) -> list[uuid.UUID]:
-    return [pk for (pk,) in rows(closest(corpus, source, limit), {"vector": query.vector, **params})]

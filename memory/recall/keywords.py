@@ -8,6 +8,7 @@ from memory.recall.query import Query, Term
 K1 = 1.2
 B = 0.4  # Memories are short, and a longer one is more often a fuller one than a wordier one.
 POSTINGS_PER_RESULT = 30
+POSTINGS_PER_UNIT = 3  # Reading so many through the index costs what looking up one unit's terms does.
 
 
 def term_scores(query: Query) -> list[str]:
@@ -28,17 +29,22 @@ def array(terms: list[Term]) -> str:
 
 
 def best_matches(corpus: Corpus, query: Query, limit: int) -> list[uuid.UUID]:
-    """Common terms add to a score, but only the rarest bring rows in, so the work does not grow with the bank."""
+    return [pk for (pk,) in rows(matches(corpus, query, limit, limit))] if query.terms else []
+
+
+def matches(corpus: Corpus, query: Query, depth: int, limit: int) -> str:
+    """SQL. Common terms add to a score, but only the rarest bring rows in, so the work does not grow with the bank."""
     if not query.terms:
-        return []
-    budget = POSTINGS_PER_RESULT * limit
+        return ""
+    budget = POSTINGS_PER_RESULT * depth
+    is_small_bank = corpus.bank_units <= 2 * budget and corpus.sees_most()
     rare, postings = [], 0
     for term in query.terms:
-        if (postings := postings + term.units) <= budget:
+        if (postings := postings + term.units) <= budget or is_small_bank:
             rare.append(term)
     common = query.terms[len(rare) :]
 
-    if common and corpus.size <= 2 * budget:
+    if corpus.size <= 2 * budget and (common or POSTINGS_PER_UNIT * corpus.size < postings):
         sources = [
             "SELECT t.* FROM hindsight_unit, LATERAL (SELECT * FROM hindsight_unit_terms WHERE unit_id = id OFFSET 0) t"
             f" WHERE {corpus.visible} AND terms && {array(query.terms)}"
@@ -54,11 +60,10 @@ def best_matches(corpus: Corpus, query: Query, limit: int) -> list[uuid.UUID]:
                 f"(WITH found AS MATERIALIZED (SELECT * FROM hindsight_unit_terms WHERE {holds_all})"
                 f" SELECT found.* FROM found{in_scope} LIMIT {budget // 3})"
             )
-    sql = f"""
+    return f"""
         SELECT unit_id FROM (
             SELECT DISTINCT unit_id, {" + ".join(term_scores(query))} AS score
             FROM ({" UNION ALL ".join(sources)}) matches
             ORDER BY score DESC OFFSET 0
         ) ranked, {corpus.among("id = unit_id")} u ORDER BY score DESC LIMIT {limit:d}
     """
-    return [row[0] for row in rows(sql)]

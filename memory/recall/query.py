@@ -62,11 +62,6 @@ class Query:
         return bool(self.intent[Intent.EARLIER] > LIKELY)
 
     @property
-    def asks_event(self) -> bool:
-        """About something that happened, which nothing later outdates."""
-        return bool(self.intent[Intent.EVENT] > LIKELY) and not self.asks_past
-
-    @property
     def asks_about_person(self) -> bool:
         return bool(self.intent[Intent.ABOUT_ME] > LIKELY)
 

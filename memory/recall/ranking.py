@@ -105,6 +105,8 @@ def covering(units: list[Candidate]) -> dict[int, list[int]]:
         SELECT fact_id::text, array_agg(observation_id::text) FROM hindsight_observation_source
         WHERE fact_id = ANY(%(ids)s::uuid[]) GROUP BY fact_id
     """
+    if not any(unit.is_observation for unit in units):
+        return {}
     numbers = {unit.id: number for number, unit in enumerate(units)}
     return {
         numbers[fact]: [numbers[pk] for pk in found if pk in numbers]

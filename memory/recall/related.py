@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 
 import numpy as np
 
-from memory.index.indexing import vector_literal
 from memory.inputs.scope import Scope
 from memory.models import MemoryUnit
 from memory.recall.corpus import Corpus, rows
@@ -34,7 +33,7 @@ class Related:
             corpus, rows(f"SELECT halfvec_send(vector) FROM {source}", {"ids": [u.pk for u in units]})
         )
         if corpus.size > MAX_HELD:
-            lists = [nearest(corpus, vector_literal(vector), limit) for vector in wanted]
+            lists = [nearest(corpus, vector, limit) for vector in wanted]
         else:
             self.catch_up(corpus)
             similarity = np.concatenate(

@@ -4,8 +4,10 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import numpy as np
+
 from memory.database import atomic, connection
-from memory.index.indexing import SKETCHED_MODELS
+from memory.index.indexing import SKETCHED_MODELS, vector_literal
 from memory.providers.spaces import MAX_INDEXED_DIMENSIONS, index_condition
 from memory.recall.corpus import Corpus, rows
 
@@ -17,57 +19,62 @@ BREAK_EVEN = 400
 MIN_BEAM, MAX_BEAM = 200, 1000
 UNITS_PER_BEAM_ENTRY = 1500
 ALWAYS_SKETCHED = 40_000
-SHORTLISTED_PER_RESULT = 8
-# A unit has no sketch until a worker has made it.
-SHORTLIST = """
-    WITH apart AS MATERIALIZED (SELECT id, sketch <~> binary_quantize(%(vector)s::halfvec) AS bits FROM ({source}) s)
-    (SELECT id FROM apart ORDER BY bits LIMIT {length:d}) UNION SELECT id FROM apart WHERE bits IS NULL
-"""
+SHORTLISTED_PER_RESULT = 4
+# The sign of a small part of the query's vector says little, so only this share of a sketch is compared.
+COMPARED_SHARE = 0.55
 
 
-def nearest(corpus: Corpus, vector: str, limit: int) -> list[uuid.UUID]:
-    """Closest first. `vector` is a pgvector literal."""
-    quick_to_scan = corpus.space.model in SKETCHED_MODELS and corpus.size <= ALWAYS_SKETCHED
-    if (
-        not quick_to_scan
-        and worth_the_index(corpus)
-        and len(found := by_index(corpus, vector, limit)) == limit
-    ):
+def nearest(corpus: Corpus, vector: np.ndarray, limit: int) -> list[uuid.UUID]:
+    """Closest first."""
+    if not is_scanned(corpus) and len(found := by_index(corpus, vector, limit)) == limit:
         return found
     # Also when the index gave up first, as it does if the whole scope lies far from the query.
-    sql = closest(corpus, f"SELECT id, sketch FROM hindsight_unit WHERE {corpus.visible}", limit)
-    return [row[0] for row in rows(sql, {"vector": vector})]
+    sql = f"WITH scope AS {sketches(corpus, vector, corpus.units)} {closest(corpus, 'scope', limit)}"
+    return [pk for (pk,) in rows(sql, {"vector": vector_literal(vector)})]
 
 
-def closest(corpus: Corpus, source: str, limit: int) -> str:
-    """SQL for the closest to %(vector)s of the units whose id and sketch `source` selects.
-
-    Reading a vector costs many times what comparing a sketch does, so only the best by their sketches are read.
-    """
+def sketches(corpus: Corpus, vector: np.ndarray, units: str, *columns: str) -> str:
+    """The body of a WITH query: each unit's id, and in how many `bits` its sketch differs from the vector."""
+    bits = "NULL::int"
     if corpus.space.model in SKETCHED_MODELS:
-        source = SHORTLIST.format(source=source, length=SHORTLISTED_PER_RESULT * limit)
+        sizes = np.abs(vector)
+        compared = sizes >= np.sort(sizes)[-int(COMPARED_SHARE * len(sizes))]
+        mask, signs = (np.packbits(each).tobytes().hex() for each in (compared, compared & (vector > 0)))
+        bits = f"(sketch & x'{mask}') <~> x'{signs}'"
+    return f"MATERIALIZED (SELECT {', '.join(['id', *columns])}, {bits} AS bits FROM {units})"
+
+
+def closest(corpus: Corpus, among: str, limit: int | str, condition: str = "true") -> str:
+    """SQL for the closest to %(vector)s among some `sketches`.
+
+    Reading a vector costs many times what comparing a sketch does, so only the best by their sketches are read,
+    and those that have none.
+    """
+    ids = f"SELECT id FROM {among} WHERE {condition}"
     return f"""
-        SELECT id FROM ({source}) source, {corpus.with_vector("id")} e
-        ORDER BY e.vector <#> %(vector)s::halfvec LIMIT {limit:d}
+        SELECT id FROM (
+            ({ids} AND bits IS NOT NULL ORDER BY bits LIMIT {SHORTLISTED_PER_RESULT} * {limit})
+            UNION ALL {ids} AND bits IS NULL
+        ) shortlist, {corpus.with_vector("id")} e ORDER BY e.vector <#> %(vector)s::halfvec LIMIT {limit}
     """
 
 
-def worth_the_index(corpus: Corpus) -> bool:
-    if corpus.size <= ALWAYS_EXACT or corpus.space.dimensions > MAX_INDEXED_DIMENSIONS:
-        return False
-    return corpus.size**2 > BREAK_EVEN * corpus.units_of_all_banks
+def is_scanned(corpus: Corpus) -> bool:
+    quick = corpus.size <= (ALWAYS_SKETCHED if corpus.space.model in SKETCHED_MODELS else ALWAYS_EXACT)
+    if quick or corpus.space.dimensions > MAX_INDEXED_DIMENSIONS:
+        return True
+    return corpus.size**2 <= BREAK_EVEN * corpus.units_of_all_banks
 
 
-def by_index(corpus: Corpus, vector: str, limit: int) -> list[uuid.UUID]:
-    distance = f"vector::halfvec({corpus.space.dimensions:d}) <#> %(vector)s::halfvec"
+def by_index(corpus: Corpus, vector: np.ndarray, limit: int) -> list[uuid.UUID]:
+    distance = f"vector::halfvec({corpus.space.dimensions:d}) <#> '{vector_literal(vector)}'::halfvec"
     beam = max(MIN_BEAM, 2 * limit, corpus.units_of_all_banks // UNITS_PER_BEAM_ENTRY)
     with index_scan(min(beam, MAX_BEAM)):
         found = rows(
             f"""
             SELECT {distance}, unit_id FROM hindsight_embedding, {corpus.among("id = unit_id")} u
             WHERE {index_condition(corpus.space)} ORDER BY 1 LIMIT {limit:d}
-            """,
-            {"vector": vector},
+            """
         )
     return [unit_id for _, unit_id in sorted(found)]
 

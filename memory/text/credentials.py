@@ -56,8 +56,9 @@ def masked(text: str) -> str:
 def blanked(text: str) -> str:
     """With a `BLANK` for each character of a credential, so that all else keeps its place."""
     placed = (found.span("value") for pattern in PLACES for found in pattern.finditer(text))
+    tokens = [*issued(text), *random_looking(text)] if RUN.search(text) else []
     parts, done = [], 0
-    for start, end in sorted([*placed, *assigned(text), *issued(text), *random_looking(text)]):
+    for start, end in sorted([*placed, *assigned(text), *tokens]):
         parts += [text[done:start], BLANK * (end - max(start, done))]
         done = max(done, end)
     return "".join([*parts, text[done:]])

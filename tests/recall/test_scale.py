@@ -7,7 +7,6 @@ from django.test.utils import CaptureQueriesContext
 
 from memory.api import recall, retain
 from memory.errors import Misconfigured
-from memory.index.indexing import vector_literal
 from memory.inputs.scope import Scope
 from memory.models import Bank, MemoryUnit
 from memory.recall import related, rerank, vectors
@@ -36,7 +35,7 @@ def test_narrow_scopes_and_the_index_agree_with_brute_force(monkeypatch):
     [vector] = HashEmbedder().embed(["yard w1x w2x"])
 
     def agreement(bank, scope):
-        found = vectors.nearest(Corpus({bank: scope}), vector_literal(vector), 10)
+        found = vectors.nearest(Corpus({bank: scope}), vector, 10)
         expected = brute_force(MemoryUnit.objects.visible(bank, scope), vector)
         return sum(unit.text in expected for unit in MemoryUnit.objects.filter(pk__in=found))
 
@@ -49,7 +48,7 @@ def test_narrow_scopes_and_the_index_agree_with_brute_force(monkeypatch):
     assert rows("SHOW enable_sort") == [("on",)]
 
     # Even if the index is chosen for such a scope, and gives up.
-    monkeypatch.setattr(vectors, "worth_the_index", lambda corpus: True)
+    monkeypatch.setattr(vectors, "is_scanned", lambda corpus: False)
     rows("SELECT set_config('hnsw.max_scan_tuples', '100', true), set_config('enable_sort', 'off', true)")
     assert agreement("big", rare) == 10
     assert "hindsight_hnsw" in str(rows(f"EXPLAIN {indexed}".replace("%", "%%")))
