@@ -28,9 +28,8 @@ class Included(BaseModel):
     def parts(self, **more: Any) -> Parts:
         if self.include_history:
             raise InvalidInput("This server does not support include_history: its logs stay with the server.")
-        return Parts(
-            **{"data": self.include_data, "configuration": self.include_bank_config is not False} | more
-        )
+        more.setdefault("configuration", self.include_bank_config is not False)
+        return Parts(self.include_data, **more)
 
 
 @router.post("clone", response={202: dict})

@@ -113,7 +113,8 @@ def offer(
 
 def _parameters(function: View) -> tuple[dict[str, Any], dict[str, type[BaseModel]]]:
     """All that a view takes, as pydantic's fields, and which of its parameters gather some of them."""
-    fields, shapes = {}, {}
+    fields: dict[str, Any] = {}
+    shapes = {}
     for name, parameter in signature_of(function).parameters.items():
         kind = parameter.annotation
         shape = get_args(kind)[0] if get_origin(kind) is Annotated else kind
