@@ -2,6 +2,10 @@
 
 Every function of `memory.text` and `memory.conversations` that takes just a text is found and tried, as is
 cutting a document and reading a file of each format. Work is this thread's CPU time, compared within one run.
+
+It cannot be counted instead. Quadratic work hides in C, in a regular expression's scan of a run or in a string
+method, where tracing sees one call however long it takes. Counting instructions needs hardware counters, which
+virtual machines seldom have, or Valgrind. So a case fails only if it grows too fast in each of three tries.
 """
 
 import contextlib
@@ -145,6 +149,20 @@ def test_a_footnotes_number_is_no_speaker():
 
 def test_a_table_with_very_many_columns():
     assert not grows_too_fast(file_reader("wide.csv"), "content,", "a,", "b\nHello.\n")
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "run", "after"),
+    [
+        ("a.html", "<ol>", "<li>a</li>", "</ol>"),
+        ("a.html", "<p>", "<a b='", ""),
+        ("a.html", "<p>", '<a b="x>" ', ""),
+        ("a.eml", "From: a@example.com\n\n", "INFO: a\n", ""),
+        ("a.eml", "From: a@example.com\n\n", "Am a schrieb b ", ""),
+    ],
+)
+def test_a_long_run_that_a_library_reads(name, before, run, after):
+    assert not grows_too_fast(file_reader(name), before, run, after)
 
 
 def test_quadratic_work_is_noticed(monkeypatch):

@@ -16,10 +16,12 @@ from memory.errors import InvalidInput
 from memory.files.dates import read_date
 from memory.files.records import Record, Row
 from memory.files.source import MAX_CHARACTERS, MAX_WHOLE_BYTES, Source, needs_files_extra
+from memory.inputs.values import parse_text
 from memory.text.chunking import FRONT_MATTER, MAX_HEADING
 from memory.text.words import keywords
 
 MAX_UNPACKED_BYTES = 4 * MAX_WHOLE_BYTES
+MAX_FRONT_MATTER = 20_000  # YAML's aliases and TOML's dotted keys take quadratic time.
 NOTE_SUFFIXES = (".md", ".markdown")
 DATE_KEYS = ("date", "created", "created_at", "timestamp", "published", "pubdate")
 DAY_IN_NAME = re.compile(r"\d{4}-\d\d-\d\d")
@@ -97,9 +99,10 @@ def adds_to(title: str, body: str) -> bool:
 
 def properties_in(front: re.Match[str], source: Source) -> dict[str, Any]:
     """Those that are a word or a list of words. The rest stay in the document's text alone."""
-    with suppress(yaml.YAMLError, tomllib.TOMLDecodeError, RecursionError):
+    with suppress(yaml.YAMLError, ValueError, RecursionError):
+        text = parse_text(front[2], "Front matter", limit=MAX_FRONT_MATTER)
         # BaseLoader builds only strings, lists and dicts, so the tag `no` does not become False.
-        found = yaml.load(front[2], yaml.BaseLoader) if front[1] == "---" else tomllib.loads(front[2])
+        found = yaml.load(text, yaml.BaseLoader) if front[1] == "---" else tomllib.loads(text)
         if isinstance(found, dict):
             return {
                 str(key).lower(): value if isinstance(value, list) else str(value)

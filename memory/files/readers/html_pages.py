@@ -24,6 +24,8 @@ NAMED_SURROUNDING = re.compile(
 NAMED_NOTICE = re.compile(r"cookie|consent|gdpr|onetrust")
 NOTICE_WORDS = re.compile(r"(?i)\b(?:accept|agree|consent|site|website|uses?|akzeptieren|accepter|aceptar)\b")
 MAX_NOTICE = 2_000
+# An element is read once for each element around it. These bound that work.
+USUAL_DEPTH, NESTING_ALLOWANCE = 60, 500_000
 FEWEST_MENU_LINKS, MOST_MENU_WORDS = 3, 4
 
 
@@ -60,12 +62,20 @@ def markdown_of(markup: str) -> str:
 def parsed(markup: str) -> Any:
     from bs4 import BeautifulSoup
 
-    return BeautifulSoup(markup, "html.parser")
+    # Python's parser looks to the end of the text for the ">" of each "<" that has none.
+    tags, end, rest = markup.rpartition(">")
+    soup = BeautifulSoup(tags + end + rest.replace("<", "&lt;") + "<wbr>", "html.parser")
+    depths, allowance = {id(soup): 0}, NESTING_ALLOWANCE
+    for element in soup.find_all():
+        depth = depths[id(element)] = depths[id(element.parent)] + 1
+        columns = str(element.get("colspan", ""))[:4]
+        allowance += USUAL_DEPTH - depth - (int(columns) if columns.isdecimal() else 0)
+        if allowance < 0:
+            raise ValueError("its elements are nested too deeply, or span too many columns")
+    return soup
 
 
 def as_markdown(element: Any, in_mail: bool = False) -> str:
-    from markdownify import MarkdownConverter
-
     for unseen in element.select(f"title, {NEVER_TEXT}"):
         if not unseen.select_one(MAIN):  # A whole page is hidden while its dialog is open.
             unseen.extract()
@@ -74,15 +84,31 @@ def as_markdown(element: Any, in_mail: bool = False) -> str:
         if one_column or table.select_one("table, h1, h2, h3") or (in_mail and not table.th):
             for part in (table, *table.select(OWN_CELLS)):
                 part.name = "div"
-    plain: dict[str, Any] = {
-        "escape_asterisks": False,
-        "escape_underscores": False,
-        "table_infer_header": True,
-    }
     # Outlook sets the headers of a quoted message in bold, which would hide them.
     unmarked = ["a", "img", *(["b", "strong", "hr"] if in_mail else [])]
-    converter = MarkdownConverter(heading_style="ATX", strip=unmarked, **plain)
-    return re.sub(r"\n{3,}", "\n\n", converter.convert_soup(element).replace("\xa0", " ")).strip()
+    return re.sub(r"\n{3,}", "\n\n", converted(element, unmarked).replace("\xa0", " ")).strip()
+
+
+def converted(element: Any, unmarked: list[str]) -> str:
+    from bs4 import Tag
+    from markdownify import MarkdownConverter
+
+    lists = (ordered.find_all("li", recursive=False) for ordered in element.find_all("ol"))
+    places = {id(item): place for items in lists for place, item in enumerate(items)}
+
+    class Converter(MarkdownConverter):
+        def convert_li(self, item: Any, *args: Any, **kwargs: Any) -> str:
+            """The library would count the items before each, so it is given each in a list of its own."""
+            if place := places.get(id(item)):
+                start = item.parent.get("start") or ""
+                alone = Tag(name="ol", attrs={"start": str(place + (int(start) if start.isdecimal() else 1))})
+                alone.append(item := Tag(name="li"))
+            return super().convert_li(item, *args, **kwargs)  # type: ignore[misc]
+
+    plain: dict[str, Any] = {"escape_asterisks": False, "escape_underscores": False}
+    return Converter(heading_style="ATX", strip=unmarked, table_infer_header=True, **plain).convert_soup(
+        element
+    )
 
 
 def remove_surroundings(soup: Any) -> None:

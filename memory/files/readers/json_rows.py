@@ -81,7 +81,8 @@ def unpack(value: Any, place: str, outer: Record) -> Iterator[Row]:
         if name and (name == "content" or "content" not in record):
             inner = record.pop(name)
             record.pop("name", None)  # a conversation's title, which would be taken for a speaker
-            yield from unpack(inner, place, outer | record)
+            filled = {key: kept for key, kept in record.items() if kept not in (None, "")}
+            yield from unpack(inner, place, outer | filled)
         else:
             yield place, outer | record
     else:

@@ -12,6 +12,7 @@ from datetime import UTC, datetime
 from email.message import EmailMessage
 from email.utils import parseaddr, parsedate_to_datetime
 from io import BytesIO
+from itertools import count
 from typing import Any
 
 import quotequail
@@ -36,6 +37,8 @@ UNWANTED_LABELS = re.compile(
     r"(?i)(?:^|,)\s*(?:spam|drafts?|trash|bin|entwürfe|entwurf|papierkorb|brouillons?|corbeille|borrador(?:es)?"
     r"|papelera|rascunhos?|lixeira|bozz[ae]|cestino|concept(?:en)?|prullenbak|спам|черновики?|корзина)\s*(?:,|$)"
 )
+MIDDLE_OF_LONG_LINE = re.compile(r"(?<=^.{250}).+(?=.{50}$)", re.MULTILINE)
+LABEL, MAX_LABELS = re.compile(r"^[-\w *]+:", re.MULTILINE), 300
 MAX_HEADER, MAX_HEADERS = 1000, {"to": 4000, "subject": 4000}
 
 
@@ -141,6 +144,8 @@ def body_of(message: EmailMessage, source: Source) -> str:
                 else SUPERSETS.get(charset, charset)
             )
             try:
+                if codecs.lookup(encoding or "utf-8").name == "punycode":  # For host names, and quadratic.
+                    raise LookupError
                 text = data.decode(
                     encoding or Source(source.name, BytesIO(data)).detect_encoding(), "replace"
                 )
@@ -156,13 +161,30 @@ def body_of(message: EmailMessage, source: Source) -> str:
 
 def own_and_forwarded(body: str, forwards: bool) -> tuple[str, dict[str, str] | None]:
     """Outlook quotes a reply just as it forwards a message, so only the subject tells them apart."""
-    found = quotequail.unwrap(body)
+    found = unwrapped(body)
     around = "\n\n".join(found.get(part, "") for part in ("text_top", "text_bottom")) if found else ""
     if found and found["type"] == "forward":
         return unquoted(around), found if forwards else None
     if found and found["type"] == "reply" and not re.search("^>", body, re.MULTILINE):
         return unquoted(around), None
     return unquoted(body), None
+
+
+def unwrapped(body: str) -> dict[str, str]:
+    """quotequail takes quadratic time over a long line, and over a pasted log. It is shown numbers in their place."""
+    hidden: list[str] = []
+    labels = count()
+
+    def hide(part: re.Match[str]) -> str:
+        hidden.append(part[0])
+        return f"\0{len(hidden) - 1}\0"
+
+    def restore(text: str) -> str:
+        return re.sub("\0(\\d+)\0", lambda number: hidden[int(number[1])], text)
+
+    body = MIDDLE_OF_LONG_LINE.sub(hide, body.replace("\0", ""))
+    body = LABEL.sub(lambda label: label[0] if next(labels) < MAX_LABELS else hide(label), body)
+    return {name: restore(text) for name, text in (quotequail.unwrap(body) or {}).items()}
 
 
 def unquoted(text: str) -> str:

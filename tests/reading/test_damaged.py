@@ -1,0 +1,94 @@
+"""Damaged and overgrown files of the kinds that fuzzing finds: each is read whole, or refused with its cause."""
+
+import io
+import json
+import struct
+import zipfile
+
+import pytest
+from django.core.management import CommandError
+
+from memory.errors import InvalidInput
+from memory.files.dates import read_date
+from tests.reading.helpers import INPUTS, facts, run, said, zipped
+
+MAIL = "From: Ann <ann@example.com>\n"
+
+
+@pytest.mark.parametrize(
+    "written",
+    ["2025-01-01 2025-01-15", "2025-01-01 - 2025-01-31", "1 May 2025 9:05 +31", "March " + "9" * 5000],
+    ids=["two days", "a range", "an offset", "digits"],
+)
+def test_what_is_not_one_date_is_refused(written):
+    with pytest.raises(InvalidInput, match=r"is not (one|a) date"):
+        read_date(written)
+
+
+def test_a_zip_entry_with_no_name_is_passed_over(db, tmp_path):
+    path = zipped(tmp_path / "a.zip", {"a.txt": "It leaks.", "b.txt": "x"})
+    path.write_bytes(path.read_bytes().replace(b"b.txt", b"\0.txt"))
+    assert run(path)["facts_added"] == 1
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+@pytest.mark.parametrize("damaged", ["data", "offset"])
+def test_a_damaged_zip_is_refused_by_name(db, tmp_path, method, damaged):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", method) as archive:
+        archive.writestr("a.txt", "It leaks. " * 50)
+    data = bytearray(packed.getvalue())
+    struct.pack_into("<I", data, 44 if damaged == "data" else len(data) - 6, 0xFFFFFF)
+    (path := tmp_path / "a.zip").write_bytes(data)
+    with pytest.raises(CommandError, match=r"a\.zip, a\.txt: This cannot be unpacked"):
+        run(path)
+
+
+def test_an_odd_entry_among_slacks_channels_does_no_harm(db, tmp_path):
+    files = {str(path.relative_to(INPUTS)): path.read_bytes() for path in INPUTS.glob("slack-b/**/*.json")}
+    run(zipped(tmp_path / "slack.zip", files | {"slack-b/channels.json": json.dumps([{"id": {}}])}))
+    assert facts().exists()
+
+
+@pytest.mark.parametrize(
+    "front",
+    [f"+++\na = {'1' * 5000}\n+++", f"---\na: &a {'x' * 20_000}\nb: [*a, *a, *a]\n---"],
+    ids=["toml", "yaml"],
+)
+def test_a_note_is_read_without_front_matter_that_is_too_large(front):
+    assert said("a.md", f"{front}\nIt leaks.") == [("", "It leaks.")]
+
+
+@pytest.mark.parametrize(
+    "markup",
+    ["<ul><a href=a>b</a>" * 2000, "<table><tr>" + "<td colspan=999>a</td>" * 1000],
+    ids=["deep", "wide"],
+)
+def test_a_page_that_is_too_deep_or_too_wide_is_refused(markup):
+    with pytest.raises(InvalidInput, match="nested too deeply, or span too many columns"):
+        said("a.html", markup)
+
+
+def test_a_page_keeps_its_numbers_and_its_unfinished_end():
+    page = '<ol start="4"><li>Boil.</li><li>Stir.<ol><li>Fast.</li><li>Slow.</li></ol></li></ol>Keep it <max'
+    assert said("a.html", page) == [
+        ("", "4. Boil.\n5. Stir.\n   1. Fast.\n   2. Slow."),
+        ("", "Keep it <max"),
+    ]
+
+
+def test_a_reply_keeps_its_long_line_and_its_log():
+    own = "It leaks " * 60 + "still.\n" + "".join(f"INFO: step {number}\n" for number in range(290))
+    quote = "\n-----Original Message-----\nFrom: Bo\nSubject: Tap\n\n" + "Quoted: yes\n" * 50
+    read = said("a.eml", f"{MAIL}\n{own}{quote}")
+    assert " ".join(text for _, text in read).split() == own.split()
+
+
+def test_a_mail_in_an_encoding_that_is_not_for_text_is_refused():
+    with pytest.raises(InvalidInput, match="unknown encoding 'punycode'"):
+        said("a.eml", f"{MAIL}Content-Type: text/plain; charset=punycode\n\nIt leaks.")
+
+
+def test_a_short_row_of_a_wide_table_has_no_content():
+    header = ",".join(["name", *(f"c{number}" for number in range(3000)), "content"])
+    with pytest.raises(InvalidInput, match="line 3: There is no content: it is empty"):
+        said("a.csv", f"{header}\nAnn{',' * 3001}It leaks.\nBo\n", fields={"speaker": ""})
