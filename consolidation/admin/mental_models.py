@@ -210,7 +210,7 @@ class MentalModelHistoryAdmin(ReadOnlyAdmin):
     panels_show_all = True
     list_display = [
         "__str__",
-        column("mental_model", link, "mental model"),
+        column("mental_model", link, "mental model", "mental_model__name"),
         column("mental_model__bank_id", partial(link_to, "memory.bank"), "bank"),
     ]
     list_filter = [BankFilter, typed("of", "mental_model_id", "mental model")]

@@ -26,14 +26,14 @@ COUNT_LIMIT = 1000
 SUGGESTED = 20
 
 
-def column(field: str, render: Callable[[Any], Any], description: str = "") -> Any:
+def column(field: str, render: Callable[[Any], Any], description: Any = "", ordering: str = "") -> Any:
     """For `list_display`: one field, which may be a relation's, as `render` shows it."""
 
     def cell(row: Any) -> Any:
         return render(attrgetter(field.replace("__", "."))(row))
 
     cell.__name__ = field
-    return admin.display(cell, description=description or field, ordering=field)
+    return admin.display(cell, description=description or field, ordering=ordering or field)
 
 
 class CountOf(Subquery):

@@ -17,7 +17,7 @@ from memory.templatetags.hindsight_admin import badge, link, number, operation_l
 class PassageAdmin(ReadOnlyAdmin):
     list_display = [
         column("text", lambda text: Truncator(text[:400]).chars(200), "passage"),
-        column("document", link),
+        column("document", link, ordering="document__external_id"),
         "bank_link",
         "tag_list",
         "extraction",
