@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import Any
 
 from dateutil import parser
@@ -73,15 +73,16 @@ def year_first(match: re.Match[str], order: str | None) -> str:
             f"The date {match[0]!r} can be read in more than one order. "
             "Pass --date-order dmy (day first) or --date-order mdy (month first)."
         )
-    parts = dict(zip(order or "dmy", (first, second, last), strict=True))
     try:
-        return datetime(full_year(parts["y"]), parts["m"], parts["d"]).date().isoformat()
+        return day_of((first, second, last), order or "dmy").isoformat()
     except ValueError:
         raise InvalidInput(f"The date {match[0]!r} does not exist in the order {order}.") from None
 
 
-def full_year(year: int) -> int:
-    return year if year > 99 else year + (2000 if year < 69 else 1900)
+def day_of(numbers: tuple[int, ...], order: str) -> date:
+    parts = dict(zip("ymd" if numbers[0] > 99 else order, numbers, strict=True))
+    year = parts["y"]
+    return date(year if year > 99 else year + (2000 if year < 69 else 1900), parts["m"], parts["d"])
 
 
 def zone(name: str | None, offset: int | None) -> int | None:

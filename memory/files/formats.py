@@ -6,40 +6,57 @@ from collections.abc import Callable, Iterator
 
 from memory.files.readers import calendars, documents, html_pages, json_rows, pdf_pages, table_rows, workbooks
 from memory.files.readers.exports import (
-    chatgpt,
-    claude_ai,
-    claude_code,
-    codex,
-    discord,
-    google_chat,
+    agents,
+    assistants,
     mail,
     mem0,
-    messenger,
-    open_webui,
+    messengers,
     slack,
     subtitles,
-    telegram,
     whatsapp,
     zoom,
 )
-from memory.files.readers.json_stream import keys_in
+from memory.files.readers.json_stream import keys_in, reader
 from memory.files.records import Row
 from memory.files.source import Source
 from memory.files.unreadable import refuse_other_program, refuse_other_text
 
-# Each is recognised by the keys at the start of its file.
+
+def marked(*marks: str) -> Callable[[set[str]], bool]:
+    """A mark lists the dotted paths of keys that the start of the file has. `(a|b)` is either, and `*` any key."""
+
+    def has(path: str, keys: set[str]) -> bool:
+        return any(map(re.compile(path.replace(".", r"\.").replace("*", ".*")).fullmatch, keys))
+
+    return lambda keys: any(all(has(path, keys) for path in mark.split()) for mark in marks)
+
+
+# The first that recognises a file's keys reads it.
 JSON_EXPORTS = {
-    "chatgpt": chatgpt,
-    "claude": claude_ai,
-    "claude-code": claude_code,
-    "codex": codex,
-    "slack": slack,
-    "telegram": telegram,
-    "discord": discord,
-    "messenger": messenger,
-    "google-chat": google_chat,
-    "open-webui": open_webui,
-    "mem0": mem0,
+    "chatgpt": marked("mapping.*.parent"),
+    "claude": marked("chat_messages"),
+    "claude-code": marked(
+        "type (parentUuid|leafUuid)", "snapshot.trackedFileBackups", "sessionId type message.role"
+    ),
+    "codex": marked("type payload.(cli_version|originator|cwd|content.text)", "record_type instructions"),
+    "slack": marked(
+        "type ts text (user|bot_id|subtype)",
+        "messages.type messages.ts messages.text messages.(user|bot_id|subtype)",
+    ),
+    "telegram": marked(
+        "messages.(date_unixtime|from_id|actor_id|text_entities)",
+        "chats.list",
+        "type id messages.type messages.date messages.from messages.text",
+        "about (personal_information|contacts.list)",
+    ),
+    "discord": marked("guild channel messages", "messages.author.isBot", "channel_id author.username"),
+    "messenger": marked(
+        "participants messages.sender_name messages.timestamp_ms",
+        "participants messages.senderName messages.timestamp",
+    ),
+    "google-chat": marked("messages.creator.name messages.(created_date|topic_id)"),
+    "open-webui": marked("chat.history.messages", "chat.messages chat.models", "history.messages models"),
+    "mem0": mem0.recognises,
 }
 TEXT_EXPORTS = {
     "vtt": subtitles.is_vtt,
@@ -61,7 +78,17 @@ READERS: dict[str, Callable[[Source], Iterator[Row]]] = {
     **dict.fromkeys(["docx", "pptx", "epub"], documents.converted),
     "ics": calendars.read,
     "html": html_pages.page,
-    **{name: module.read for name, module in JSON_EXPORTS.items()},
+    "chatgpt": reader("conversation", assistants.chatgpt),
+    "claude": reader("conversation", assistants.claude),
+    "claude-code": agents.claude_code,
+    "codex": agents.codex,
+    "slack": slack.read,
+    "telegram": messengers.read_telegram,
+    "discord": reader("message", messengers.discord, "messages.item"),
+    "messenger": messengers.read_messenger,
+    "google-chat": reader("message", messengers.google_chat, "messages.item"),
+    "open-webui": reader("chat", assistants.open_webui),
+    "mem0": mem0.read,
     "whatsapp": whatsapp.read,
     "zoom": zoom.read,
     "eml": mail.read_message,
@@ -96,7 +123,7 @@ def format_of(source: Source) -> str:
 
 def json_export_of(source: Source) -> str | None:
     keys = set() if source.fields else keys_in(source.head)  # Naming fields asks for plain rows.
-    return next((name for name, module in JSON_EXPORTS.items() if module.recognises(keys)), None)
+    return next((name for name, knows in JSON_EXPORTS.items() if knows(keys)), None)
 
 
 def json_or_lines(source: Source) -> str:

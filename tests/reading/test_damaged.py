@@ -2,8 +2,11 @@
 
 import io
 import json
+import random
+import re
 import struct
 import zipfile
+from contextlib import suppress
 
 import pytest
 from django.core.management import CommandError
@@ -13,6 +16,7 @@ from memory.files.dates import read_date
 from tests.reading.helpers import INPUTS, facts, run, said, zipped
 
 MAIL = "From: Ann <ann@example.com>\n"
+ODD = [b"", b"\n", b"\0", b"null", b"{}", b"[[]]", b"-1", b"1e308", b"9999", b'"\\ud800"', "²".encode()]
 
 
 @pytest.mark.parametrize(
@@ -23,6 +27,23 @@ MAIL = "From: Ann <ann@example.com>\n"
 def test_what_is_not_one_date_is_refused(written):
     with pytest.raises(InvalidInput, match=r"is not (one|a) date"):
         read_date(written)
+
+
+def test_a_time_past_the_end_of_the_calendar_is_one_bad_row():
+    with pytest.raises(InvalidInput, match="line 1: date value out of range"):
+        said("chat.txt", "9999-12-31 99:00:00 From Ann to Everyone:\n\tIt leaks.\n")
+
+
+@pytest.mark.parametrize("path", sorted(INPUTS.glob("*.*")), ids=lambda path: path.name)
+def test_a_sample_with_one_part_changed_is_read_or_refused(path):
+    chance, parts = random.Random(path.name), re.findall(rb'(?s)"[^"\n]*"|\w+|.', path.read_bytes()[:4000])
+    for _ in range(15):
+        at = chance.randrange(len(parts))
+        with suppress(InvalidInput):
+            read = said(
+                path.name, b"".join([*parts[:at], chance.choice(ODD), *parts[at + 1 :]]), encoding="utf-8"
+            )
+            assert all(words.strip() and "\0" not in words for _, words in read)
 
 
 def test_a_zip_entry_with_no_name_is_passed_over(db, tmp_path):

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, takewhile
+from itertools import takewhile
 
-from memory.files.records import Row, said
+from memory.errors import InvalidInput
+from memory.files.records import Record, Row, said
 from memory.files.source import Source
 
 HeaderOf = Callable[[str], re.Match[str] | None]
@@ -38,12 +39,19 @@ def opening_messages(source: Source, header_of: HeaderOf) -> list[Message]:
     return [] if is_note else found
 
 
-def with_title(source: Source, header_of: HeaderOf, rows: Iterator[Row]) -> Iterator[Row]:
+def read_chat(
+    source: Source, header_of: HeaderOf, turn: Callable[[re.Match[str], str], Record]
+) -> Iterator[Row]:
     """What stands above the first message is the chat's title or, if it is longer, a text by nobody."""
     above = "".join(takewhile(lambda line: not header_of(line.translate(SPACES).rstrip()), source.lines()))
+    titled = {}
     if len(title := above.strip()) > MAX_TITLE:
-        return chain([("line 1", said(title))], rows)
-    if title:
+        yield "line 1", said(title)
+    elif title:
         source.note("Took what stands above the first message as the chat's title.")
-    titled = {"metadata": {"title": title}} if title else {}
-    return ((at, row | titled if row and isinstance(row, dict) else row) for at, row in rows)
+        titled["metadata"] = {"title": title}
+    for number, header, body in messages(source.lines(), header_of):
+        try:
+            yield f"line {number}", (item := turn(header, body)) and item | titled
+        except (InvalidInput, OverflowError) as error:
+            yield f"line {number}", InvalidInput(str(error))

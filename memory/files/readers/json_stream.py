@@ -7,7 +7,6 @@ from typing import Any
 import ijson
 
 from memory.errors import InvalidInput
-from memory.files.readers.json_rows import decoded_lines
 from memory.files.records import Record, Row
 from memory.files.source import Source
 
@@ -61,32 +60,19 @@ def with_short_paths(events: Iterable[Any], source: Source) -> Iterator[Any]:
         yield event
 
 
-def live_branch(
-    nodes: dict[Any, Any], leaf: Any, parent_key: str, time_of: Callable[[Any], Any]
-) -> list[Any]:
-    """The nodes from the root of a chat's tree to `leaf`, or else to the newest leaf, as it was last on screen."""
-    if not leaf or leaf not in nodes:
-        parents = {node.get(parent_key) for node in nodes.values()}
-        leaves = [name for name in reversed(nodes) if name not in parents]
-        leaf = max(leaves, key=lambda name: time_of(nodes[name]), default=None)
-    branch = []
-    while node := nodes.pop(leaf, None):  # Popping ends a cycle too.
-        branch.append(node)
-        leaf = node.get(parent_key)
-    return branch[::-1]
-
-
 def each(values: Iterable[Any], noun: str, turns: Turns) -> Iterator[Row]:
     for number, value in enumerate(values, 1):
         yield from rows_of(value, f"{noun} {number}", turns)
 
 
-def each_line(source: Source, turns: Turns) -> Iterator[Row]:
-    if source.head.lstrip().startswith("["):  # The lines, saved again as one array.
-        yield from each(top_level_values(source), "entry", turns)
-        return
-    for place, value in decoded_lines(source):
-        yield from [(place, value)] if isinstance(value, InvalidInput) else rows_of(value, place, turns)
+def reader(noun: str, turns: Turns, path: str = "") -> Callable[[Source], Iterator[Row]]:
+    """For a file that is a list of values, or that may hold one at `path`."""
+
+    def read(source: Source) -> Iterator[Row]:
+        nested = path and not source.head.lstrip().startswith("[")
+        return each(values_at(source, path) if nested else top_level_values(source), noun, turns)
+
+    return read
 
 
 def rows_of(value: Any, place: str, turns: Turns) -> list[Row]:

@@ -16,11 +16,6 @@ DIRECTORIES = ("users.json", "org_users.json", "channels.json", "groups.json")
 REFERENCE = re.compile(r"<([@#!]?)([^<>|]+)(?:\|([^<>]*))?>")
 
 
-def recognises(keys: set[str]) -> bool:
-    keys = {key.removeprefix("messages.") for key in keys}
-    return {"type", "ts", "text"} <= keys and not keys.isdisjoint(["user", "bot_id", "subtype"])
-
-
 def read(source: Source) -> Iterator[Row]:
     names = known_names(source)
     channel = source.path.parent.name if names and source.path else ""

@@ -6,14 +6,14 @@
 
 import re
 from collections.abc import Iterator
-from datetime import UTC, date, datetime, time
+from datetime import UTC, datetime, time
 from itertools import pairwise
 
 from memory.conversations.field_names import is_field_name
 from memory.errors import InvalidInput
-from memory.files.dates import ORDERS, full_year
-from memory.files.readers.chat_lines import messages, opening_messages, with_title
-from memory.files.records import Row, said
+from memory.files.dates import ORDERS, day_of
+from memory.files.readers.chat_lines import messages, opening_messages, read_chat
+from memory.files.records import Record, Row, said
 from memory.files.source import Source
 
 MORNING = (
@@ -80,20 +80,18 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Row]:
-    return with_title(source, HEADER.match, rows(source, source.date_order or date_order(source)))
+    order = source.date_order or date_order(source)
 
-
-def rows(source: Source, order: str) -> Iterator[Row]:
-    for number, header, text in messages(source.lines(), HEADER.match):
+    def turn(header: re.Match[str], text: str) -> Record:
         if not (sender := SENDER.match(text := text.lstrip(APP_MARK))):
-            continue
+            return {}
         try:
             sent = datetime.combine(day_of(numbers_of(header), order), clock_of(header), UTC)
         except ValueError:
-            cause = f"{header[0].strip(' -')!r} is no time in the order {order}."
-            yield f"line {number}", InvalidInput(cause)
-        else:
-            yield f"line {number}", said(words_of(text[sender.end() :]), sender[1], time=sent)
+            raise InvalidInput(f"{header[0].strip(' -')!r} is no time in the order {order}.") from None
+        return said(words_of(text[sender.end() :]), sender[1], time=sent)
+
+    return read_chat(source, HEADER.match, turn)
 
 
 def words_of(text: str) -> str:
@@ -140,11 +138,6 @@ def date_order(source: Source) -> str:
 
 def numbers_of(header: re.Match[str]) -> tuple[int, ...]:
     return tuple(int(header[name]) for name in "abc")
-
-
-def day_of(numbers: tuple[int, ...], order: str) -> date:
-    parts = dict(zip("ymd" if numbers[0] > 99 else order, numbers, strict=True))
-    return date(full_year(parts["y"]), parts["m"], parts["d"])
 
 
 def clock_of(header: re.Match[str]) -> time:

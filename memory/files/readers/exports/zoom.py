@@ -10,10 +10,9 @@ import re
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
-from memory.errors import InvalidInput
 from memory.files.dates import read_date
-from memory.files.readers.chat_lines import messages, opening_messages, with_title
-from memory.files.records import Row, said
+from memory.files.readers.chat_lines import opening_messages, read_chat
+from memory.files.records import Record, Row, said
 from memory.files.source import Source
 
 CLOCK, NAME = r"(?P<clock>\d\d?:\d\d:\d\d)", r"(?P<name>[^:\s][^:\t]{0,99}?)"
@@ -45,17 +44,11 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Row]:
-    return with_title(source, header_of, rows(source))
-
-
-def rows(source: Source) -> Iterator[Row]:
-    for number, header, body in messages(source.lines(), header_of):
+    def turn(header: re.Match[str], body: str) -> Record:
         text = REPLY.sub("", "\n".join(line.strip() for line in body.strip().split("\n"))).strip()
-        if not REACTION.fullmatch(text):
-            try:
-                yield f"line {number}", said(text, header["name"], time=sent_at(header, source))
-            except InvalidInput as error:
-                yield f"line {number}", error
+        return {} if REACTION.fullmatch(text) else said(text, header["name"], time=sent_at(header, source))
+
+    return read_chat(source, header_of, turn)
 
 
 def sent_at(header: re.Match[str], source: Source) -> datetime | None:
