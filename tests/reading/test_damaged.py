@@ -113,3 +113,17 @@ def test_a_short_row_of_a_wide_table_has_no_content():
     header = ",".join(["name", *(f"c{number}" for number in range(3000)), "content"])
     with pytest.raises(InvalidInput, match="line 3: There is no content: it is empty"):
         said("a.csv", f"{header}\nAnn{',' * 3001}It leaks.\nBo\n", fields={"speaker": ""})
+
+
+def test_a_description_with_bare_line_breaks_loses_no_words():
+    event = (
+        "BEGIN:VEVENT\nSUMMARY:Dentist\nDESCRIPTION:Bring the card\nand the form.\n\nAsk for Ann.\nEND:VEVENT"
+    )
+    read = said("a.ics", f"BEGIN:VCALENDAR\n{event}\nEND:VCALENDAR\n")
+    assert read == [("", "Dentist. Bring the card and the form. Ask for Ann.")]
+
+
+def test_a_prompt_that_quotes_the_editors_heading_is_whole():
+    words = "Why does it write ## My request for Codex: above my text?"
+    line = {"type": "message", "role": "user", "content": words}
+    assert said("a.jsonl", json.dumps(line), format="codex") == [("User", words)]

@@ -20,6 +20,8 @@ WEEKDAYS = {name[:2].upper(): name for name in day_name}
 NTH = {1: "the first", 2: "the second", 3: "the third", 4: "the fourth", 5: "the fifth", -1: "the last"}
 MAX_PEOPLE = 20
 TRAILING_SPACE = re.compile(r"(?<![ \t])[ \t]+(?=\n\S)")  # Before a folded line it counts.
+# Some programs write the line breaks of a description as they are, and icalendar would drop those lines.
+UNFOLDED = re.compile(r"\n(?![ \t\n]|[\w-]+[;:])")
 HTML = re.compile(r"<(?:br|p|a|b|ul|div|span|html)[ />]")
 
 
@@ -35,7 +37,7 @@ def read(source: Source) -> Iterator[Row]:
         from icalendar import Calendar
 
         # As bytes, since it would take a short string for the path of a file to open.
-        calendars = Calendar.from_ical(text.encode(), multiple=True)
+        calendars = Calendar.from_ical(UNFOLDED.sub("\n  ", text).encode(), multiple=True)
     if not calendars:
         raise source.error("The calendar has no end. Was it downloaded whole?")
     entries = (entry for calendar in calendars for entry in calendar.walk() if entry.name in KINDS)

@@ -20,7 +20,7 @@ OWN_NOTE = re.compile(
     r"# AGENTS\.md instructions.*|<([a-z]+_[a-z_]+|skill)>.*</\1>|</?image\b[^>]*>", re.DOTALL
 )
 # The editor's extension puts the open files above this line.
-REQUEST = "## My request for Codex:"
+REQUEST = re.compile("^## My request for Codex:", re.MULTILINE)
 
 
 def claude_code(source: Source) -> Iterator[Row]:
@@ -67,7 +67,7 @@ def codex(source: Source) -> Iterator[Row]:
         if message.get("type") == "message" and (role := message["role"]) in (USER, ASSISTANT):
             texts, _ = split_blocks(message["content"])
             if role == USER:
-                texts = [text.rpartition(REQUEST)[2] for text in texts if not OWN_NOTE.fullmatch(text)]
+                texts = [REQUEST.split(text)[-1] for text in texts if not OWN_NOTE.fullmatch(text)]
             yield said(without_injected("\n\n".join(texts)), "", role, time)
 
     return each_line(source, turns)
