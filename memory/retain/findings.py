@@ -14,6 +14,7 @@ from memory.models import Bank, Passage
 from memory.providers.llm.replies import Shape
 from memory.retain.facts import Fact, verbatim
 from memory.retain.grouping import LIKELY, Shown, ending, sentences_of
+from memory.retain.prompt import fact_form
 from memory.retain.recipes import Recipe
 from memory.text.dates import Window, find_window
 from memory.text.grounding import (
@@ -58,15 +59,13 @@ class Findings(Shape):
     facts: list[Found]
 
 
-def reply_schema(recipe: Recipe) -> dict[str, Any]:
+def reply_schema(recipe: Recipe, typed: bool = True) -> dict[str, Any]:
+    """The keys of the form, in its order: the model cites before it writes."""
     schema = Findings.wire_schema()
     fact = schema["properties"]["facts"]["items"]
-    fact["properties"] = {"passage": {}} | fact["properties"]  # The model cites before it writes.
-    if recipe.labels:
-        fact["properties"]["labels"] = recipe.labels.schema()
-    else:
-        del fact["properties"]["labels"]
-        fact["required"].remove("labels")
+    known = fact["properties"] | {"fact": {"type": "string"}, "labels": recipe.labels.schema()}
+    fact["required"] = list(fact_form(recipe, typed))
+    fact["properties"] = {name: known[name] for name in fact["required"]}
     return schema
 
 

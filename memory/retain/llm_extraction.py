@@ -95,12 +95,13 @@ class Reader:
         if not any(shown.worth_a_call for shown in group):
             return [[] for _ in group]
         sent = [shown for shown in group if shown.said]
+        typed = not all(shown.passage.role for shown in sent)
         findings = self.llm.ask_json(
-            prompt.instructions(self.recipe),
+            prompt.instructions(self.recipe, typed),
             as_prompt(sent),
             Findings.read,
-            schema=reply_schema(self.recipe),
-            form=prompt.form(self.recipe),
+            schema=reply_schema(self.recipe, typed),
+            form=prompt.form(self.recipe, typed),
             answer_tokens=4000,
             tries=3 if len(group) == 1 else 1,  # For a group, halving is the retry.
         )
@@ -109,12 +110,13 @@ class Reader:
 
 
 def as_prompt(group: list[Shown]) -> dict[str, Any]:
-    """A day is given where it changes, and a role where the speaker's name does not tell it."""
-    entries, last_day = [], ""
+    """A day is given where it changes. So is a speaker's role, unless the name tells it."""
+    entries, last_day, roles = [], "", dict[str, str]()
     for number, shown in enumerate(group, 1):
         passage = shown.passage
         day = f"{passage.local_time:%A %Y-%m-%d}"
-        role = "" if passage.role == passage.speaker.casefold() else passage.role
+        known = roles.get(passage.speaker, passage.speaker.casefold())
+        roles[passage.speaker], role = passage.role, passage.role != known and passage.role
         entries.append(filled(passage=number, said_on=day != last_day and day, role=role, text=shown.text))
         last_day = day
     earlier = [ending(turn) for turn in group[0].earlier]

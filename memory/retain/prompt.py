@@ -1,34 +1,30 @@
 """The instructions for extraction, in sections that each name the setting behind them."""
 
 import json
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from memory.models import Bank
 from memory.retain.recipes import Recipe
 
-TASK = "List the facts worth remembering in the passages."
-CONCISE = "Restate each in the third person, as one sentence that is clear alone,"
+CONCISE = "Restate each fact worth keeping in the third person, as one sentence that is clear alone,"
 VERBOSE = (
     "Leave out no detail: keep who, what, when, where, why and how, with every figure, condition and opinion. "
     "Restate each fact in the third person, as up to four sentences that are clear alone,"
 )
 # Every call pays for these, so they are terse. No example facts: a small model stores them as if it had read them.
 RULES = """\
-in its own language, with names for pronouns. Say what a short answer agrees to. Add nothing. Skip questions and \
-small talk.
-passage: its number
-type: experience if the assistant did it
-when: an event's ISO date or from/to, counted from said_on
-entities: proper names (kind: person, place, organization...)
-caused_by: positions of causing facts"""
+in its own language, with names for pronouns. Say what a short answer agrees to. Skip questions and small talk.
+when: an event's ISO date or from/to
+caused_by: fact numbers"""
+TYPE_RULE = "type: experience if the assistant did it"  # Left out where the turns' roles tell it.
 MISSION = "The owner of this memory says what it is for:"
 CUSTOM = "The owner of this memory decides which facts to keep and how to word them:"
-FACT_FORM = {
+FACT_FORM: dict[str, Any] = {
     "passage": 1,
-    "text": "Who did or is what.",  # Left blank here, a small model leaves it blank.
-    "type": "world",
+    # A small model leaves it blank if it is blank here, and copies the passage if both have the key "text".
+    "fact": "Who did or is what.",
     "when": "",
-    "entities": [{"name": "", "kind": ""}],
+    "entities": [{"name": "", "kind": "person"}],
     "caused_by": [],
 }
 
@@ -38,9 +34,9 @@ class Section(NamedTuple):
     text: str
 
 
-def sections(recipe: Recipe) -> list[Section]:
+def sections(recipe: Recipe, typed: bool = True) -> list[Section]:
     manner = VERBOSE if recipe.mode == Bank.Extraction.VERBOSE else CONCISE
-    found = [Section("retain_extraction_mode", f"{TASK}\n{manner} {RULES}")]
+    found = [Section("retain_extraction_mode", f"{manner} {RULES}" + f"\n{TYPE_RULE}" * typed)]
     if recipe.labels:
         found.append(Section("entity_labels", recipe.labels.instructions()))
     if recipe.mission:
@@ -50,11 +46,13 @@ def sections(recipe: Recipe) -> list[Section]:
     return found
 
 
-def instructions(recipe: Recipe) -> str:
-    return "\n\n".join(section.text for section in sections(recipe))
+def instructions(recipe: Recipe, typed: bool = True) -> str:
+    return "\n\n".join(section.text for section in sections(recipe, typed))
 
 
-def form(recipe: Recipe) -> str:
-    return json.dumps(
-        {"facts": [FACT_FORM | ({"labels": []} if recipe.labels else {})]}, separators=(",", ":")
-    )
+def fact_form(recipe: Recipe, typed: bool) -> dict[str, Any]:
+    return FACT_FORM | ({"type": "world"} if typed else {}) | ({"labels": []} if recipe.labels else {})
+
+
+def form(recipe: Recipe, typed: bool = True) -> str:
+    return json.dumps({"facts": [fact_form(recipe, typed)]}, separators=(",", ":"))

@@ -334,7 +334,7 @@ def test_short_turns_share_a_call_and_a_named_speaker_has_a_role(server):
         document_id="c",
     )
     [request] = server.requests
-    assert [entry["role"] for entry in request.data["passages"]] == ["user"] * 30
+    assert [entry.get("role") for entry in request.data["passages"]] == ["user"] + [None] * 29
 
 
 def test_the_digits_of_a_date_do_not_move_a_fact_to_another_speaker(server):
