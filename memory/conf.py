@@ -47,7 +47,7 @@ class Conf:
 
     @property
     def uses_local_model(self) -> bool:
-        return self.judges_changes and self.NLI_MODEL not in ("", "off") and not self.uses_llm
+        return self.judges_changes and self.NLI_MODEL not in ("", "off")
 
     @property
     def uses_llm(self) -> bool:

@@ -4,11 +4,12 @@ from collections import defaultdict
 from dataclasses import replace
 
 from consolidation.changes.details import MONTH_NAMES, same_details
-from consolidation.changes.findings import Change, Ended, Findings, standing_links
+from consolidation.changes.findings import Change, Ended, Findings, Paraphrases, standing_links
 from consolidation.changes.local import local_judge
 from consolidation.changes.pairing import Pair, Pairing
 from consolidation.changes.verdicts import Judge, Judgement, Verdict
 from memory.conf import conf
+from memory.errors import ProviderUnavailable
 from memory.models import Bank, MemoryUnit, Supersession
 
 # The confidence that a link needs, that a merge needs in each direction, and that recall is still told of.
@@ -18,10 +19,11 @@ POSSIBLE_CONFIDENCE = 0.1
 
 
 class Comparer:
-    def __init__(self, bank: Bank, judge: Judge, decider: str) -> None:
-        self.bank, self.judge, self.decider, self.pairing = bank, judge, decider, Pairing(bank)
+    def __init__(self, bank: Bank, judge: Judge, decider: str, pairing: Pairing) -> None:
+        self.bank, self.judge, self.decider, self.pairing = bank, judge, decider, pairing
 
-    def compare(self, facts: list[MemoryUnit]) -> Findings:
+    def compare(self, facts: list[MemoryUnit], known: Paraphrases) -> Findings:
+        """What is linked already, or `known` to say the same, is not judged again."""
         by_owner = defaultdict(list)
         for fact in facts:
             by_owner[fact.owner_tags(self.bank)].append(fact)
@@ -29,6 +31,7 @@ class Comparer:
         found = Findings(self.decider, facts, self.pairing.statements)
         ended = standing_links({statement.fact for pair in pairs for statement in pair[:2]})
         pairs = [pair for pair in pairs if not has_ended(pair, ended)]
+        pairs = [pair for pair in pairs if pair.new.fact not in known.get(pair.old.fact.pk, ())]
         judgements = self.judge.judge([(pair.old.text, pair.new.text) for pair in pairs])
         for pair, judgement in zip(pairs, judgements, strict=True):
             old, new = pair.old.fact, pair.new.fact
@@ -66,15 +69,19 @@ class Comparer:
         return change if min(odds) >= LINK_CONFIDENCE else replace(change, old=parts[odds.index(max(odds))])
 
 
-def get_comparer(bank: Bank) -> Comparer | None:
-    """With the judge that the settings call for, if any. Raises ProviderUnavailable if it cannot be had."""
+def get_comparers(bank: Bank) -> tuple[list[Comparer], str]:
+    """The local model's and then the LLM's, which can only add to it. Also why the first cannot be had, if so."""
+    comparers, failure, pairing = [], "", Pairing(bank)
     if conf.uses_local_model:
-        return Comparer(bank, local_judge(), Supersession.Decider.MODEL)
-    if not (conf.uses_llm and conf.judges_changes):
-        return None
-    from consolidation.changes.llm import LLMJudge  # Without an LLM, pydantic stays unloaded.
+        try:
+            comparers.append(Comparer(bank, local_judge(), Supersession.Decider.MODEL, pairing))
+        except ProviderUnavailable as error:
+            failure = str(error)
+    if conf.uses_llm and conf.judges_changes:
+        from consolidation.changes.llm import LLMJudge  # Without an LLM, pydantic stays unloaded.
 
-    return Comparer(bank, LLMJudge(bank.pk), Supersession.Decider.LLM)
+        comparers.append(Comparer(bank, LLMJudge(bank.pk), Supersession.Decider.LLM, pairing))
+    return comparers, failure
 
 
 def has_ended(pair: Pair, ended: Ended) -> bool:

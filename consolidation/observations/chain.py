@@ -57,8 +57,8 @@ def reconsolidate(bank_id: str) -> int:
     Observations and links stay, and a link that a person undid is not made again.
     """
     bank = get_bank(bank_id)
-    if not conf.uses_local_model:
-        raise Conflict("The local model is not in use: it needs HINDSIGHT_NLI_MODEL, and no LLM or planner.")
+    if conf.uses_llm or not conf.uses_local_model:
+        raise Conflict("Consolidating again needs HINDSIGHT_NLI_MODEL, and no LLM or planner.")
     if not bank.enable_observations:
         raise Conflict(f"Observations are turned off for bank {bank.pk!r}.")
 

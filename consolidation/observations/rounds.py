@@ -11,7 +11,7 @@ from django.db import connections
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 
-from consolidation.changes.comparing import Comparer, get_comparer
+from consolidation.changes.comparing import Comparer, get_comparers
 from consolidation.changes.findings import Findings, Paraphrases
 from consolidation.changes.overdue import overdue
 from consolidation.observations import chain
@@ -25,7 +25,7 @@ from consolidation.observations.superseding import follow_links
 from memory import signals
 from memory.banks.configuration import get_bank
 from memory.conf import conf
-from memory.errors import BadReply, ProviderError, ProviderUnavailable
+from memory.errors import BadReply, ProviderError
 from memory.events.recording import listed, record
 from memory.index.indexing import Vectors
 from memory.index.reindex import reindex_slice
@@ -70,14 +70,11 @@ class Round:
             reindex_slice(lease, MemoryUnit.objects.filter(pk__in=raw, indexed=False))
         self.total = lease.operation.progress_done + len(facts)
         self.jobs = self.batches(facts)
-        self.comparer: Comparer | None = None
-        self.notes: dict[str, str] = {}  # For the operation's result.
-        self.overdue = overdue().filter(bank=self.bank) if conf.uses_local_model else overdue().none()
-        if facts or self.overdue.exists():
-            try:
-                self.comparer = get_comparer(self.bank)
-            except ProviderUnavailable as error:
-                self.notes["local_model_error"] = str(error)
+        overdue_here = overdue().filter(bank=self.bank) if conf.uses_local_model else overdue().none()
+        self.comparers, self.local_error = (
+            get_comparers(self.bank) if facts or overdue_here.exists() else ([], "")
+        )
+        self.overdue = overdue_here.none() if self.local_error else overdue_here
 
     def batches(self, facts: list[MemoryUnit], replans: int = 0) -> list[Job]:
         groups = defaultdict(list)
@@ -92,8 +89,8 @@ class Round:
 
     def run(self) -> None:
         stop_at = time.monotonic() + ROUND_SECONDS
-        if self.comparer and not self.jobs:
-            self.catch_up(self.comparer)
+        if self.comparers and not self.jobs and self.overdue.exists():
+            self.catch_up(self.comparers[0])
         while self.jobs:
             self.run_wave()
             # Halves of a bad batch finish first, or a slow model could redo the same halving every round.
@@ -137,15 +134,16 @@ class Round:
 
     def link_replaced(self, facts: list[MemoryUnit]) -> Paraphrases:
         """The links are committed at once. If the batch then fails, its facts are still in the backlog."""
-        if not self.comparer:
-            return {}
-        found = self.comparer.compare(facts)
-        self.lease.write(partial(self.store, found))
-        return found.paraphrases
+        paraphrases: Paraphrases = {}
+        for comparer in self.comparers:
+            found = comparer.compare(facts, paraphrases)
+            self.lease.write(partial(self.store, found))
+            paraphrases |= {pk: [*paraphrases.get(pk, ()), *same] for pk, same in found.paraphrases.items()}
+        return paraphrases
 
     def catch_up(self, comparer: Comparer) -> None:
         """Judge facts that are consolidated already. Only those that it bears on go back to the backlog."""
-        found = comparer.compare(list(in_order(self.overdue)[: conf.CONSOLIDATION_ROUND_SIZE]))
+        found = comparer.compare(list(in_order(self.overdue)[: conf.CONSOLIDATION_ROUND_SIZE]), {})
         touched = {*found.paraphrases, *(change.new.pk for change in found.changes)}
 
         def write(operation: AsyncOperation) -> None:
@@ -215,7 +213,8 @@ class Round:
 
         def write(operation: AsyncOperation) -> None:
             ids = [fact.pk for fact in facts]
-            counts = apply(facts, scopes, vectors, judged=bool(self.comparer)) + follow_links(ids)
+            judged = bool(self.comparers) and not self.local_error
+            counts = apply(facts, scopes, vectors, judged) + follow_links(ids)
             record(self.bank.pk, "consolidate", change="batch", ids=listed(ids), counts=counts)
             self.record(operation, counts, tags)
 
@@ -260,13 +259,13 @@ class Round:
 
     def finish(self, operation: AsyncOperation) -> None:
         chain.queue_next_round_or_refreshes(operation)
-        if self.comparer and self.overdue.exists():
+        if self.overdue.exists():
             chain.submit_whole(self.bank.pk)
         # Clear the refresh tags: the next round has them, or the refreshes are queued.
         queue.update(
             operation,
             task_payload={"observation_scopes": payload_of(operation).get("observation_scopes")},
-            result=operation.result | self.notes,
+            result=operation.result | ({"local_model_error": self.local_error} if self.local_error else {}),
         )
         if count := operation.result.get("set_aside"):
             queue.fail(

@@ -198,9 +198,7 @@ def judging(*verdicts):
     """An LLM that plans nothing, and gives these verdicts on the pairs whose later statement is about Berlin."""
 
     def reply(request):
-        pairs = re.findall(
-            r'"pair": "(\d+)", "earlier": "[^"]*Porto[^"]*", "later": "[^"]*Berlin', str(request)
-        )
+        pairs = re.findall(r'"pair":"(\d+)","earlier":"[^"]*Porto[^"]*","later":"[^"]*Berlin', str(request))
         return {
             "creates": [],
             "verdicts": [{"pair": pair, **verdict} for pair in pairs for verdict in verdicts],
@@ -217,11 +215,23 @@ def judging(*verdicts):
         ({"verdict": "nonsense"}, []),
     ],
 )
-def test_the_llm_is_the_judge_if_there_is_one(real_embeddings, verdict, linked):
+def test_the_llm_judges_alone_if_the_local_model_is_off(real_embeddings, verdict, linked):
     say(PORTO, 1), say(BERLIN, 6)
     with judging(verdict):
         learn()
     assert (links(), facts().backlog().count()) == (linked, 0)
+
+
+@pytest.mark.parametrize(
+    ("later", "verdict", "decider", "asked"),
+    [(BERLIN, "both hold", "model", False), ("Ana is maybe in Berlin now.", "replaces", "llm", True)],
+)
+def test_an_llm_only_adds_to_the_local_models_links(scripted_model, later, verdict, decider, asked):
+    say(PORTO, 1), say(later, 6)
+    with judging({"verdict": verdict, "sure": True}) as requests:
+        learn()
+    assert links() == [(PORTO, later, decider)]
+    assert any('"earlier"' in request.messages[1]["content"] for request in requests) == asked
 
 
 def test_the_real_model_tells_changes_from_additions_and_paraphrases(real_model):

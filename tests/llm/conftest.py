@@ -3,6 +3,7 @@ from types import SimpleNamespace
 import pytest
 
 from consolidation.changes.comparing import Comparer
+from consolidation.changes.pairing import Pairing
 from consolidation.changes.verdicts import Judgement, Verdict
 from consolidation.observations import rounds
 from memory.models import LLMCall
@@ -29,4 +30,6 @@ def server(settings, monkeypatch, db):
 def judge_finds_changes(monkeypatch):
     """A judge that calls every pair a replacement, and takes none of the scripted replies."""
     judge = SimpleNamespace(judge=lambda pairs: [Judgement(Verdict.REPLACES, 1)] * len(pairs))
-    monkeypatch.setattr(rounds, "get_comparer", lambda bank: Comparer(bank, judge, "llm"))
+    monkeypatch.setattr(
+        rounds, "get_comparers", lambda bank: ([Comparer(bank, judge, "llm", Pairing(bank))], "")
+    )
