@@ -44,6 +44,15 @@ def on_commit(function: Callable[[], object], robust: bool = False) -> None:
 
 
 @contextmanager
+def telling_triggers(flag: str) -> Iterator[None]:
+    """Meanwhile our triggers find `hindsight.<flag>` on. It needs a transaction, whose rollback ends it too."""
+    with connection.cursor() as cursor:
+        cursor.execute(f"SET LOCAL hindsight.{flag} = 'on'")
+        yield
+        cursor.execute(f"SET LOCAL hindsight.{flag} = 'off'")
+
+
+@contextmanager
 def reading_from(name: str) -> Iterator[None]:
     """Meanwhile `connection` and `atomic` go to that database. Querysets do not."""
     previous = _reading_from.set(name)

@@ -6,19 +6,19 @@ leads from it to one, because the removal of a link is what withdraws a history 
 
 import uuid
 from collections import Counter
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
 
 from django.db.models import Exists, OuterRef, Q
 
 from consolidation.observations.apply import delete, handed_down, prune
 from consolidation.observations.gather import in_scope
-from memory.database import connection
+from memory.database import telling_triggers
 from memory.editing.superseding import Link, link, said_order
 from memory.index.indexing import copy_index
 from memory.models import MemoryUnit, ObservationHistory, ObservationSource, Supersession
 
 REPLACED = "Superseded by a later fact."
+RETIRING = "retiring"  # Meanwhile the loss of a source does not withdraw its observation.
 
 
 def follow_links(facts: Collection[uuid.UUID]) -> Counter[str]:
@@ -42,7 +42,7 @@ def retire_replaced_sources(observation: MemoryUnit) -> None:
     """Those whose successor is a source too."""
     sources = ObservationSource.objects.filter(observation=observation)
     succeeded = Supersession.objects.changing().filter(old=OuterRef("fact"), new__in=sources.values("fact"))
-    with retiring():
+    with telling_triggers(RETIRING):
         retired, _ = sources.filter(Exists(succeeded)).delete()
     if retired:
         observation.proof_count = sources.count()
@@ -65,7 +65,7 @@ def move_on(observation: MemoryUnit) -> MemoryUnit | None:
         return heir
     ObservationHistory.objects.record(observation, added_sources=[successor.pk], reason=REPLACED)
     prune(observation)
-    with retiring():
+    with telling_triggers(RETIRING):
         observation.source_links.all().delete()
     ObservationSource.objects.create(observation=observation, fact=successor)
     names = ("text", "mentioned_at", "occurred_start", "occurred_end")
@@ -104,12 +104,3 @@ def all_lead_to(sources: list[MemoryUnit], successor: MemoryUnit) -> bool:
             break
         reached |= found
     return not waiting
-
-
-@contextmanager
-def retiring() -> Iterator[None]:
-    """Meanwhile the loss of a source does not withdraw its observation. A rollback ends it too."""
-    with connection.cursor() as cursor:
-        cursor.execute("SET LOCAL hindsight.retiring = 'on'")
-        yield
-        cursor.execute("SET LOCAL hindsight.retiring = 'off'")

@@ -11,6 +11,7 @@ from django.utils import timezone
 from memory import signals
 from memory.banks.configuration import get_bank
 from memory.banks.locking import under_lock
+from memory.database import telling_triggers
 from memory.editing.corrections import correct_other_wordings, implied_changes, with_speaker
 from memory.editing.retagging import retag, retag_queued
 from memory.errors import Conflict, InvalidInput, NotFound
@@ -86,12 +87,14 @@ def update_memory(bank_id: str, memory_id: uuid.UUID | str, **changes: Any) -> M
     def change() -> MemoryUnit:
         if withdraws(fact, fields):
             signals.correcting.send(None, bank_id=bank.pk, facts=row)
-        row.update(**fields)
+        with telling_triggers("both_wordings"):
+            row.update(**fields)
         if changes:
             mark_corrected(row)
         if not (saved := row.first()) or saved.text not in vectors.by_text:
             raise Conflict(f"Memory {memory_id} changed during the call. Try again.")
-        correct_other_wordings(fact, saved)
+        with telling_triggers("both_wordings"):
+            correct_other_wordings(fact, saved)
         if not saved.indexed:
             replace_index([saved], vectors)
             relink_entities(bank.pk, [saved], fact.text)
@@ -157,7 +160,8 @@ def update_document(
             retag_queued(document, old_tags, new_tags)
         for rows in (document.passages.all(), document.units.all()):
             if tags is not None:
-                retag(rows, old_tags, new_tags)
+                with telling_triggers("both_wordings"):
+                    retag(rows, old_tags, new_tags)
             if observation_scopes is not None:
                 rows.update(observation_scopes=scopes)
         signals.facts_changed.send(None, bank_id=document.bank_id)

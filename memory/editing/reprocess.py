@@ -10,6 +10,7 @@ from django.db.models import Prefetch, QuerySet
 from memory import signals
 from memory.banks.configuration import get_bank
 from memory.banks.locking import under_lock
+from memory.database import telling_triggers
 from memory.editing.edits import get_document
 from memory.errors import BadReply
 from memory.events.recording import record
@@ -128,7 +129,8 @@ def _swap(extraction: Extraction, passages: list[Passage]) -> dict[str, int]:
     # After the new facts, so that an entity which both name keeps its id, and a merge holds.
     replaced = {passage.pk for passage in changed}
     removed = [unit.pk for unit in old if unit.passage_id in replaced]
-    delete_rows(MemoryUnit.objects.filter(pk__in=removed))
+    with telling_triggers("both_wordings"):
+        delete_rows(MemoryUnit.objects.filter(pk__in=removed))
     counts = {"facts_added": added, "facts_removed": len(removed)}
     if changed:
         bank_id, name = extraction.bank.pk, changed[0].document.external_id

@@ -12,6 +12,7 @@ from typing import Any
 from django.db.models import BooleanField, Exists, Func, OuterRef, Q, QuerySet, Subquery, Value
 from django.db.models.functions import Now
 
+from memory.database import telling_triggers
 from memory.editing.superseding import with_successors
 from memory.erasing.copies import Quotations
 from memory.erasing.selection import NOTHING, Matches, Selection, ids
@@ -134,7 +135,8 @@ class Eraser:
         self.delete(named.exclude(Exists(others)), "entities")
         if self.selection.forgets:
             drop_aliases(Mention.objects.filter(among("unit", doomed)))
-        self.delete(units)
+        with telling_triggers("both_wordings"):
+            self.delete(units)
 
     def erase_or_rewrite(self, keys: set[uuid.UUID]) -> list[int]:
         """A passage that keeps other facts is rewritten from them; the rest go whole. Returns their documents."""

@@ -19,6 +19,7 @@ from memory.api import (
     undo_supersession,
     update_memory,
 )
+from memory.database import atomic, telling_triggers
 from memory.errors import ProviderUnavailable
 from memory.models import AsyncOperation, MemoryUnit, Passage
 from tests.data.helpers import traces
@@ -164,6 +165,37 @@ def test_hiding_either_wording_can_be_undone(note, hidden, left):
     assert found("codeword") == [NOTE] and MemoryUnit.objects.backlog().count() == 2
 
 
+@pytest.mark.parametrize(
+    ("text", "change", "left"),
+    [
+        (CODEWORD, None, [YARD]),
+        (NOTE, None, []),
+        (CODEWORD, {"text": "The codeword is Mombasa."}, [YARD, "The codeword is Mombasa."]),
+        (NOTE, {"text": "Omar runs the yard."}, ["Omar runs the yard."]),
+        (CODEWORD, {"tags": ["secret"]}, [YARD]),
+        (NOTE, {"tags": ["secret"]}, []),
+        (CODEWORD, {"invalidated_at": Now()}, [YARD]),
+        (NOTE, {"invalidated_at": Now()}, []),
+    ],
+)
+def test_a_write_through_the_orm_reaches_the_other_wording(note, text, change, left):
+    row = MemoryUnit.objects.filter(text=text)
+    row.update(**change) if change else row.delete()
+    untagged = MemoryUnit.objects.visible("acme").filter(tags=[])
+    assert sorted(untagged.values_list("text", flat=True)) == left
+    assert not untagged.filter(search_only=True).exists()
+
+
+def test_what_the_orm_hides_it_can_restore_and_a_write_to_both_wordings_hides_neither(note):
+    for text in (CODEWORD, YARD):
+        MemoryUnit.objects.filter(text=text).update(invalidated_at=Now())
+    MemoryUnit.objects.filter(text=YARD).update(invalidated_at=None)
+    assert found("codeword") == [YARD]
+    MemoryUnit.objects.filter(text=CODEWORD).update(invalidated_at=None)
+    MemoryUnit.objects.update(tags=["depot"])
+    assert found("codeword") == [NOTE] and MemoryUnit.objects.backlog().count() == 2
+
+
 def test_a_replaced_fact_marks_its_sentence_of_the_passage(server, note):
     server.script(facts("The codeword is now Mombasa."))
     retain("acme", "Codeword now Mombasa!", timestamp="2025-03-10")
@@ -205,7 +237,8 @@ def test_the_workers_make_earlier_passages_searchable_with_no_call(server, note)
         server.script(reply)
         retain("acme", f"The {name} shed leaks. The safe opens with 4711.", document_id=name)
     update_memory("acme", unit("The safe opens with 4711.").pk, text="The safe is gone.")
-    MemoryUnit.objects.filter(search_only=True).delete()
+    with atomic(), telling_triggers("both_wordings"):
+        MemoryUnit.objects.filter(search_only=True).delete()
     Passage.objects.update(searchable=False)
     server.script(fail(500))
     testing.drain()
@@ -219,7 +252,8 @@ def test_the_workers_make_earlier_passages_searchable_with_no_call(server, note)
 
 
 def test_what_the_first_release_may_have_deleted_does_not_come_back(note):
-    MemoryUnit.objects.exclude(text=YARD).delete()
+    with atomic(), telling_triggers("both_wordings"):
+        MemoryUnit.objects.exclude(text=YARD).delete()
     Passage.objects.update(searchable=False, created_at="2020-01-01T00:00Z")
     testing.drain()
     assert found("codeword") == [YARD]
