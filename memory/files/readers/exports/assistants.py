@@ -44,7 +44,7 @@ def created_at(node: dict[str, Any]) -> float:
 
 def claude(conversation: dict[str, Any]) -> Iterator[Record]:
     name, title = conversation.get("uuid"), conversation.get("name")
-    about = {"conversation": name and f"claude:{name}", "metadata": {"title": title}}
+    about: Record = {"conversation": name and f"claude:{name}", "metadata": {"title": title}}
     for message in claude_messages(conversation):
         time = read_time(message.get("created_at") or conversation.get("created_at"))
         texts, _ = split_blocks(message.get("content") or message.get("text"))

@@ -108,7 +108,7 @@ def message_turns(message: Any, source: Source, conversation: str) -> Iterator[R
     subject, body = str(message["subject"] or ""), body_of(message, source)
     own, forwarded = own_and_forwarded(body or subject, bool(FORWARD.match(subject)))
     metadata, time = {"from": str(message["from"]), "to": str(message["to"] or "")[:2000]}, sent_at(message)
-    about = {"conversation": conversation, "context": subject[:500], "metadata": metadata}
+    about: Record = {"conversation": conversation, "context": subject[:500], "metadata": metadata}
     yield said(own, speaker, time=time, **about)
     if forwarded:
         author, address = parseaddr(forwarded.get("from", ""))
