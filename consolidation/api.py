@@ -1,6 +1,7 @@
 """The public functions of the consolidation app."""
 
-from consolidation.archive import export_bank, import_bank
+from consolidation.archive.export import export_bank
+from consolidation.archive.restore import import_bank
 from consolidation.archive.transfer import clone_bank
 from consolidation.context.block import Context, context
 from consolidation.directives import create_directive, delete_directive, update_directive

@@ -1,16 +1,14 @@
 """Writing an archive."""
 
 import base64
-import gzip
-import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from datetime import datetime
 from typing import IO, Any
 
 from django.db.models import BinaryField, Func, OuterRef, Subquery
 
+from consolidation.archive.lines import write_archive
 from consolidation.archive.person import Person
 from consolidation.archive.readable import write_readable
 from consolidation.archive.tables import FORMAT, TABLES, VERSION, ArchiveResult, Table
@@ -51,7 +49,7 @@ def export_bank(
     noted = record(bank.pk, "export", by=selection.kind if selection else "bank", named=named)
     with snapshot(bank):
         person = Person(selection) if selection else None
-        rows = write_readable(person, stream) if person and readable else write_archive(bank, stream, person)
+        rows = write_readable(person, stream) if person and readable else write_tables(bank, stream, person)
     Event.objects.filter(pk=noted.pk).update(details=noted.details | {"counts": +Counter(rows)})
     return ArchiveResult(bank.pk, rows)
 
@@ -74,22 +72,13 @@ def snapshot(bank: Bank) -> Iterator[None]:
                 return
 
 
-def write_archive(bank: Bank, stream: IO[bytes], person: Person | None) -> dict[str, int]:
+def write_tables(bank: Bank, stream: IO[bytes], person: Person | None) -> dict[str, int]:
     space = EmbeddingSpace.objects.filter(active=True).first()
-    counts = dict.fromkeys([table.name for table in TABLES], 0)
-    with gzip.GzipFile("", "wb", compresslevel=3, fileobj=stream) as archive:
-
-        def write(line: Any) -> None:
-            archive.write(json.dumps(line, default=spelled, ensure_ascii=False).encode() + b"\n")
-
-        embedding = space and space.signature
-        write({"format": FORMAT, "version": VERSION, "bank": bank.pk, "embedding": embedding})
-        for table in TABLES:
-            for row in rows_of(table, bank.pk, space, person):
-                write({"table": table.name, **row})
-                counts[table.name] += 1
-        write({"table": "end", "rows": counts})
-    return counts
+    header = {"format": FORMAT, "version": VERSION, "bank": bank.pk, "embedding": space and space.signature}
+    rows = (
+        {"table": table.name, **row} for table in TABLES for row in rows_of(table, bank.pk, space, person)
+    )
+    return write_archive(stream, header, rows)
 
 
 def rows_of(
@@ -120,8 +109,3 @@ def rows_of(
             row["vector"] = base64.b64encode(vector[4:]).decode()  # Big-endian halves, after a header.
             row["signs"] = base64.b64encode(row["signs"]).decode()
         yield row
-
-
-def spelled(value: Any) -> str:
-    """Django's own encoder would cut microseconds off, by which writes are ordered."""
-    return value.isoformat() if isinstance(value, datetime) else str(value)

@@ -1,14 +1,9 @@
 """Cutting an archive down to its data, its configuration, or some of its documents."""
 
-import gzip
-import json
-import tempfile
-from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import IO, Any
 
-from consolidation.archive.restore import BAD_VALUE, UNCHANGED, Row, read_header, read_lines
+from consolidation.archive.lines import Row, Rows, read_archive
 from consolidation.archive.tables import TABLES
 from consolidation.mental_models.definitions import UNWRITTEN
 from memory.errors import InvalidInput
@@ -33,51 +28,21 @@ class Parts:
             raise InvalidInput("With include_data off, only the configuration can be asked for.")
 
 
-def rows_in(archive: IO[bytes], most_bytes: float = float("inf")) -> Iterator[Row]:
-    """The header, and then each row. A damaged archive must not come out of a filter looking whole."""
+def read_parts(archive: IO[bytes], parts: Parts, most_bytes: float = float("inf")) -> tuple[Row, Rows]:
+    """As `read_archive`, from the start of a file."""
+    ids = None if parts.document_ids is None else _ids_under(archive, parts.document_ids, most_bytes)
     archive.seek(0)
-    lines, counts = read_lines(archive), Counter[str]()
-    yield read_header(lines)
-    for row, length in lines:
-        if (most_bytes := most_bytes - length) < 0:
-            raise InvalidInput(f"The archive is too large to upload. Use hindsight_import. {UNCHANGED}")
-        if row["table"] == "end":
-            if next(lines, None) or counts != Counter(row["rows"]):
-                break
-            return
-        counts[row["table"]] += 1
-        yield row
-    raise InvalidInput(f"The archive's rows do not match its closing line. {UNCHANGED}")
-
-
-def cut(archive: IO[bytes], parts: Parts, most_bytes: float = float("inf")) -> IO[bytes]:
-    """A new archive in a temporary file, which is gone once it is closed."""
-    result, counts = tempfile.TemporaryFile(), Counter[str]()  # noqa: SIM115
-    try:
-        ids = None if parts.document_ids is None else _ids_under(archive, parts.document_ids, most_bytes)
-        with gzip.GzipFile("", "wb", compresslevel=1, fileobj=result) as packed:
-            rows = rows_in(archive, most_bytes)
-            packed.write(json.dumps(next(rows)).encode() + b"\n")
-            for row in filter(None, (_kept(row, parts, ids) for row in rows)):
-                packed.write(json.dumps(row).encode() + b"\n")
-                counts[row["table"]] += 1
-            packed.write(json.dumps({"table": "end", "rows": counts}).encode() + b"\n")
-    except BAD_VALUE as error:
-        result.close()
-        if isinstance(error, InvalidInput):
-            raise
-        raise InvalidInput(f"The archive holds a row that cannot be read. {UNCHANGED}") from error
-    result.seek(0)
-    return result
+    header, rows = read_archive(archive, most_bytes)
+    return header, ((kept, length) for row, length in rows if (kept := _kept(row, parts, ids)))
 
 
 def _ids_under(archive: IO[bytes], document_ids: list[str], most_bytes: float) -> set[Any]:
     """The ids of the documents' passages, facts and entities, and each document's as ("document", id)."""
     ids: set[Any] = {("document", name) for name in document_ids}
-    for row in rows_in(archive, most_bytes):
-        if row.get("table") in ("passage", "unit") and ("document", row.get("document")) in ids:
+    for row, _ in read_parts(archive, Parts(), most_bytes)[1]:
+        if row["table"] in ("passage", "unit") and ("document", row.get("document")) in ids:
             ids.add(row["id"])
-        elif row.get("table") == "mention" and row["unit"] in ids:
+        elif row["table"] == "mention" and row["unit"] in ids:
             ids.add(row["entity"])
     return ids
 

@@ -4,6 +4,8 @@ import base64
 import uuid
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import groupby
 from typing import IO, Any
 
 import numpy as np
@@ -11,8 +13,8 @@ import psycopg
 from django.core.exceptions import ValidationError
 from django.db import DataError, IntegrityError, ProgrammingError, models
 
-from consolidation.archive.lines import UNCHANGED, Row, read_lines
-from consolidation.archive.tables import FORMAT, TABLES, VERSION, ArchiveResult, Table
+from consolidation.archive.lines import UNCHANGED, Row, Rows, read_archive
+from consolidation.archive.tables import TABLES, ArchiveResult, Table
 from consolidation.archive.upgrading import FIRST_CURRENT_VERSION, mark_corrected, upgrade_row
 from consolidation.mental_models import schedule
 from consolidation.models import MentalModel
@@ -26,7 +28,7 @@ from memory.index.entities import add_aliases
 from memory.index.indexing import Vectors, store_index
 from memory.index.reembed import index_bank
 from memory.inputs.values import quoted
-from memory.models import AsyncOperation, Document, Entity, MemoryUnit, Supersession
+from memory.models import AsyncOperation, Bank, Document, Entity, MemoryUnit, Supersession
 from memory.operations import queue
 from memory.providers.embeddings import Encoded
 
@@ -38,43 +40,41 @@ BAD_ROW = (*BAD_VALUE, DataError, IntegrityError, ProgrammingError, psycopg.Data
 
 def import_bank(stream: IO[bytes], bank_id: str | None = None) -> ArchiveResult:
     """Create the archive's bank, or under `bank_id` a copy of it whose rows have new ids."""
-    lines = read_lines(stream)
-    header = read_header(lines)
+    return restore(*read_archive(stream), bank_id)
+
+
+def restore(header: Row, rows: Rows, bank_id: str | None) -> ArchiveResult:
     bank = bank_or_draft(header.get("bank", "") if bank_id is None else bank_id)
     if not bank._state.adding:
         raise Conflict(
             f"The bank {quoted(bank.pk)} exists. Delete it in the admin, or name another with --bank."
         )
-    try:
-        with atomic():
-            importer = Importer(bank.pk, header)
-            result = importer.run(lines)
-    except HindsightError:
-        raise
-    except BAD_ROW as error:
-        cause = str(error).partition("\n")[0][:200]
-        raise InvalidInput(f"The archive holds a row that cannot be stored ({cause}). {UNCHANGED}") from error
+    with refusing_bad_rows(), atomic():
+        importer = Importer(bank.pk, header)
+        result = importer.run(rows)
     if not importer.same_model:
         index_bank(bank.pk)  # If this is interrupted, the workers finish it.
     return result
 
 
-def read_header(lines: Iterator[tuple[Row, int]]) -> Row:
-    header, _ = next(lines, ({}, 0))
-    if header.get("format") != FORMAT:
-        raise InvalidInput(f"The file is not an archive from hindsight_export. {UNCHANGED}")
-    if header.get("version") not in range(1, VERSION + 1):
-        raise InvalidInput(
-            f"The archive has version {quoted(header.get('version'))}, and this release reads up to "
-            f"{VERSION}. Upgrade django-hindsight."
-        )
-    return header
+@contextmanager
+def refusing_bad_rows() -> Iterator[None]:
+    try:
+        yield
+    except HindsightError:
+        raise
+    except BAD_ROW as error:
+        cause = str(error).partition("\n")[0][:200]
+        raise InvalidInput(f"The archive holds a row that cannot be stored ({cause}). {UNCHANGED}") from error
 
 
-def check_settings(instance: models.Model) -> None:
+def check(instance: models.Model) -> None:
     """What no constraint holds. An uploaded archive may have been edited."""
-    instance.clean_fields(exclude=[field.name for field in instance._meta.fields if not field.choices])
-    instance.clean()
+    if isinstance(instance, Entity):
+        check_aliases(instance.aliases)
+    elif isinstance(instance, Bank | MentalModel):
+        instance.clean_fields(exclude=[field.name for field in instance._meta.fields if not field.choices])
+        instance.clean()
 
 
 class Importer:
@@ -85,32 +85,28 @@ class Importer:
         self.vectors = Vectors()
         self.same_model = header.get("embedding") == self.vectors.space.signature
 
-    def run(self, lines: Iterator[tuple[Row, int]]) -> ArchiveResult:
+    def run(self, rows: Rows) -> ArchiveResult:
         tables = {table.name: table for table in TABLES}
         counts: Counter[str] = Counter()
-        batch: list[Row] = []
-        current, size = "", 0
-        for row, length in lines:
-            name = row.pop("table")
-            full = name != TREE and (len(batch) >= BATCH_ROWS or size > BATCH_BYTES)
-            if batch and (name != current or full):
-                self.store(tables[current], batch)
-                batch, size = [], 0
-            if name == "end":
-                # Reading past the last line is what makes gzip compare its checksum.
-                if next(lines, None) or counts != Counter(row["rows"]) or counts["bank"] != 1:
-                    raise InvalidInput(f"The archive's rows do not match its closing line. {UNCHANGED}")
+        for name, lines in groupby(rows, lambda line: line[0]["table"]):
+            batch: list[Row] = []
+            size = 0
+            for row, length in lines:
+                if name != TREE and (len(batch) >= BATCH_ROWS or size > BATCH_BYTES):
+                    self.store(tables[name], batch)
+                    batch, size = [], 0
+                del row["table"]
                 if self.outdated:
-                    mark_corrected(self.bank_id)
-                self.resume_work()
-                record(self.bank_id, "import", counts=counts)
-                return ArchiveResult(self.bank_id, {name: counts[name] for name in tables})
-            if self.outdated:
-                upgrade_row(name, row)
-            batch.append(row)
-            current, size = name, size + length
-            counts[name] += 1
-        raise InvalidInput(f"The archive is truncated. {UNCHANGED}")
+                    upgrade_row(name, row)
+                batch.append(row)
+                size += length
+                counts[name] += 1
+            self.store(tables[name], batch)
+        if self.outdated:
+            mark_corrected(self.bank_id)
+        self.resume_work()
+        record(self.bank_id, "import", counts=counts)
+        return ArchiveResult(self.bank_id, {name: counts[name] for name in tables})
 
     def store(self, table: Table, rows: list[Row]) -> None:
         packed = [(row.pop("vector", None), row.pop("signs", None)) for row in rows]
@@ -125,12 +121,8 @@ class Importer:
                 self.resolve(values, name, field.related_model)
         owner = {"pk": {"id": self.bank_id}, "bank": {"bank_id": self.bank_id}}.get(table.bank, {})
         objects = [table.model(**row, **owner) for row in values]
-        if table.name == "entity":
-            for instance in objects:
-                check_aliases(instance.aliases)
-        if table.name in ("bank", "mental_model"):
-            for instance in objects:
-                check_settings(instance)
+        for instance in objects:
+            check(instance)
         if table.name in ("bank", "directive"):
             for instance in objects:
                 instance.save_base(raw=True, force_insert=True)  # `raw` keeps their automatic dates.

@@ -4,28 +4,20 @@ import tempfile
 import uuid
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import IO, Any
 
 from consolidation.archive.export import export_bank
-from consolidation.archive.parts import Parts, cut, rows_in
-from consolidation.archive.restore import (
-    BAD_ROW,
-    UNCHANGED,
-    Importer,
-    Row,
-    check_aliases,
-    import_bank,
-    read_header,
-    read_lines,
-)
+from consolidation.archive.lines import UNCHANGED, Row, write_archive
+from consolidation.archive.parts import Parts, read_parts
+from consolidation.archive.restore import Importer, check_aliases, import_bank, refusing_bad_rows, restore
 from consolidation.archive.tables import Table
 from memory import api
 from memory.banks.configuration import bank_or_draft, get_bank
 from memory.banks.locking import under_lock
 from memory.database import atomic
 from memory.editing.edits import get_document
-from memory.errors import Conflict, HindsightError, InvalidInput
+from memory.errors import Conflict, InvalidInput
 from memory.index.entities import add_aliases, link_entities
 from memory.index.reembed import index_bank
 from memory.inputs.values import parse_choice, quoted
@@ -45,7 +37,10 @@ def export_parts(bank_id: str, parts: Parts) -> IO[bytes]:
     if parts == Parts():
         return whole
     with whole:
-        return cut(whole, parts)
+        header, rows = read_parts(whole, parts)
+        write_archive(part := tempfile.TemporaryFile(), header, (row for row, _ in rows))  # noqa: SIM115
+    part.seek(0)
+    return part
 
 
 def require_free(bank_id: str) -> None:
@@ -110,23 +105,16 @@ def restore_upload(
     bank_id: str, upload: IO[bytes], parts: Parts, target_for: Callable[[str], str]
 ) -> uuid.UUID:
     """`target_for` is given the id in the archive, and names the new bank. `bank_id` gets the operation."""
-    with cut(upload, parts, MAX_UNPACKED_BYTES) as archive:
-        require_free(target := target_for(str(next(rows_in(archive)).get("bank", ""))))
-        archive.seek(0)
-        rows = import_bank(archive, target).rows
-    return _record(bank_id, "import_bank", uuid.uuid4(), {}, target_bank_id=target, rows=rows)
+    header, rows = read_parts(upload, parts, MAX_UNPACKED_BYTES)
+    require_free(target := target_for(str(header.get("bank", ""))))
+    counts = restore(header, rows, target).rows
+    return _record(bank_id, "import_bank", uuid.uuid4(), {}, target_bank_id=target, rows=counts)
 
 
-def merge_upload(bank_id: str, upload: IO[bytes], parts: Parts, on_conflict: str) -> uuid.UUID:
-    with cut(upload, parts, MAX_UNPACKED_BYTES) as archive:
-        counts = merge_archive(bank_id, archive, on_conflict=on_conflict)
-    return _record(bank_id, "import_bank", uuid.uuid4(), {}, **counts)
-
-
-def merge_archive(bank_id: str, archive: IO[bytes], *, on_conflict: str = "skip") -> dict[str, Any]:
+def merge_upload(bank_id: str, archive: IO[bytes], parts: Parts, on_conflict: str) -> uuid.UUID:
     """Add the documents with their facts as they are, corrections included. Observations are derived anew."""
     parse_choice(on_conflict, "document_conflict", ("skip", "replace", "new-id"))
-    bank, names = get_bank(bank_id), _document_ids(archive)
+    bank = get_bank(bank_id)
 
     def change() -> dict[str, Any]:
         taken = set(bank.documents.filter(external_id__in=names).values_list("external_id", flat=True))
@@ -134,9 +122,8 @@ def merge_archive(bank_id: str, archive: IO[bytes], *, on_conflict: str = "skip"
         renamed = {name: str(uuid.uuid4()) for name in taken} if on_conflict == "new-id" else {}
         for name in taken if on_conflict == "replace" else ():
             api.delete_document(bank.pk, name)
-        with cut(archive, Parts(configuration=False, document_ids=list(set(names) - skipped))) as documents:
-            lines = read_lines(documents)
-            rows = Merger(bank.pk, read_header(lines), renamed).run(lines).rows
+        header, lines = read_parts(archive, replace(parts, document_ids=list(set(names) - skipped)))
+        rows = Merger(bank.pk, header, renamed).run(lines).rows
         return {
             "documents_imported": rows["document"],
             "documents_skipped": len(skipped),
@@ -144,22 +131,19 @@ def merge_archive(bank_id: str, archive: IO[bytes], *, on_conflict: str = "skip"
             "facts_imported": rows["unit"],
         }
 
-    try:
-        result = under_lock(bank.pk, change)
-    except HindsightError:
-        raise
-    except BAD_ROW as error:
-        raise InvalidInput(f"The archive holds a row that cannot be stored. {UNCHANGED}") from error
+    with refusing_bad_rows():
+        names = _document_ids(archive)
+        counts = under_lock(bank.pk, change)
     index_bank(bank.pk)  # What came from another embedding model.
-    return result
+    return _record(bank.pk, "import_bank", uuid.uuid4(), {}, **counts)
 
 
 def _document_ids(archive: IO[bytes]) -> list[str]:
     names = []
-    for row in rows_in(archive):
-        if row.get("table") == "document":
+    for row, _ in read_parts(archive, Parts(), MAX_UNPACKED_BYTES)[1]:
+        if row["table"] == "document":
             names.append(str(row.get("external_id")))
-        elif row.get("table") == "unfinished_retain" and "documents" in (row.get("task_payload") or ()):
+        elif row["table"] == "unfinished_retain" and "documents" in (row.get("task_payload") or ()):
             raise Conflict(
                 f"The archive holds a retain that was still queued. Export again once it is done. {UNCHANGED}"
             )

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import wraps
 from typing import IO, Any
 
-from consolidation.archive import export_bank
+from consolidation.archive.export import export_bank
 from consolidation.context.block import Context, context
 from consolidation.models import Pause
 from consolidation.personal import tools

@@ -7,7 +7,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from consolidation.api import export_bank
-from consolidation.archive import ArchiveResult
+from consolidation.archive.tables import ArchiveResult
 from memory.errors import InvalidInput
 from memory.management.base import HindsightCommand
 
