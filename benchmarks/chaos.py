@@ -58,8 +58,6 @@ FULL, SHORT = Size(20, 5000, 200, 3), Size(3, 150, 4, 1)
 class ChaosPlanner(Planner):
     """No wording repeats, so a batch that was applied twice shows as a fact with two observations."""
 
-    concurrency = 2
-
     def plan(self, batch: Batch) -> Plan:
         time.sleep(0.05)
         text, ids = f"Finding {uuid.uuid4()}.", [fact.pk for fact in batch.facts]

@@ -55,7 +55,6 @@ class Planner:
 
     batch_size = 8
     related_observations = 12  # How many it is shown.
-    concurrency = 1  # Above 1, batches of different scopes are planned in threads.
     # For a planner that costs little: this many batches of different scopes share their reads and one commit.
     batches_per_commit = 1
 

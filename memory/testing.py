@@ -151,8 +151,8 @@ def scripted_llm(*replies: Any) -> Iterator[list[Request]]:
 class ScriptedPlanner(Planner):
     """Plans with a function, and keeps the batches that it was shown."""
 
-    def __init__(self, script: Callable[[Batch], Plan], batch_size: int = 8, concurrency: int = 1) -> None:
-        self.script, self.batch_size, self.concurrency = script, batch_size, concurrency
+    def __init__(self, script: Callable[[Batch], Plan], batch_size: int = 8) -> None:
+        self.script, self.batch_size = script, batch_size
         self.batches: list[Batch] = []
 
     def plan(self, batch: Batch) -> Plan:

@@ -3,13 +3,14 @@
 from typing import Any
 
 from consolidation.mental_models import schedule
+from consolidation.mental_models.schedule import locked, refreshes
 from consolidation.mental_models.upkeep import date_stale
 from consolidation.models import KnowledgeNode, MentalModel, MentalModelHistory
 from consolidation.models.mental_models import QUESTION_FIELDS
 from memory.banks.configuration import bank_or_draft, ensure_saved
 from memory.banks.locking import under_lock
 from memory.erasing.origins import UNKNOWN
-from memory.errors import Conflict, NotFound
+from memory.errors import Conflict
 from memory.events.recording import record_setting
 from memory.inputs.values import assign, quoted
 from memory.models import AsyncOperation
@@ -66,7 +67,9 @@ def update_mental_model(model: MentalModel, **changes: Any) -> MentalModel:
         date_stale(row)
         row.fresh().update(stale_since=None)  # An edit was undone.
         if "min_refresh_interval_seconds" in changes:
-            for operation in refreshes(current).filter(waiting_reason=schedule.PARKED).select_for_update():
+            for operation in (
+                refreshes(current).pending().filter(waiting_reason=schedule.PARKED).select_for_update()
+            ):
                 queue.requeue(operation)  # It parks itself again if it must.
                 queue.wake()
         if current.refresh_after_consolidation:
@@ -114,22 +117,12 @@ def clear_mental_model(model: MentalModel) -> MentalModel:
 
 def delete_mental_model(model: MentalModel) -> None:
     def change() -> None:
-        for operation in refreshes(model).select_for_update():
+        for operation in refreshes(model).in_flight().select_for_update():
             queue.end(operation, AsyncOperation.Status.CANCELLED)
         locked(model).delete()
         record_setting(model, "deleted")
 
     under_lock(model.bank_id, change)
-
-
-def refreshes(model: MentalModel) -> Any:
-    return AsyncOperation.objects.in_flight().filter(bank_id=model.bank_id, lock_key=schedule.lock_key(model))
-
-
-def locked(model: MentalModel) -> MentalModel:
-    if current := MentalModel.objects.filter(pk=model.pk).select_for_update(no_key=True).first():
-        return current
-    raise NotFound(f"The mental model {model.name!r} no longer exists.")
 
 
 def archive(model: MentalModel) -> None:

@@ -72,8 +72,7 @@ def empty(models: list[MentalModel], *, rebuilding: bool = True) -> None:
 
 def rebuild(model: MentalModel) -> None:
     """An empty model waits for nothing: neither its minimum interval nor a refresh that is backing off."""
-    waiting = AsyncOperation.objects.pending().filter(bank=model.bank_id, lock_key=schedule.lock_key(model))
-    if operation := waiting.first():
+    if operation := schedule.refreshes(model).pending().first():
         queue.requeue(operation)
         queue.wake()
     else:

@@ -16,7 +16,7 @@ from consolidation.models.mental_models import MentalModelQuerySet, unseen_chang
 from memory.banks.locking import under_lock
 from memory.errors import NotFound
 from memory.models import AsyncOperation
-from memory.models.operations import IN_FLIGHT, redone
+from memory.models.operations import IN_FLIGHT, AsyncOperationQuerySet, redone
 from memory.operations import queue
 from memory.operations.queue import Submission
 from memory.operations.tick import cooling_off, for_each_bank
@@ -68,21 +68,25 @@ def submit_refresh(model: MentalModel, *, skip_if_in_flight: bool = False, full:
     With `skip_if_in_flight` the refresh counts as automatic: it yields to one that is pending or running,
     and waits out the model's minimum interval.
     """
+    return under_lock(model.bank_id, lambda: submit(locked(model), automatic=skip_if_in_flight, full=full))
 
-    def locked() -> Submission:
-        if not (current := MentalModel.objects.filter(pk=model.pk).first()):
-            raise NotFound(f"The mental model {model.name!r} no longer exists.")
-        return submit(current, automatic=skip_if_in_flight, full=full)
 
-    return under_lock(model.bank_id, locked)
+def locked(model: MentalModel) -> MentalModel:
+    if current := MentalModel.objects.filter(pk=model.pk).select_for_update(no_key=True).first():
+        return current
+    raise NotFound(f"The mental model {model.name!r} no longer exists.")
+
+
+def refreshes(model: MentalModel) -> AsyncOperationQuerySet:
+    return AsyncOperation.objects.filter(bank=model.bank_id, lock_key=lock_key(model))
 
 
 def ensure_refresh(model: MentalModel) -> Submission:
     """Refresh it now, with the operation that it already has if that will do."""
 
-    def locked() -> Submission:
+    def change() -> Submission:
         row = MentalModel.objects.filter(pk=model.pk)
-        own = AsyncOperation.objects.filter(bank=model.bank_id, lock_key=lock_key(model))
+        own = refreshes(model)
         if waiting := own.pending().select_for_update().first():
             # It becomes an explicit one, which waits out no interval and runs even if the model is fresh.
             payload = payload_of(waiting).copy()
@@ -99,7 +103,7 @@ def ensure_refresh(model: MentalModel) -> Submission:
                 return Submission(running.pk, deduplicated=True)
         return submit_refresh(model)
 
-    return under_lock(model.bank_id, locked)
+    return under_lock(model.bank_id, change)
 
 
 def join_other_retries(operation: AsyncOperation) -> None:
@@ -125,8 +129,7 @@ def submit(
     key = lock_key(model)
     fields: dict[str, Any] = {}
     if automatic:
-        in_flight = AsyncOperation.objects.in_flight().filter(bank_id=model.bank_id, lock_key=key)
-        if running := in_flight.filter(operation_type="refresh_mental_model").order_by("created_at").first():
+        if running := refreshes(model).in_flight().order_by("created_at").first():
             return Submission(running.pk, deduplicated=True)
         fields = {"dedupe_key": key}
         if until := parked_until(model):

@@ -1,13 +1,10 @@
 """One round of consolidation: batch the oldest facts, plan each batch, and commit it."""
 
-import contextvars
 import time
 from collections import Counter, defaultdict
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 
-from django.db import connections
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 
@@ -25,7 +22,7 @@ from consolidation.observations.superseding import follow_links
 from memory import signals
 from memory.banks.configuration import get_bank
 from memory.conf import conf
-from memory.errors import BadReply, ProviderError
+from memory.errors import BadReply
 from memory.events.recording import listed, record
 from memory.index.indexing import Vectors
 from memory.index.reindex import reindex_slice
@@ -38,7 +35,6 @@ from memory.planning import Plan
 
 ROUND_SECONDS = 60
 MAX_REPLANS = 2
-Outcome = list[Plan] | ProviderError  # of planning a batch: a plan for each of its scopes
 
 
 @dataclass(frozen=True)
@@ -99,38 +95,32 @@ class Round:
         self.lease.write(self.finish)
 
     def run_wave(self) -> None:
-        """Plan batches that share no scope side by side. What was planned is committed before an outage is raised."""
+        """Plan and commit batches that share no scope together. One that has been tried before goes alone."""
         wave: list[Job] = []
         seen: set[tuple[str, ...]] = set()
-        size = max(self.planner.concurrency, self.planner.batches_per_commit)
+        size = 1 if self.jobs[0].replans else self.planner.batches_per_commit
         for job in self.jobs:
             if seen.isdisjoint(job.scopes) and len(wave) < size:
                 wave.append(job)
             seen.update(job.scopes)
         self.jobs = [job for job in self.jobs if not any(job is taken for taken in wave)]
-        together = len(wave) > 1 and self.planner.batches_per_commit > 1
         facts = [fact for job in wave for fact in job.facts]
         paraphrases = self.link_replaced(facts)
-        sightings = Sightings.of(self.bank.pk, facts, seen) if together else Sightings()
+        sightings = Sightings.of(self.bank.pk, facts, seen) if len(wave) > 1 else Sightings()
         shown = [
-            [
-                gather(self.bank, self.observations(scope), job.facts, self.planner, sightings)
-                for scope in job.scopes
-            ]
+            gather(self.bank, self.observations(scope), job.facts, self.planner, sightings)
             for job in wave
+            for scope in job.scopes
         ]
-        if paraphrases:
-            shown = [[with_paraphrases(each, paraphrases) for each in batch] for batch in shown]
-        if len(wave) == 1 or self.planner.concurrency == 1:
-            outcomes = [self.plan(each) for each in shown]
-        else:
-            with ThreadPoolExecutor(min(len(wave), self.planner.concurrency)) as pool:
-                futures = [
-                    pool.submit(contextvars.copy_context().run, self.plan_in_thread, each) for each in shown
-                ]
-            outcomes = [future.result() for future in futures]
-        if not (together and self.commit_together(facts, shown, outcomes)):
-            self.commit_each(wave, shown, outcomes)
+        try:
+            self.commit(facts, [with_paraphrases(each, paraphrases) for each in shown])
+        except (BadReply, Changed) as error:
+            if len(wave) > 1:  # One of them needs attention of its own.
+                self.jobs[:0] = [replace(job, replans=1) for job in wave]
+            elif isinstance(error, BadReply):
+                self.narrow(wave[0], error)
+            elif wave[0].replans < MAX_REPLANS:  # After that, the next round has them.
+                self.replan(wave[0])
 
     def link_replaced(self, facts: list[MemoryUnit]) -> Paraphrases:
         """The links are committed at once. If the batch then fails, its facts are still in the backlog."""
@@ -157,53 +147,8 @@ class Round:
         if count := found.store():
             self.record(operation, Counter(facts_replaced=count), set())
 
-    def commit_together(
-        self, facts: list[MemoryUnit], shown: list[list[Gathered]], outcomes: list[Outcome]
-    ) -> bool:
-        """Whether it worked. If not, one of the batches needs attention of its own."""
-        plans = [outcome for outcome in outcomes if isinstance(outcome, list)]
-        if len(plans) < len(outcomes):
-            return False
-        try:
-            self.commit(
-                facts,
-                [each for batch in shown for each in batch],
-                [plan for batch in plans for plan in batch],
-            )
-        except (BadReply, Changed):
-            return False
-        return True
-
-    def commit_each(self, wave: list[Job], shown: list[list[Gathered]], outcomes: list[Outcome]) -> None:
-        outage = None
-        for job, gathered, outcome in zip(wave, shown, outcomes, strict=True):
-            try:
-                if isinstance(outcome, ProviderError):
-                    raise outcome
-                self.commit(job.facts, gathered, outcome)
-            except BadReply as error:
-                self.narrow(job, error)
-            except ProviderError as error:
-                outage = error
-            except Changed:
-                if job.replans < MAX_REPLANS:  # After that, the next round has them.
-                    self.replan(job)
-        if outage:
-            raise outage
-
-    def plan(self, shown: list[Gathered]) -> Outcome:
-        try:
-            return [self.planner.plan(each.batch) if each.batch.facts else Plan() for each in shown]
-        except ProviderError as error:
-            return error
-
-    def plan_in_thread(self, shown: list[Gathered]) -> Outcome:
-        try:
-            return self.plan(shown)
-        finally:
-            connections.close_all()
-
-    def commit(self, facts: list[MemoryUnit], shown: list[Gathered], plans: list[Plan]) -> None:
+    def commit(self, facts: list[MemoryUnit], shown: list[Gathered]) -> None:
+        plans = [self.planner.plan(each.batch) if each.batch.facts else Plan() for each in shown]
         scopes = [changes_for(plan, gathered) for plan, gathered in zip(plans, shown, strict=True)]
         texts = [write.text for changes in scopes for write in changes.writes if write.needs_index]
         vectors = Vectors(texts) if texts else None

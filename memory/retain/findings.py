@@ -6,7 +6,7 @@ import re
 from datetime import date, datetime, time
 from typing import Any
 
-from pydantic import Field
+from pydantic import AliasChoices, Field
 
 from memory.index.statements import DISCLOSING
 from memory.kinds import Kind, classify
@@ -42,17 +42,17 @@ class Named(Shape):
 
 
 class Found(Shape):
-    text: str = Field(max_length=MAX_FACT_LENGTH)
+    text: str = Field(max_length=MAX_FACT_LENGTH, validation_alias=AliasChoices("fact", "text", "what"))
     passage: int = 0
-    type: str = Field("world", json_schema_extra={"enum": ["world", "experience"]})
+    type: str = Field(
+        "world",
+        validation_alias=AliasChoices("type", "fact_type"),
+        json_schema_extra={"enum": ["world", "experience"]},
+    )
     when: str = ""
     entities: list[Named] = []
     caused_by: list[str] = []
     labels: list[Any] = []
-
-    @classmethod
-    def synonyms(cls) -> dict[str, str]:
-        return {"what": "text", "fact": "text", "fact_type": "type"}
 
 
 class Findings(Shape):
@@ -63,7 +63,7 @@ def reply_schema(recipe: Recipe, typed: bool = True) -> dict[str, Any]:
     """The keys of the form, in its order: the model cites before it writes."""
     schema = Findings.wire_schema()
     fact = schema["properties"]["facts"]["items"]
-    known = fact["properties"] | {"fact": {"type": "string"}, "labels": recipe.labels.schema()}
+    known = fact["properties"] | {"labels": recipe.labels.schema()}
     fact["required"] = list(fact_form(recipe, typed))
     fact["properties"] = {name: known[name] for name in fact["required"]}
     return schema

@@ -1,6 +1,5 @@
 """Batches, plans, scopes, proof and history."""
 
-import threading
 import uuid
 from datetime import UTC, datetime
 
@@ -333,28 +332,21 @@ def test_a_cancel_during_planning_writes_nothing():
     assert (observations().count(), facts().backlog().count()) == (0, 1)
 
 
-@committed
-def test_scopes_are_planned_side_by_side_and_each_scope_in_order():
-    meeting = threading.Barrier(3)
-
-    def plan(batch):
-        meeting.wait(30)
-        return observe_together(batch)
-
+def test_the_batches_of_each_scope_are_planned_in_order():
     retain("b", [{"content": f"Crate {n}.", "tags": [tag]} for tag in "xyz" for n in range(2)])
-    with scripted_planner(plan, batch_size=1, concurrency=8):
+    with scripted_planner(observe_together, batch_size=1):
         drain()
     assert scopes() == [(["x"], 2), (["y"], 2), (["z"], 2)]
 
 
-@committed
-def test_an_outage_in_one_parallel_batch_keeps_what_the_others_paid_for():
+def test_an_outage_in_one_batch_keeps_what_the_others_paid_for():
     def plan(batch):
         if batch.scope == ("x",):
             raise ProviderUnavailable("Down.")
         return observe_each(batch)
 
-    retain("b", [{"content": SHOP, "tags": [tag]} for tag in "xyz"])
-    with scripted_planner(plan, concurrency=3):
+    for tag in "yzx":
+        retain("b", SHOP, tags=[tag])
+    with scripted_planner(plan):
         drain()
     assert scopes() == [(["y"], 1), (["z"], 1)]

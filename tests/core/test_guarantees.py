@@ -11,7 +11,7 @@ from consolidation.api import create_mental_model, submit_refresh
 from consolidation.mental_models import refresh
 from consolidation.models import MentalModel
 from consolidation.observations import rounds
-from consolidation.observations.merging import RepeatPlanner
+from consolidation.observations.planning import RepeatPlanner
 from memory.api import retain
 from memory.models import AsyncOperation, MemoryUnit, ObservationHistory
 from memory.operations import leases, queue

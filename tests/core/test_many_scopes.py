@@ -7,7 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from consolidation.mental_models import upkeep
 from consolidation.models import MentalModel
 from consolidation.models.mental_models import QUESTION
-from consolidation.observations.merging import RepeatPlanner
+from consolidation.observations.planning import RepeatPlanner
 from memory.api import retain, update_memory
 from memory.inputs.scope import TAG_MODES
 from memory.models import BankCounter, MemoryUnit

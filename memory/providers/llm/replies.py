@@ -83,15 +83,11 @@ class Shape(BaseModel):
             data = {next(iter(cls.model_fields)): data}
         if not isinstance(data, dict):
             return data
-        data = {cls.synonyms().get(name, name): value for name, value in data.items() if value is not None}
+        data = {name: value for name, value in data.items() if value is not None}
         for name, field in cls.model_fields.items():
             if get_origin(field.annotation) is list and not isinstance(data.get(name, []), list):
                 data[name] = [data[name]]
         return data
-
-    @classmethod
-    def synonyms(cls) -> dict[str, str]:
-        return {}
 
     @classmethod
     def read(cls, data: Any) -> Self:
