@@ -113,7 +113,7 @@ def agreement(bank: str, scope: Scope, queries: list[str]) -> dict[str, Any]:
         len(best & set(map(str, vectors.nearest(corpus, vector, BUDGETS["mid"])[:10]))) / 10
         for vector, best in zip(asked, brute_force(corpus, asked), strict=True)
     ]
-    method = "scan" if vectors.is_scanned(corpus) else "HNSW"
+    method = "HNSW" if vectors.worth_the_index(corpus) else "scan"
     return {"units": corpus.size, "method": method, "top 10 shared with brute force": fmean(shares)}
 
 

@@ -20,7 +20,7 @@ SPARE = 4
 LASTING_BONUS = 0.15
 # Each tag is either one of the owner's or a label.
 SAME_OWNER = """
-    AND NOT EXISTS (SELECT FROM unnest(tags) tag WHERE (tag = ANY(%s)) = (tag = ANY(label_tags) OR tag ^@ ANY(%s)))
+    NOT EXISTS (SELECT FROM unnest(tags) tag WHERE (tag = ANY(%s)) = (tag = ANY(label_tags) OR tag ^@ ANY(%s)))
 """
 # Leaves out what had been replaced before any of the given facts was said.
 VECTORS = """
@@ -77,8 +77,8 @@ def owned_with(bank: Bank, fact: MemoryUnit) -> Corpus:
     corpus = Corpus(
         {bank.pk: Scope(owner, "all_strict" if has_labels else "exact", types=["world", "experience"])}
     )
-    corpus.visible += f" AND {where(MemoryUnit.objects.filter(search_only=False).exclude(role=ASSISTANT))}"
-    if has_labels:
-        condition = connection.ops.compose_sql(SAME_OWNER, [owner, bank.label_prefixes])  # type: ignore[attr-defined]
-        corpus.visible += condition.replace("%", "%%")
-    return corpus
+    corpus = corpus.narrowed(where(MemoryUnit.objects.filter(search_only=False).exclude(role=ASSISTANT)))
+    if not has_labels:
+        return corpus
+    condition = connection.ops.compose_sql(SAME_OWNER, [owner, bank.label_prefixes])  # type: ignore[attr-defined]
+    return corpus.narrowed(condition.replace("%", "%%"))

@@ -3,10 +3,9 @@
 import uuid
 from collections import Counter
 from collections.abc import Callable
-from copy import copy
 
-from memory.recall.corpus import Corpus, rows
-from memory.recall.vectors import is_scanned
+from memory.recall.corpus import Corpus, literal, rows
+from memory.recall.vectors import is_small
 
 Search = Callable[[Corpus, int], list[uuid.UUID]]
 
@@ -23,12 +22,12 @@ LATEST_COPIES = """
         LATERAL (SELECT unit_id FROM hindsight_unit_terms WHERE fingerprint = wanted OFFSET 0) t, {units} u
     ORDER BY wanted, u.fact_type = 'observation', u.mentioned_at DESC, u.created_at DESC
 """
-NOT_AMONG = """
-    AND (SELECT fingerprint FROM hindsight_unit_terms WHERE unit_id = hindsight_unit.id) <> ALL('{{{marks}}}'::bigint[])
-"""
+NOT_AMONG = (
+    "(SELECT fingerprint FROM hindsight_unit_terms WHERE unit_id = hindsight_unit.id) <> ALL('{marks}')"
+)
 # The latest unit that has each text, if at least half of the scope repeats another's.
 LATEST_OF_EACH_TEXT = """
-    SELECT (array_agg(id) FILTER (WHERE place = 1))::text FROM (
+    SELECT array_agg(id) FILTER (WHERE place = 1) FROM (
         SELECT id, row_number() OVER (
             PARTITION BY hashtextextended(text, 0), occurred_start, fact_type
             ORDER BY mentioned_at DESC, created_at DESC
@@ -39,10 +38,11 @@ LATEST_OF_EACH_TEXT = """
 
 def without_repeats(corpus: Corpus) -> Corpus:
     """Spares `distinct` its further passes in a scope that is mostly repeats, as a sensor's readings are."""
-    fewer = copy(corpus)
-    for (ids,) in rows(LATEST_OF_EACH_TEXT.format(units=corpus.units)) if is_scanned(corpus) else ():
-        fewer.visible += f" AND id = ANY('{ids}'::uuid[])"
-        fewer.size = ids.count(",") + 1
+    if not (found := is_small(corpus) and rows(LATEST_OF_EACH_TEXT.format(units=corpus.units))):
+        return corpus
+    [(ids,)] = found
+    fewer = corpus.narrowed(f"id = ANY('{literal(ids)}'::uuid[])")
+    fewer.size = len(ids)
     return fewer
 
 
@@ -50,7 +50,7 @@ def distinct(search: Search, corpus: Corpus, limit: int) -> list[uuid.UUID]:
     """What `search` finds when copies count once. It costs several searches, so it is for a crowded result."""
     first: dict[int, uuid.UUID] = {}
     counts: Counter[int] = Counter()
-    rest = copy(corpus)
+    rest = corpus
     for _ in range(MAX_PASSES):
         found = search(rest, WIDE_LIMIT)
         for pk, mark in rows(FINGERPRINTS, {"ids": found}):
@@ -58,7 +58,7 @@ def distinct(search: Search, corpus: Corpus, limit: int) -> list[uuid.UUID]:
             counts[mark] += 1
         if len(first) >= limit or len(found) < WIDE_LIMIT:
             break
-        rest.visible = corpus.visible + NOT_AMONG.format(marks=",".join(map(str, first)))
+        rest = corpus.narrowed(NOT_AMONG.format(marks=literal(first)))
     marks = list(first)[:limit]
     latest: dict[int, list[uuid.UUID]] = {}
     if repeated := [mark for mark in marks if counts[mark] > 1]:

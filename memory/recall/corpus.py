@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Iterable, Mapping
+from copy import copy
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property, lru_cache
 from itertools import compress
-from typing import Any
+from typing import Any, Self
 
 import psycopg
 from django.db.backends.utils import CursorDebugWrapper, CursorWrapper
@@ -22,8 +23,13 @@ COUNTED_TAG_SETS = 3000
 BANKS_AND_SPACES = """
     SELECT id, coalesce(indexed_units, 0), coalesce(indexed_terms, 0), log_reads,
         EXISTS (SELECT FROM hindsight_unit u WHERE u.bank_id = hindsight_bank.id AND search_only OFFSET 0),
+        EXISTS (SELECT FROM hindsight_unit u WHERE u.bank_id = hindsight_bank.id AND sketch IS NULL OFFSET 0),
         (SELECT json_agg(space) FROM hindsight_embedding_space space)
     FROM hindsight_bank LEFT JOIN hindsight_bank_counter ON bank_id = id WHERE id = ANY(%(banks)s)
+"""
+TAG_SETS = f"""
+    SELECT coalesce(sum(units), 0)::bigint, coalesce(array_agg(hash_array_extended(tags, 0)), ARRAY[]::bigint[])
+    FROM (SELECT * FROM hindsight_scope_revision WHERE {{wanted}} AND units > 0 LIMIT {COUNTED_TAG_SETS}) s
 """
 LOOK_UP = """
     SELECT term, units, NULL, NULL FROM unnest(%(terms)s::bigint[]) wanted,
@@ -72,6 +78,12 @@ def _visible(bank_id: str, scope: str) -> str:
     return where(MemoryUnit.objects.visible(bank_id, Scope(**json.loads(scope))))
 
 
+@lru_cache(maxsize=1000)
+def _tag_sets(bank_id: str, scope: str) -> str:
+    wanted = ScopeRevision.objects.filter(Scope(**json.loads(scope)).units(), bank_id=bank_id)
+    return TAG_SETS.format(wanted=where(wanted))
+
+
 def _space(switched_at: str | None, **fields: Any) -> EmbeddingSpace:
     return EmbeddingSpace(switched_at=datetime.fromisoformat(switched_at) if switched_at else None, **fields)
 
@@ -93,25 +105,36 @@ class Corpus:
         found = rows(BANKS_AND_SPACES, {"banks": list(scopes)})
         if not found:
             raise no_such_bank(next(iter(scopes), ""))
-        ids, units, terms, logged, extracted, spaces = zip(*found, strict=True)
+        ids, units, terms, logged, extracted, unsketched, spaces = zip(*found, strict=True)
         self.scopes = {bank_id: scopes[bank_id] for bank_id in scopes if bank_id in ids}
         self.units_by_bank = dict(zip(ids, units, strict=True))
         self.bank_units, self.bank_terms = sum(units), sum(terms)
         self.logged_banks = list(compress(ids, logged))
         self.has_extracted = any(extracted)  # An LLM's facts stand beside their passages.
+        self.lacks_sketches = any(unsketched)  # A unit has none until a worker has indexed it.
         self.space = active_among([_space(**fields) for fields in spaces[0] or ()])
         self.as_of = as_of
-        # Every statement of recall reads units through this condition.
-        self.visible = _in_any(self.scopes)
+        self.conditions = ""  # Besides those of the scopes.
         if metadata:
-            self.visible += f" AND {where(MemoryUnit.objects.filter(metadata__contains=metadata))}"
+            self.conditions += f" AND {where(MemoryUnit.objects.filter(metadata__contains=metadata))}"
         if as_of:
-            self.visible += f" AND {where(MemoryUnit.objects.filter(mentioned_at__lte=as_of))}"
+            self.conditions += f" AND {where(MemoryUnit.objects.filter(mentioned_at__lte=as_of))}"
+
+    def narrowed(self, condition: str) -> Self:
+        narrow = copy(self)
+        narrow.conditions += f" AND {condition}"
+        return narrow
+
+    @property
+    def visible(self) -> str:
+        """Every unit that recall returns is read through this condition."""
+        return _in_any(self.scopes) + self.conditions
 
     @property
     def units(self) -> str:
-        """What follows FROM to read all the visible units."""
-        return f"hindsight_unit WHERE {self.visible}"
+        """What follows FROM to scan the visible units. Known tag sets go by their keys, which an index holds."""
+        conditions = " OR ".join(condition for _, condition in self._extents)
+        return f"hindsight_unit WHERE ({conditions}){self.conditions}"
 
     def among(self, condition: str, visible: str = "") -> str:
         """A FROM item: the visible units that meet `condition`, found by the index that suits it.
@@ -134,19 +157,21 @@ class Corpus:
 
     @cached_property
     def size(self) -> int:
-        return sum(map(self._size_of, self.scopes))
+        return sum(size for size, _ in self._extents)
 
-    def _size_of(self, bank_id: str) -> int:
-        """How many units its scope holds, or if that would be slow to count, the bank."""
-        scope, bank_units = self.scopes[bank_id], self.units_by_bank[bank_id]
-        if scope == Scope() or bank_units <= COUNTED_TAG_SETS:
-            return bank_units
-        scopes = where(ScopeRevision.objects.filter(scope.units(), bank_id=bank_id))
-        [(tag_sets, units)] = rows(
-            "SELECT count(*), coalesce(sum(units), 0) FROM"
-            f" (SELECT units FROM hindsight_scope_revision WHERE {scopes} AND units > 0 LIMIT {COUNTED_TAG_SETS}) s"
-        )
-        return int(units) if tag_sets < COUNTED_TAG_SETS else bank_units
+    @cached_property
+    def _extents(self) -> list[tuple[int, str]]:
+        return [self._extent(bank_id, scope) for bank_id, scope in self.scopes.items()]
+
+    def _extent(self, bank_id: str, scope: Scope) -> tuple[int, str]:
+        """How many units the scope holds, or if that would be slow to count, the bank; and its condition."""
+        bank_units = self.units_by_bank[bank_id]
+        if scope != Scope() and bank_units > COUNTED_TAG_SETS:
+            [(units, keys)] = rows(_tag_sets(bank_id, json.dumps(vars(scope))))
+            if len(keys) < COUNTED_TAG_SETS:
+                untagged = _in_any({bank_id: Scope(types=scope.types)})
+                return units, f"{untagged} AND tag_set_key = ANY('{literal(set(keys))}'::bigint[])"
+        return bank_units, _in_any({bank_id: scope})
 
     @cached_property
     def units_of_all_banks(self) -> int:

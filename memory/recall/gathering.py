@@ -13,14 +13,14 @@ from memory.recall.keywords import best_matches, matches
 from memory.recall.matching import literalness
 from memory.recall.query import Query
 from memory.recall.successors import with_successors
-from memory.recall.vectors import closest, is_scanned, nearest, sketches
+from memory.recall.vectors import closest, is_small, nearest, sketches
 
 WINDOW_SLACK = timedelta(days=3)
 SCANNED_IN_WINDOW = 45  # For each result.
 SCANNED_PER_ENTITY = 11
 MAX_ENTITIES = 8
 DEEPER_FOR_PERSON = 3
-SCANNED_PERSONAL = 1000  # Of each kind.
+SCANNED_PERSONAL = 1000  # Of each kind, in a large scope.
 # As a share of the vector search's candidates.
 PERSONAL_SHARES = {
     Personal.EVENT: 0.6,
@@ -86,17 +86,17 @@ def gather(corpus: Corpus, query: Query, depth: int) -> list[Candidate]:
 
 def search(corpus: Corpus, query: Query, depth: int, by_words: int) -> Found:
     """In one statement. A scope that is small enough is read once for all the searches."""
-    vector, few, scanned = query.encoded.vector, depth // 3, is_scanned(corpus)
+    vector, few, small = query.encoded.vector, depth // 3, is_small(corpus)
     params: dict[str, Any] = {"vector": query.vector, "entities": literal(query.entities[:MAX_ENTITIES])}
     searches = {
-        "words": matches(corpus, query, depth, by_words),
+        "words": matches(corpus, query, depth, by_words, "scope" if small else ""),
         "personal": about_people(corpus, query, depth),
     }
-    if scanned:
+    if small:
         read = {
             "scope": sketches(corpus, vector, corpus.units, "personal", f"{EVENT_TIME} AS event_time"),
-            "personal": "MATERIALIZED (SELECT id, personal, bits FROM scope WHERE personal > 0)",
-            "dated": f"MATERIALIZED (SELECT id, bits FROM scope WHERE event_time {IN_WINDOW})",
+            "personal": "SELECT id, personal, bits FROM scope WHERE personal > 0",
+            "dated": f"SELECT id, bits FROM scope WHERE event_time {IN_WINDOW}",
         }
         searches["meaning"] = closest(corpus, "scope", depth)
     else:
@@ -117,10 +117,10 @@ def search(corpus: Corpus, query: Query, depth: int, by_words: int) -> Found:
         units = corpus.among("id = unit_id")
         naming = NAMING_ENTITIES.format(units=units, counted=COUNTED_MENTION, limit=SCANNED_PER_ENTITY * few)
         read["named"], searches["named"] = sketches(corpus, vector, naming), closest(corpus, "named", few)
-    tables = ", ".join(f"{name} AS {sql}" for name, sql in read.items())
+    tables = ", ".join(f"{name} AS MATERIALIZED ({sql})" for name, sql in read.items())
     arrays = ", ".join(f"ARRAY({searches.get(name) or NOTHING})" for name in Found._fields)
     found = Found(*rows(f"WITH {tables} SELECT {arrays}", params)[0])
-    return found if scanned else found._replace(meaning=nearest(corpus, vector, depth))
+    return found if small else found._replace(meaning=nearest(corpus, vector, depth))
 
 
 def about_people(corpus: Corpus, query: Query, depth: int) -> str:

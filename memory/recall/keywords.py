@@ -9,6 +9,12 @@ K1 = 1.2
 B = 0.4  # Memories are short, and a longer one is more often a fuller one than a wordier one.
 POSTINGS_PER_RESULT = 30
 POSTINGS_PER_UNIT = 3  # Reading so many through the index costs what looking up one unit's terms does.
+WHOLE_SCOPE = """
+    SELECT unit_id, terms FROM (SELECT id FROM {units}) u,
+        LATERAL (SELECT * FROM hindsight_unit_terms WHERE unit_id = id OFFSET 0) t WHERE terms && {terms}
+"""
+# The rare terms' rows come first, so the limit cuts only the sample.
+BY_POSTINGS = "WITH found AS MATERIALIZED ({found}) SELECT * FROM found WHERE {in_scope} LIMIT {limit}"
 
 
 def term_scores(query: Query) -> list[str]:
@@ -32,8 +38,11 @@ def best_matches(corpus: Corpus, query: Query, limit: int) -> list[uuid.UUID]:
     return [pk for (pk,) in rows(matches(corpus, query, limit, limit))] if query.terms else []
 
 
-def matches(corpus: Corpus, query: Query, depth: int, limit: int) -> str:
-    """SQL. Common terms add to a score, but only the rarest bring rows in, so the work does not grow with the bank."""
+def matches(corpus: Corpus, query: Query, depth: int, limit: int, scope: str = "") -> str:
+    """SQL. `scope` names a WITH query of the visible ids, if the statement has one.
+
+    Common terms add to a score, but only the rarest bring rows in, so the work does not grow with the bank.
+    """
     if not query.terms:
         return ""
     budget = POSTINGS_PER_RESULT * depth
@@ -45,25 +54,31 @@ def matches(corpus: Corpus, query: Query, depth: int, limit: int) -> str:
     common = query.terms[len(rare) :]
 
     if corpus.size <= 2 * budget and (common or POSTINGS_PER_UNIT * corpus.size < postings):
-        sources = [
-            "SELECT t.* FROM hindsight_unit, LATERAL (SELECT * FROM hindsight_unit_terms WHERE unit_id = id OFFSET 0) t"
-            f" WHERE {corpus.visible} AND terms && {array(query.terms)}"
-        ]
+        source = WHOLE_SCOPE.format(units=scope or corpus.units, terms=array(query.terms))
     else:
-        sources = [f"SELECT * FROM hindsight_unit_terms WHERE terms && {array(rare)}"] if rare else []
-        # A sample for a narrow scope must be drawn from it. For a wide one, the last step's check is enough.
-        in_scope = "" if corpus.sees_most() else f", {corpus.among('id = unit_id')} u"
         # Two common terms together are rare. With nothing rare at all, a sample of the least common will do.
+        wanted = [f"terms && {array(rare)}"] if rare else []
         for together in [common[:2]] * (len(common) > 1) + [common[:1]] * (not rare):
-            holds_all = " AND ".join(f"terms && {array([term])}" for term in together)
-            sources.append(
-                f"(WITH found AS MATERIALIZED (SELECT * FROM hindsight_unit_terms WHERE {holds_all})"
-                f" SELECT found.* FROM found{in_scope} LIMIT {budget // 3})"
-            )
+            wanted.append(" AND ".join(f"terms && {array([term])}" for term in together))
+        source = BY_POSTINGS.format(
+            found=" UNION ALL ".join(
+                f"SELECT unit_id, terms FROM hindsight_unit_terms WHERE {w}" for w in wanted
+            ),
+            in_scope=in_scope(corpus, scope),
+            limit=sum(term.units for term in rare) + budget // 3,
+        )
     return f"""
         SELECT unit_id FROM (
-            SELECT DISTINCT unit_id, {" + ".join(term_scores(query))} AS score
-            FROM ({" UNION ALL ".join(sources)}) matches
+            SELECT DISTINCT unit_id, {" + ".join(term_scores(query))} AS score FROM ({source}) matches
             ORDER BY score DESC OFFSET 0
         ) ranked, {corpus.among("id = unit_id")} u ORDER BY score DESC LIMIT {limit:d}
     """
+
+
+def in_scope(corpus: Corpus, scope: str) -> str:
+    """An early check of `unit_id`, for a scope so narrow that the last step's would leave too little."""
+    if corpus.sees_most():
+        return "true"
+    if scope:  # With `IS TRUE`, and a limit that it never reaches, the planner hashes the ids once.
+        return f"(unit_id IN (SELECT id FROM {scope} LIMIT {2 * corpus.size})) IS TRUE"
+    return f"EXISTS (SELECT FROM {corpus.among('id = unit_id')} u OFFSET 0)"

@@ -48,7 +48,7 @@ def test_narrow_scopes_and_the_index_agree_with_brute_force(monkeypatch):
     assert rows("SHOW enable_sort") == [("on",)]
 
     # Even if the index is chosen for such a scope, and gives up.
-    monkeypatch.setattr(vectors, "is_scanned", lambda corpus: False)
+    monkeypatch.setattr(vectors, "worth_the_index", lambda corpus: True)
     rows("SELECT set_config('hnsw.max_scan_tuples', '100', true), set_config('enable_sort', 'off', true)")
     assert agreement("big", rare) == 10
     assert "hindsight_hnsw" in str(rows(f"EXPLAIN {indexed}".replace("%", "%%")))
