@@ -18,7 +18,7 @@ from memory.banks.locking import under_lock
 from memory.conf import conf
 from memory.database import atomic
 from memory.errors import Conflict, NotFound
-from memory.index.indexing import Vectors, replace_index, store_vectors
+from memory.index.indexing import SKETCHED_MODELS, Vectors, replace_index, save_marks, store_vectors
 from memory.models import Embedding, EmbeddingSpace, MemoryUnit
 from memory.models.batches import in_batches
 from memory.operations.exclusive import try_lock
@@ -81,6 +81,8 @@ def slices(units: QuerySet[MemoryUnit]) -> Iterator[QuerySet[MemoryUnit]]:
 def fill(space: EmbeddingSpace, advance: Callable[[int], object]) -> int:
     def store(units: QuerySet[MemoryUnit], vectors: Vectors) -> int:
         store_vectors(current := still_current(units, vectors), vectors)
+        if space.model in SKETCHED_MODELS:
+            save_marks(vectors.mark(current))
         return len(current)
 
     return embed_slices(lacking(space), space, store, advance)

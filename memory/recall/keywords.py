@@ -9,6 +9,7 @@ K1 = 1.2
 B = 0.4  # Memories are short, and a longer one is more often a fuller one than a wordier one.
 POSTINGS_PER_RESULT = 30
 POSTINGS_PER_UNIT = 3  # Reading so many through the index costs what looking up one unit's terms does.
+MAX_HASHED = 80_000  # Well above any small scope, and within the default `work_mem`.
 WHOLE_SCOPE = """
     SELECT unit_id, terms FROM (SELECT id FROM {units}) u,
         LATERAL (SELECT * FROM hindsight_unit_terms WHERE unit_id = id OFFSET 0) t WHERE terms && {terms}
@@ -80,5 +81,5 @@ def in_scope(corpus: Corpus, scope: str) -> str:
     if corpus.sees_most():
         return "true"
     if scope:  # With `IS TRUE`, and a limit that it never reaches, the planner hashes the ids once.
-        return f"(unit_id IN (SELECT id FROM {scope} LIMIT {2 * corpus.size})) IS TRUE"
+        return f"(unit_id IN (SELECT id FROM {scope} LIMIT {MAX_HASHED})) IS TRUE"
     return f"EXISTS (SELECT FROM {corpus.among('id = unit_id')} u OFFSET 0)"

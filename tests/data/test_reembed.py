@@ -184,3 +184,12 @@ def test_the_command(bank, settings):
     settings.HINDSIGHT_EMBEDDING_MODEL = model_name(Narrow)
     call_command("hindsight_reembed", stdout=(out := io.StringIO()))
     assert "16 dimensions" in out.getvalue() and "Restart" in out.getvalue()
+
+
+def test_a_change_to_the_default_model_gives_every_unit_its_sketch(settings):
+    retain("b", ["The yard floods.", "The gate is open.", "The van is red."])
+    assert MemoryUnit.objects.filter(sketch=None).count() == 3
+    settings.HINDSIGHT_EMBEDDING_MODEL = "english"
+    reembed()
+    assert not MemoryUnit.objects.filter(sketch=None).exists()
+    assert recall("b", "water damage").results[0].text == "The yard floods."

@@ -1,15 +1,20 @@
 """What must hold once a bank is too large to scan."""
 
+import random
+from datetime import timedelta
+from itertools import product
+
 import numpy as np
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
 from memory.api import recall, retain
 from memory.errors import Misconfigured
-from memory.inputs.scope import Scope
+from memory.inputs.scope import TAG_MODES, Scope
 from memory.models import Bank, MemoryUnit
-from memory.recall import related, rerank, vectors
+from memory.recall import copies, corpus, related, rerank, vectors
 from memory.recall.corpus import Corpus, rows
 from memory.testing import HashEmbedder
 
@@ -48,10 +53,49 @@ def test_narrow_scopes_and_the_index_agree_with_brute_force(monkeypatch):
     assert rows("SHOW enable_sort") == [("on",)]
 
     # Even if the index is chosen for such a scope, and gives up.
-    monkeypatch.setattr(vectors, "worth_the_index", lambda corpus: True)
+    monkeypatch.setattr(vectors, "worth_the_index", lambda _: True)
     rows("SELECT set_config('hnsw.max_scan_tuples', '100', true), set_config('enable_sort', 'off', true)")
     assert agreement("big", rare) == 10
     assert "hindsight_hnsw" in str(rows(f"EXPLAIN {indexed}".replace("%", "%%")))
+
+
+@pytest.mark.parametrize("small", [10**6, 0], ids=["read once", "searched by indexes"])
+def test_a_scope_that_is_read_by_its_tag_sets_holds_what_its_condition_does(monkeypatch, small):
+    monkeypatch.setattr(corpus, "COUNTED_TAG_SETS", 30)
+    monkeypatch.setattr(vectors, "SMALL", {False: small, True: small})
+    dice = random.Random(0)
+    retain("b", [f"I saw Ada in yard {n}." for n in range(60)], timestamp="2025-03-01")
+    retain("other", "I saw Ada in the yard.", tags=["a"])
+    for pk in MemoryUnit.objects.filter(bank="b").values_list("pk", flat=True):
+        # A host's own write may leave tags unsorted or doubled.
+        tags = dice.choices("abc", k=dice.randrange(4))
+        MemoryUnit.objects.filter(pk=pk).update(tags=tags, metadata={"even": pk.int % 2 == 0})
+    MemoryUnit.objects.filter(text__contains="7").update(invalidated_at=timezone.now())
+    for match, tags, metadata in product(TAG_MODES, ([], ["a"], ["b", "a"], ["z"]), (None, {"even": True})):
+        scope = Scope.parse(tags, match)
+        visible = MemoryUnit.objects.visible("b", scope).filter(metadata__contains=metadata or {})
+        expected = set(visible.values_list("pk", flat=True))
+        units = Corpus({"b": scope}, metadata=metadata).units
+        assert "tag_set_key" in units
+        assert {pk for (pk,) in rows(f"SELECT id FROM {units}")} == expected
+        asked = {"tags": tags, "tags_match": match, "metadata": metadata, "limit": 100}
+        found = recall("b", "Was Ada in the yard in March 2025?", **asked).results
+        assert {result.id for result in found} == expected
+
+
+def test_readings_that_repeat_are_searched_in_one_pass_and_the_latest_comes_first(monkeypatch):
+    monkeypatch.setattr(copies, "WIDE_LIMIT", 50)
+    start = timezone.now() - timedelta(days=30)
+    readings = [
+        {"content": f"The tank holds {hour % 9 + 10} litres.", "timestamp": start + timedelta(hours=hour)}
+        for hour in range(300)
+    ]
+    retain("b", readings, key="tank")
+    with CaptureQueriesContext(connection) as queries:
+        found = recall("b", "How much is in the tank?").results
+    assert (found[0].text, found[0].superseded_by) == (readings[-1]["content"], None)
+    assert len({result.text for result in found[:9]}) == 9
+    assert sum("WITH ORDINALITY" in query["sql"] for query in queries) == 2  # By meaning, and by words.
 
 
 def test_a_query_of_only_common_words_still_finds_keyword_matches():

@@ -16,8 +16,8 @@ TAG_SETS = {"none": [], "a": ["a"], "b": ["b"], "ab": ["a", "b"], "abc": ["a", "
 @pytest.fixture(params=["small bank", "large bank"], autouse=True)
 def search_path(request, monkeypatch):
     if request.param == "large bank":
-        monkeypatch.setattr(vectors, "ALWAYS_EXACT", 0)
-        monkeypatch.setattr(vectors, "BREAK_EVEN", 0)
+        monkeypatch.setattr(vectors, "SMALL", {False: 0, True: 0})
+        monkeypatch.setattr(vectors, "BREAK_EVEN", {False: 0, True: 0})
         monkeypatch.setattr(keywords, "POSTINGS_PER_RESULT", 0.07)
 
 
