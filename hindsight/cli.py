@@ -1,5 +1,6 @@
 """The entry points of the standalone project: `manage.py` and the `hindsight` console script."""
 
+import gc
 import os
 import sys
 
@@ -29,7 +30,7 @@ def _run(*, short_names: bool) -> None:
     program, *arguments = sys.argv
     try:
         require_server()
-        django.setup()
+        _set_up()
         if short_names:
             if arguments in ([], ["help"], ["-h"], ["--help"]):
                 print(_usage())
@@ -46,6 +47,16 @@ def _run(*, short_names: bool) -> None:
         if "--traceback" in arguments:
             raise
         sys.exit(f"CommandError: PostgreSQL failed: {' '.join(str(error).split())}")
+
+
+def _set_up() -> None:
+    """What is imported stays for good, so looking for garbage in it would only slow the start and the exit."""
+    gc.disable()
+    try:
+        django.setup()
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _needs_embedded_schema(arguments: list[str]) -> bool:
