@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
-# A file's tests stay in one process, so that they share its fixtures.
-PARALLEL ?= --numprocesses auto --maxprocesses 4 --dist loadfile
+# A file's tests stay in one process, so that they share its fixtures. tests/slow.py orders the files.
+PARALLEL ?= --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 .PHONY: demo example test quick serve lint pins
 

@@ -1,10 +1,13 @@
 import gc
+import os
+import sys
 
 import pytest
 from django.db import connection
 from django.test import TransactionTestCase
 
 from memory import testing
+from memory.providers.cores import usable_cores
 from tests import database
 from tests.slow import SlowTests
 
@@ -17,12 +20,24 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.pluginmanager.register(SlowTests())
+    # Without bytecode, each of the processes that the tests start compiles the whole project again.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    sys.dont_write_bytecode = False
+
+
+def pytest_unconfigure(config):
+    if not hasattr(config, "workerinput") and (server := database.embedded_server()) and server.pid():
+        server.stop()
 
 
 def pytest_collection_finish():
-    """The ORM makes many short-lived objects, and each sweep of them would go through every imported library."""
-    gc.freeze()
-    gc.set_threshold(20_000)
+    gc.freeze()  # What has been imported is no garbage.
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since the tests of real workers spend half their time waiting."""
+    return usable_cores() + 1
 
 
 @pytest.fixture(scope="session")

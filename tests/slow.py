@@ -16,16 +16,31 @@ def function_of(test):
     return test.nodeid.partition("[")[0]
 
 
+def slowest_files_first(items):
+    """By their share of slow tests, so that no process is left to run a long file alone at the end."""
+    files = defaultdict(list)
+    for item in items:
+        files[item.path].append(item)
+
+    def share(tests):
+        return statistics.mean(bool(test.get_closest_marker("slow")) for test in tests)
+
+    return [test for tests in sorted(files.values(), key=share, reverse=True) for test in tests]
+
+
 class SlowTests:
     def __init__(self):
         self.listed = set(LIST.read_text().split())
         self.seconds = defaultdict(list)
 
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_collection_modifyitems(self, items):
+    @pytest.hookimpl(wrapper=True)
+    def pytest_collection_modifyitems(self, config, items):
         for item in items:
             if function_of(item) in self.listed:
                 item.add_marker("slow")
+        yield
+        if hasattr(config, "workerinput"):
+            items[:] = slowest_files_first(items)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self):

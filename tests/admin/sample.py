@@ -15,10 +15,12 @@ from memory.api import retain
 from memory.models import Document, LLMCall, MemoryUnit, ObservationHistory
 from memory.templatetags.hindsight_admin import page_url
 from memory.testing import drain
+from tests.replay import replayed
 
 SHUTS = "The Leeds depot shuts at six."
 
 
+@replayed
 def depot(bank="acme", extra=""):
     """Everything is fresh and nothing is in flight. `extra` is put into every piece of text."""
     tags = ["depot", *([extra] if extra else [])]

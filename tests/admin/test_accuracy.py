@@ -88,14 +88,15 @@ def test_the_cron_hint_says_what_the_scheduler_will_do(admin_client, depot):
 )
 def test_no_link_leads_to_a_page_that_the_user_may_not_open(staff, depot, granted):
     fail_refresh(depot.model)
-    client, offered = staff(*granted.split()), set()
+    client, offered, opened = staff(*granted.split()), set(), set()
     landing = client.get("/", follow=True)
     assert landing.status_code == 200
     for address in [*every_page(), url(depot.observation), url(depot.bank, "graphs")]:
         if (page := client.get(address)).status_code == 200:
             assert 'href=""' not in page.text, address
             offered |= links(page)
-    assert [address for address in offered if client.get(address).status_code != 200] == []
+            opened.add(address)
+    assert [address for address in offered - opened if client.get(address).status_code != 200] == []
 
 
 def test_deleting_an_observation_says_that_it_comes_back(admin_client, depot):

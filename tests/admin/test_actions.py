@@ -306,9 +306,9 @@ def test_view_only_user_sees_everything_and_changes_nothing(staff, depot):
     MentalModel.objects.update(answered="")
     client, before = staff("view"), everything()
     for page in every_page():
+        shown = text(client.get(page))
         assert not any(
-            word in text(client.get(page))
-            for word in ("Refresh now", "Refresh all", "Forget…", "Forget by", "Action: ---")
+            word in shown for word in ("Refresh now", "Refresh all", "Forget…", "Forget by", "Action: ---")
         )
 
     rows = [depot.bank, depot.document, depot.fact, depot.model, Directive.objects.get()]

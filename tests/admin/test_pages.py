@@ -1,5 +1,6 @@
 """What the pages show."""
 
+import functools
 import re
 from datetime import timedelta
 
@@ -82,10 +83,10 @@ def test_overview_numbers_equal_the_lists_that_they_link_to(admin_client, depot)
 
 def test_no_link_is_broken_even_for_a_bank_with_an_awkward_id(admin_client, db):
     depot = sample.depot(bank="a_5F b?&#%é")
-    pages = {*every_page(), *detail_pages(depot)}
-    targets = set().union(*(links(admin_client.get(page)) for page in pages))
+    get = functools.cache(admin_client.get)
+    targets = set().union(*(links(get(page)) for page in {*every_page(), *detail_pages(depot)}))
     assert len(targets) > 50
-    assert [target for target in targets if admin_client.get(target).status_code != 200] == []
+    assert [target for target in targets if get(target).status_code != 200] == []
 
 
 def test_stale_list_says_why_and_what_will_refresh(depot, read):

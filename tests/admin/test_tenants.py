@@ -95,10 +95,10 @@ def test_another_bank_changes_nothing_on_any_page(depot, tenant):
     urls += [f"{url}?filter={box}" for url in suggestions for box in ("bank", "tag&bank=rival")]
     urls += routes(all_rows())
     urls.append("/desk/autocomplete/?app_label=hindsight_consolidation&model_name=directive&field_name=bank")
-    before = {url: steady(tenant.get(url, follow=True)) for url in urls}
+    before = {url: steady(tenant.get(url, follow=True)) for url in dict.fromkeys(urls)}
     add_rival()
-    for url in urls:
-        assert steady(tenant.get(url, follow=True)) == before[url], url
+    for url, page in before.items():
+        assert steady(tenant.get(url, follow=True)) == page, url
 
 
 def test_no_url_form_or_action_reaches_another_banks_rows(depot, tenant):

@@ -8,12 +8,14 @@ from memory.errors import InvalidInput
 from memory.models import MemoryUnit
 from memory.testing import drain
 from memory.text.words import count_tokens
+from tests.replay import replayed
 
 pytestmark = pytest.mark.django_db
 ADA = {"tags": ["customer:ada"]}
 
 
 @pytest.fixture
+@replayed
 def desk():
     retain("acme", "The plan is Starter.", key="plan", timestamp="2025-01-05", document_id="jan", **ADA)
     retain("acme", "The plan is Team.", key="plan", timestamp="2025-06-01", **ADA)

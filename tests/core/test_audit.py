@@ -10,11 +10,13 @@ from memory.models import AsyncOperation, Embedding, MemoryUnit, ObservationSour
 from memory.operations import leases
 from memory.testing import drain
 from tests.core.helpers import breaches, expire_leases, facts, observations
+from tests.replay import replayed
 
 pytestmark = pytest.mark.django_db
 
 
 @pytest.fixture(autouse=True)
+@replayed
 def banks(db):
     for bank in ("b", "sound"):
         retain(bank, ["The depot shuts at six.", "The depot shuts at six.", "The crane is blue."], tags=["x"])

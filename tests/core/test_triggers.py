@@ -30,6 +30,7 @@ from memory.models import (
 )
 from memory.testing import drain, run_next, scripted_planner
 from tests.core.helpers import breaches, facts, observations, observe_each, observe_together, texts
+from tests.replay import replayed
 from tests.threads import together
 
 pytestmark = pytest.mark.django_db
@@ -59,6 +60,7 @@ def stale():
 
 
 @pytest.fixture
+@replayed
 def depot(db):
     """One observation with history, from two documents, and a model for each of three tags."""
     with scripted_planner(observe_together):

@@ -6,6 +6,7 @@ from memory.api import retain
 from memory.retain import extraction
 from memory.retain.facts import Fact
 from memory.text.words import digest, keywords
+from tests.replay import replayed
 
 MARKER = "Zanzibar"
 SECRET = f"The vault codeword is {MARKER}."
@@ -50,6 +51,7 @@ def depot_model(**options):
     return create_mental_model("acme", name="Depot", source_query="What is the vault codeword?", **options)
 
 
+@replayed
 def fill_bank():
     """The whole pipeline, with the marker in each kind of derived row. Returns the mental model."""
     retain("acme", "The depot shuts at six.", document_id="hours", tags=["depot"])

@@ -47,6 +47,7 @@ from tests.data.helpers import (
     model_name,
     traces,
 )
+from tests.replay import replayed
 from tests.threads import elsewhere
 
 pytestmark = pytest.mark.django_db
@@ -55,7 +56,8 @@ VERSION_1 = Path(__file__).with_name("version-1.jsonl")
 
 
 @pytest.fixture
-def bank(monkeypatch):
+@replayed
+def bank():
     """Rows in every table, a fresh and a stale model, and a retain that is still queued."""
     retain("acme", "Soon deleted.", document_id="deleted")
     delete_document("acme", "deleted")
@@ -70,7 +72,7 @@ def bank(monkeypatch):
     )
     add_alias("acme", "acme-old", primary=True)
     testing.drain()
-    with monkeypatch.context() as patch:
+    with pytest.MonkeyPatch.context() as patch:
         extract_sentences(patch)
         retain(
             "acme",

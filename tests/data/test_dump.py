@@ -7,7 +7,9 @@ import shutil
 import subprocess
 
 import pytest
+from django.contrib.auth.models import User
 from django.db import connection
+from django.test import Client
 
 from consolidation.api import context, create_mental_model, create_page, export_bank, reflect
 from hindsight.embedded.binaries import bin_dir
@@ -23,6 +25,7 @@ from tests.admin.sample import filled, url
 from tests.host.conftest import following, new_ticket  # noqa: F401
 from tests.host.desk.models import Message
 from tests.http.conftest import caller
+from tests.replay import replayed
 
 pytestmark = pytest.mark.slow
 
@@ -64,11 +67,19 @@ def labelled(request):
 
 
 @pytest.fixture
-def everything(following, admin_client, real_embeddings, settings, monkeypatch):  # noqa: F811
+def everything(following, real_embeddings, settings, monkeypatch):  # noqa: F811
     settings.HINDSIGHT_NLI_MODEL = Conf.NLI_MODEL
     monkeypatch.setattr(deliveries, "send", lambda *request: 503)
     following(Message, MessageMemory)
-    call = caller()
+    message = use_every_feature()
+    assert len(dump()) > 7
+    return message
+
+
+@replayed
+def use_every_feature():
+    call, admin_client = caller(), Client()
+    admin_client.force_login(User.objects.create_superuser("admin"))
     api.configure_bank("acme", log_reads=True, entity_labels=[{"key": "place", "type": "text", "tag": True}])
     create_webhook("acme", url="https://hooks.example/")
     api.retain("acme", STAYS, document_id="rota", tags=["depot"])
@@ -124,7 +135,6 @@ def everything(following, admin_client, real_embeddings, settings, monkeypatch):
         api.retain("acme", waiting, document_id="varta-1", update_mode="append", background=True).operation_id
     )
     api.retain("acme", waiting, document_id="varta-queued", background=True)
-    assert len(dump()) > 7
     return message
 
 

@@ -12,6 +12,7 @@ from memory.api import forget, merge_entities, retain
 from memory.errors import InvalidInput
 from memory.models import Document, Entity, MemoryUnit
 from tests.data.helpers import extract_sentences, traces
+from tests.replay import replayed
 
 pytestmark = pytest.mark.django_db
 
@@ -19,6 +20,7 @@ ANN, BOB = ["customer:ann"], ["customer:bob"]
 
 
 @pytest.fixture
+@replayed
 def customers():
     """They share a document, a queued retain, and one of the two mental models."""
     said = [("Ann keeps bees in Tromsø.", ANN), ("Bob repairs a harpsichord.", BOB)] * 2

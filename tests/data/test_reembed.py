@@ -15,6 +15,7 @@ from memory.models import Embedding, EmbeddingSpace, MemoryUnit
 from memory.providers import spaces
 from memory.providers.embeddings import get_embedder
 from tests.data.helpers import SECRET, Narrow, Twin, Wide, fill_bank, model_name
+from tests.replay import replayed
 from tests.threads import elsewhere
 
 pytestmark = pytest.mark.django_db
@@ -27,6 +28,7 @@ def small_slices(monkeypatch):
 
 
 @pytest.fixture
+@replayed
 def bank():
     retain("other", "The yard floods.")
     return fill_bank()

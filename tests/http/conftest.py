@@ -12,6 +12,7 @@ from hindsight.webhooks.definitions import create_webhook
 from memory import api, testing
 from memory.banks.aliases import add_alias
 from memory.models import Bank, Event
+from tests.replay import replayed
 
 
 class Caller:
@@ -43,6 +44,7 @@ def caller(**key):
     return Caller(APIKey.objects.issue(**key)[1])
 
 
+@replayed
 def fill(bank_id):
     """One of everything. Returns the values of the path parameters."""
     for name in ("note-1", "note-2"):

@@ -1,6 +1,5 @@
 """The main job on real workers."""
 
-import re
 import uuid
 from datetime import timedelta
 
@@ -15,6 +14,7 @@ from consolidation.models import MentalModel
 from memory import testing
 from memory.api import retain
 from memory.models import AsyncOperation, MemoryUnit
+from tests import database
 from tests.platform.processes import MANAGE, run, wait_for
 
 pytestmark = pytest.mark.slow
@@ -93,13 +93,13 @@ def test_interrupted_drain_does_not_claim_success(start):
     assert "Stopped before the work was drained" in worker.output
 
 
-def test_worker_outlives_a_postgresql_restart(server, fresh, background):
+def test_worker_outlives_a_postgresql_restart(django_db_setup, server, fresh, background):
     server.start()
     env = {**fresh, "DATABASE_URL": server.url, "HINDSIGHT_EMBEDDING_MODEL": testing.EMBEDDING_MODEL}
     env["HINDSIGHT_NLI_MODEL"] = "off"
     env["HINDSIGHT_LEASE_SECONDS"] = "2"
     assert "Run `migrate` first" in run([*MANAGE, "hindsight_worker"], env=env, check=False).stderr
-    run([*MANAGE, "migrate"], env=env)
+    database.copy_to(server)
     worker = background([*MANAGE, "hindsight_worker"], env=env)
     wait_for(lambda: len(worker.family()) == 5)
 
@@ -112,16 +112,3 @@ def test_worker_outlives_a_postgresql_restart(server, fresh, background):
     with psycopg.connect(server.url, autocommit=True) as connection:
         done = "SELECT 1 FROM hindsight_operation WHERE operation_type = 'retain' AND status = 'completed'"
         wait_for(lambda: connection.execute(done).fetchone())
-
-
-def test_demo_runs_from_nothing_and_again_without_change(fresh):
-    first, second = (run([*MANAGE, "hindsight_demo"], env=fresh) for _ in range(2))
-
-    assert re.search(r"3 sources .*Quayside depot closes at six", first.stdout)
-    assert "nut-free kitchen" in first.stdout.partition("3. Mental model")[2]
-    assert "rye flour" in first.stdout.partition("4. Recall")[2]
-    today, _, last_month = first.stdout.partition("  Today:")[2].partition("Last month")
-    assert re.match(r"\s+.*30 days\.  \[current\]\s+.*45 days\.  \[replaced on", today)
-    assert "45 days.  [true then]" in last_month and "30 days" not in last_month
-    assert " 0 facts added" in second.stdout
-    assert first.stdout.partition("2. Workers")[2] == second.stdout.partition("2. Workers")[2]

@@ -1,5 +1,6 @@
 """The built package, installed outside the checkout: on its own, and in projects made by `startproject`."""
 
+import gc
 import re
 import shutil
 import sys
@@ -12,6 +13,7 @@ import pytest
 
 from hindsight.embedded.server import Server
 from memory import testing
+from tests.database import skip_fsync
 from tests.platform.processes import ROOT, clean_env, run, wait_for
 
 pytestmark = pytest.mark.slow
@@ -22,6 +24,7 @@ PACKAGES = ["memory", "consolidation", "hindsight"]
 PIP_INSTALL = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-build-isolation", "--no-compile"]
 DOCUMENTED_APPS = re.search(r"^INSTALLED_APPS \+= .*", (ROOT / "docs/django.md").read_text(), re.M)[0]
 OFFLINE = f"HINDSIGHT_EMBEDDING_MODEL = {testing.EMBEDDING_MODEL!r}; HINDSIGHT_NLI_MODEL = ''"
+FEWER_SWEEPS = f"import gc; gc.set_threshold({gc.get_threshold()[0]})"  # As in tests/settings.py.
 MAIN_JOB = """
 from consolidation.api import create_mental_model
 from memory.api import retain
@@ -70,8 +73,7 @@ def postgres(tmp_path_factory):
     server = Server(tmp_path_factory.mktemp("data"))
     server.start()
     with psycopg.connect(server.url, autocommit=True) as connection:
-        connection.execute("ALTER SYSTEM SET fsync = off")
-        connection.execute("SELECT pg_reload_conf()")
+        skip_fsync(connection)
     yield server
     server.stop()
 
@@ -89,7 +91,7 @@ class Host:
         database = {"ENGINE": "django.db.backends.postgresql", "NAME": self.name, "USER": user}
         database |= {"HOST": str(self.postgres.socket_dir), "PORT": 5432}
         with open(self.folder / "mysite/settings.py", "a") as settings:
-            print(f"DATABASES = {{'default': {database}}}", *lines, sep="\n", file=settings)
+            print(f"DATABASES = {{'default': {database}}}", *lines, FEWER_SWEEPS, sep="\n", file=settings)
 
     def manage(self, *arguments, **options):
         return run([sys.executable, "manage.py", *arguments], **self.options, **options)
@@ -146,14 +148,25 @@ print([origin.name for origin in loader.get_template_sources("{name}") if os.pat
         assert str(source / "memory/templates" / name) in found
 
 
-def test_console_script_runs_from_any_folder(site, new_server, tmp_path):
+def test_console_script_runs_the_demo_from_nothing_in_any_folder_and_again_without_change(
+    site, new_server, tmp_path
+):
     server = new_server(tmp_path / "share/django-hindsight")
     (folder := tmp_path / "elsewhere").mkdir()
     options = {"cwd": folder, "env": clean_env(PYTHONPATH=site, XDG_DATA_HOME=tmp_path / "share")}
     script = site / "bin/hindsight"
 
     assert re.search(r"^  serve +Migrate, then serve", run([script], **options).stdout, re.M)
-    assert "3 sources" in run([script, "demo"], **options).stdout
+    first, second = (run([script, "demo"], **options).stdout for _ in range(2))
+    assert re.search(r"3 sources .*Quayside depot closes at six", first)
+    assert "nut-free kitchen" in first.partition("3. Mental model")[2]
+    assert "rye flour" in first.partition("4. Recall")[2]
+    today, _, last_month = first.partition("  Today:")[2].partition("Last month")
+    assert re.match(r"\s+.*30 days\.  \[current\]\s+.*45 days\.  \[replaced on", today)
+    assert "45 days.  [true then]" in last_month and "30 days" not in last_month
+    assert " 0 facts added" in second
+    assert first.partition("2. Workers")[2] == second.partition("2. Workers")[2]
+
     assert "4 degrees" in run([script, "recall", "demo", "How cold is the cold room?"], **options).stdout
     assert "/mentalmodel/" in run([script, "shell", "-c", (HERE / "browse.py").read_text()], **options).stdout
     assert server.pid()
@@ -171,8 +184,7 @@ def test_bare_project_does_the_main_job_with_no_setting_of_ours(host):
     assert host.has_learned()
     assert "at six" in host.manage("hindsight_recall", "acme", "When does it close?").stdout
     assert "/hindsight_consolidation/mentalmodel/" in host.browse()
-    for app in ["hindsight_consolidation", "hindsight_memory"]:
-        host.manage("migrate", app, "zero")
+    host.manage("migrate", "hindsight_memory", "zero")  # Consolidation's migrations depend on these.
     assert host.sql("SELECT tablename FROM pg_tables WHERE tablename LIKE 'hindsight%'") == []
 
 

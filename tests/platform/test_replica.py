@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.platform.processes import MANAGE, ROOT, clean_env, run
+from tests import database
+from tests.platform.processes import ROOT, clean_env, run
 
 pytestmark = pytest.mark.slow
 
@@ -78,7 +79,7 @@ def folder():
     shutil.rmtree(path)
 
 
-def test_a_paused_replica_never_serves_an_older_state(folder, new_server):
+def test_a_paused_replica_never_serves_an_older_state(django_db_setup, folder, new_server):
     primary, replica = new_server(folder / "a"), new_server(folder / "b")
     for server in (primary, replica):
         server.data_dir.mkdir(mode=0o755)
@@ -87,7 +88,8 @@ def test_a_paused_replica_never_serves_an_older_state(folder, new_server):
         HINDSIGHT_DATA_DIR=primary.data_dir,
         HINDSIGHT_EMBEDDING_MODEL="python:memory.testing.HashEmbedder",
     )
-    run([*MANAGE, "migrate"], env=env)
+    primary.start()
+    database.copy_to(primary)
     replica.cluster.mkdir(mode=0o700)
     owner = primary.cluster.stat()
     os.chown(replica.cluster, owner.st_uid, owner.st_gid)

@@ -45,10 +45,10 @@ def test_printed_password_opens_the_admin_and_is_printed_once(background, server
     wait_for(lambda: not serving.family())
 
 
-def test_busy_port_gets_one_line(fresh):
+def test_busy_port_gets_one_line(migrated):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
-        result = run([*MANAGE, "hindsight_serve", f"--port={port}"], env=fresh, check=False)
+        result = run([*MANAGE, "hindsight_serve", f"--port={port}"], env=migrated, check=False)
 
     assert result.returncode == 1
     (line,) = result.stderr.splitlines()
