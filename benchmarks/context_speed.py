@@ -25,7 +25,7 @@ from benchmarks import chats, harness
 from consolidation.api import context
 from memory.providers.onnx import OnnxModel
 
-QUESTIONS, ROUNDS, CLIENTS = 30, 5, 16
+QUESTIONS, ROUNDS, CLIENTS = 30, 3, 16
 
 
 class Side:
