@@ -1,16 +1,16 @@
 """Having new facts judged against the closest of their owner's. Nothing here holds a transaction."""
 
-from collections import defaultdict
 from dataclasses import replace
 
 from consolidation.changes.details import MONTH_NAMES, same_details
-from consolidation.changes.findings import Change, Ended, Findings, Paraphrases, standing_links
+from consolidation.changes.findings import Change, Ended, Findings, standing_links
 from consolidation.changes.local import local_judge
 from consolidation.changes.pairing import Pair, Pairing
 from consolidation.changes.verdicts import Judge, Judgement, Verdict
 from memory.conf import conf
 from memory.errors import ProviderUnavailable
 from memory.models import Bank, MemoryUnit, Supersession
+from memory.text.languages import is_foreign
 
 # The confidence that a link needs, that a merge needs in each direction, and that recall is still told of.
 LINK_CONFIDENCE = 0.95
@@ -19,19 +19,15 @@ POSSIBLE_CONFIDENCE = 0.1
 
 
 class Comparer:
-    def __init__(self, bank: Bank, judge: Judge, decider: str, pairing: Pairing) -> None:
-        self.bank, self.judge, self.decider, self.pairing = bank, judge, decider, pairing
+    def __init__(self, judge: Judge, decider: str, pairing: Pairing) -> None:
+        self.judge, self.decider, self.pairing = judge, decider, pairing
 
-    def compare(self, facts: list[MemoryUnit], known: Paraphrases) -> Findings:
-        """What is linked already, or `known` to say the same, is not judged again."""
-        by_owner = defaultdict(list)
-        for fact in facts:
-            by_owner[fact.owner_tags(self.bank)].append(fact)
-        pairs = [pair for owned in by_owner.values() for pair in self.pairing.pairs(owned)]
+    def compare(self, facts: list[MemoryUnit], first: Findings | None = None) -> Findings:
+        """After a `first` judge, only what it doubts or cannot read: a small LLM finds changes in any long list."""
+        pairs = first.open if first else self.pairing.pairs(facts)
         found = Findings(self.decider, facts, self.pairing.statements)
         ended = standing_links({statement.fact for pair in pairs for statement in pair[:2]})
         pairs = [pair for pair in pairs if not has_ended(pair, ended)]
-        pairs = [pair for pair in pairs if pair.new.fact not in known.get(pair.old.fact.pk, ())]
         judgements = self.judge.judge([(pair.old.text, pair.new.text) for pair in pairs])
         for pair, judgement in zip(pairs, judgements, strict=True):
             old, new = pair.old.fact, pair.new.fact
@@ -47,12 +43,17 @@ class Comparer:
                 ended[old.pk].append((change.old.start, change.old.end, new.mentioned_at))
             elif judgement.change >= POSSIBLE_CONFIDENCE and may_change(old, new):
                 found.possible[old, new] = max(judgement.change, found.possible.get((old, new), 0))
+                found.open.append(pair)
+            elif is_foreign(f"{pair.old.text} {pair.new.text}"):
+                found.open.append(pair)
         return found
 
     def are_same(self, pair: Pair, forwards: Judgement) -> bool:
         """Facts of one statement each, which agree in every detail and are the same in either order."""
         old, new = pair.old.fact, pair.new.fact
         if forwards.confidence < SAME_CONFIDENCE or old.speaker != new.speaker or not same_day(old, new):
+            return False
+        if old.search_only or new.search_only:
             return False
         if any(len(self.pairing.statements(fact)) > 1 or "?" in fact.text for fact in (old, new)):
             return False
@@ -74,13 +75,13 @@ def get_comparers(bank: Bank) -> tuple[list[Comparer], str]:
     comparers, failure, pairing = [], "", Pairing(bank)
     if conf.uses_local_model:
         try:
-            comparers.append(Comparer(bank, local_judge(), Supersession.Decider.MODEL, pairing))
+            comparers.append(Comparer(local_judge(), Supersession.Decider.MODEL, pairing))
         except ProviderUnavailable as error:
             failure = str(error)
     if conf.uses_llm and conf.judges_changes:
         from consolidation.changes.llm import LLMJudge  # Without an LLM, pydantic stays unloaded.
 
-        comparers.append(Comparer(bank, LLMJudge(bank.pk), Supersession.Decider.LLM, pairing))
+        comparers.append(Comparer(LLMJudge(bank.pk), Supersession.Decider.LLM, pairing))
     return comparers, failure
 
 

@@ -8,6 +8,7 @@ from datetime import datetime
 
 from django.db.models import Q
 
+from consolidation.changes.pairing import Pair
 from consolidation.changes.statements import Statement
 from consolidation.changes.verdicts import Judgement, Verdict
 from memory.editing.superseding import Link, link
@@ -33,6 +34,7 @@ class Findings:
     statements: Callable[[MemoryUnit], list[Statement]]
     changes: list[Change] = field(default_factory=list)
     possible: dict[tuple[MemoryUnit, MemoryUnit], float] = field(default_factory=dict)  # By (old, new).
+    open: list[Pair] = field(default_factory=list)  # For a second judge.
     paraphrases: Paraphrases = field(default_factory=lambda: defaultdict(list))
 
     def links(self) -> Iterator[Link]:
@@ -42,7 +44,7 @@ class Findings:
             by_facts[change.old.fact, change.new].append(change)
         for (old, new), changes in by_facts.items():
             surest = max(changes, key=lambda change: change.judgement.confidence)
-            whole = {change.old for change in changes} >= set(self.statements(old))
+            whole = not old.search_only and {change.old for change in changes} >= set(self.statements(old))
             span = () if whole else (surest.old.start, surest.old.end)
             verdict, confidence = surest.judgement
             yield Link(old.pk, new.pk, confidence, verdict == Verdict.TAKES_BACK, *span)

@@ -18,8 +18,9 @@ Each pair is an earlier and a later statement from one memory. Say what the late
 "replaces": the later gives a new value for the same thing, so the earlier is no longer so.
 "takes back": the later ends, finishes or withdraws the earlier, and gives no new value.
 "both hold": anything else, such as another person or thing, an addition, a wish, an exception or a separate event.
-Most pairs both hold, and you may leave those out. sure is false if the statements could be read another way."""
-FORM = '{"verdicts": [{"pair": "1", "verdict": "replaces", "sure": true}]}'
+Most pairs both hold. Answer for each. sure is false if the statements could be read another way."""
+# A small model repeats the verdict that it is shown, so that is the harmless one.
+FORM = '{"verdicts":[{"pair":"1","verdict":"both hold","sure":true}]}'
 
 
 class Entry(Shape):

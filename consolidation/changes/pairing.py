@@ -63,6 +63,12 @@ class Pairing:
         return min(float((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)].mean()), 0.99)
 
     def pairs(self, facts: list[MemoryUnit]) -> list[Pair]:
+        by_owner = defaultdict(list)
+        for fact in [*facts, *own_units(facts)]:
+            by_owner[fact.owner_tags(self.bank)].append(fact)
+        return [pair for owned in by_owner.values() for pair in self.pairs_of(owned)]
+
+    def pairs_of(self, facts: list[MemoryUnit]) -> list[Pair]:
         """For facts with one owner: by the time of their later fact, and closest first."""
         own = [statement for fact in facts for statement in self.statements(fact)]
         if not own:
@@ -85,6 +91,13 @@ class Pairing:
         old, new = sorted((one, other), key=lambda statement: said_order(statement.fact))
         cosine = float(self.vectors[old.text] @ self.vectors[new.text])
         return Pair(old, new, (cosine - self.chance) / (1 - self.chance) + LASTING_BONUS * old.lasting)
+
+
+def own_units(facts: list[MemoryUnit]) -> Iterable[MemoryUnit]:
+    """Of the passages that an LLM drew these from. It may have left out the very sentence that tells of a change."""
+    passages = {fact.passage_id for fact in facts if fact.passage and fact.text != fact.passage.spoken_text}
+    own = MemoryUnit.objects.filter(passage__in=passages, search_only=True, invalidated_at=None)
+    return own.select_related("passage")
 
 
 def closest(pairs: Iterable[Pair], limit: int) -> list[Pair]:

@@ -125,15 +125,16 @@ class Round:
     def link_replaced(self, facts: list[MemoryUnit]) -> Paraphrases:
         """The links are committed at once. If the batch then fails, its facts are still in the backlog."""
         paraphrases: Paraphrases = {}
+        found = None
         for comparer in self.comparers:
-            found = comparer.compare(facts, paraphrases)
+            found = comparer.compare(facts, found)
             self.lease.write(partial(self.store, found))
             paraphrases |= {pk: [*paraphrases.get(pk, ()), *same] for pk, same in found.paraphrases.items()}
         return paraphrases
 
     def catch_up(self, comparer: Comparer) -> None:
         """Judge facts that are consolidated already. Only those that it bears on go back to the backlog."""
-        found = comparer.compare(list(in_order(self.overdue)[: conf.CONSOLIDATION_ROUND_SIZE]), {})
+        found = comparer.compare(list(in_order(self.overdue)[: conf.CONSOLIDATION_ROUND_SIZE]))
         touched = {*found.paraphrases, *(change.new.pk for change in found.changes)}
 
         def write(operation: AsyncOperation) -> None:

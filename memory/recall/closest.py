@@ -77,7 +77,7 @@ def owned_with(bank: Bank, fact: MemoryUnit) -> Corpus:
     corpus = Corpus(
         {bank.pk: Scope(owner, "all_strict" if has_labels else "exact", types=["world", "experience"])}
     )
-    corpus = corpus.narrowed(where(MemoryUnit.objects.filter(search_only=False).exclude(role=ASSISTANT)))
+    corpus = corpus.narrowed(where(MemoryUnit.objects.exclude(role=ASSISTANT)))
     if not has_labels:
         return corpus
     condition = connection.ops.compose_sql(SAME_OWNER, [owner, bank.label_prefixes])  # type: ignore[attr-defined]

@@ -223,15 +223,29 @@ def test_the_llm_judges_alone_if_the_local_model_is_off(real_embeddings, verdict
 
 
 @pytest.mark.parametrize(
-    ("later", "verdict", "decider", "asked"),
-    [(BERLIN, "both hold", "model", False), ("Ana is maybe in Berlin now.", "replaces", "llm", True)],
+    ("later", "verdict", "deciders", "asked"),
+    [
+        (BERLIN, "both hold", ["model"], False),
+        ("Ana is maybe in Berlin now.", "replaces", ["llm"], True),
+        ("Ben lives in Berlin.", "replaces", [], False),
+    ],
 )
-def test_an_llm_only_adds_to_the_local_models_links(scripted_model, later, verdict, decider, asked):
+def test_an_llm_only_settles_the_local_models_doubts(scripted_model, later, verdict, deciders, asked):
     say(PORTO, 1), say(later, 6)
     with judging({"verdict": verdict, "sure": True}) as requests:
         learn()
-    assert links() == [(PORTO, later, decider)]
+    assert links() == [(PORTO, later, decider) for decider in deciders]
     assert any('"earlier"' in request.messages[1]["content"] for request in requests) == asked
+
+
+@pytest.mark.parametrize("left_out", [PORTO, BERLIN])
+def test_a_change_is_found_in_a_sentence_that_the_llms_facts_leave_out(scripted_model, left_out):
+    for month, (town, other) in enumerate([(PORTO, "The kiln is new."), (BERLIN, "Owls hunt at dusk.")], 1):
+        with scripted_llm({"facts": [other] if town == left_out else [other, town], "creates": []}):
+            retain("b", f"{other} {town}", timestamp=f"2025-0{month}-01")
+            learn()
+    [old] = [result for result in recall("b", "Where does Ana live?").results if result.outdated]
+    assert [old.text[part.start : part.end] for part in old.outdated] == [PORTO] and len(links()) == 1
 
 
 def test_the_real_model_tells_changes_from_additions_and_paraphrases(real_model):

@@ -30,6 +30,4 @@ def server(settings, monkeypatch, db):
 def judge_finds_changes(monkeypatch):
     """A judge that calls every pair a replacement, and takes none of the scripted replies."""
     judge = SimpleNamespace(judge=lambda pairs: [Judgement(Verdict.REPLACES, 1)] * len(pairs))
-    monkeypatch.setattr(
-        rounds, "get_comparers", lambda bank: ([Comparer(bank, judge, "llm", Pairing(bank))], "")
-    )
+    monkeypatch.setattr(rounds, "get_comparers", lambda bank: ([Comparer(judge, "llm", Pairing(bank))], ""))
