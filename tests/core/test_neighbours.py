@@ -12,7 +12,6 @@ import pytest
 from django.db import transaction
 from django.db.models import F
 from django.db.models.functions import Now
-from memory.retain.lanes import SMALL_ITEMS
 
 from consolidation.api import create_mental_model
 from hindsight.api import turns
@@ -25,6 +24,7 @@ from memory.models import AsyncOperation, Event, EventCount, MemoryUnit
 from memory.models.events import count_events
 from memory.operations import leases, runner
 from memory.operations.kinds import KINDS
+from memory.retain.payload import SMALL_ITEMS
 from memory.testing import HashEmbedder, drain
 from tests.http.conftest import caller
 from tests.platform.processes import wait_for
