@@ -153,6 +153,11 @@ def add_labels(fact: Fact, item: Found, passage: Passage, recipe: Recipe) -> Non
 def borne_out(item: Found, passage: Passage, shown: set[str]) -> Fact | None:
     said_at = passage.local_time
     window, stated = read_when(item.when, said_at), find_window(item.text, said_at)
+    # Small models write said_on into the sentence, as the day of whatever it tells.
+    if stated and stated[0].date() == stated[1].date() == said_at.date():
+        spoken_of = find_window(passage.said, said_at)
+        if not (spoken_of and spoken_of[0] <= said_at <= spoken_of[1]):
+            return None
     # Small models count days badly. Where the sentence itself says another time, the sentence is right.
     if stated and not (window and window[0] <= stated[1] and stated[0] <= window[1]):
         window = stated

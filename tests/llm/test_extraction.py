@@ -355,3 +355,10 @@ def test_a_sentence_that_a_fact_also_tells_is_not_quoted_again(server):
     server.script(facts(written := "The user works as a night nurse at the hospital and lives in Leeds."))
     retain("acme", "user: I work as a night nurse at the hospital. I live in Leeds.")
     assert stored() == [written]
+
+
+@pytest.mark.parametrize(("said", "kept"), [("", False), (" last Sunday", False), (" this morning", True)])
+def test_a_fact_may_give_the_day_it_was_said_only_if_the_passage_speaks_of_it(server, said, kept):
+    server.script(facts(written := "Omar sold the boat on Wednesday, March 12, 2025."))
+    retain("acme", source := f"Omar sold the boat{said}.", timestamp=WEDNESDAY)
+    assert stored() == [written if kept else source]
