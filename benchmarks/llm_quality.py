@@ -76,14 +76,18 @@ def compare(
             for name, value in scores(question, max_tokens, show).items():
                 values[name].append(value)
         chat = sum(map(count_tokens, Passage.objects.filter(**own).values_list("text", flat=True)))
+        links = Supersession.objects.in_force().filter(old__bank__id__startswith=f"{engine}-")
+        turns = set(links.values_list("old__metadata__turn", "new__metadata__turn"))
+        changes = {(old, new) for each in asked for old in each.outdated for new in each.evidence}
+        for link in links.select_related("old", "new"):
+            show(f"{link.decided_by}: {link.old.text[link.start : link.end]} -> {link.new.text}")
         calls = LLMCall.objects.filter(bank_id__startswith=f"{engine}-")
         rows.append(
             {
                 "engine": engine,
                 **{name: f"{fmean(each):.3g} of {len(each)}" for name, each in sorted(values.items())},
-                "links": Supersession.objects.in_force()
-                .filter(old__bank__id__startswith=f"{engine}-")
-                .count(),
+                "linked turns": len(turns),
+                "of them not labelled": sum(pair not in changes for pair in turns),
                 "valid replies": f"{calls.filter(outcome='ok').count()} of {calls.count()}",
                 "tokens for 1,000 of chat": 1000 * calls.tokens() // chat,
             }

@@ -44,7 +44,7 @@ class Findings:
             by_facts[change.old.fact, change.new].append(change)
         for (old, new), changes in by_facts.items():
             surest = max(changes, key=lambda change: change.judgement.confidence)
-            whole = not old.search_only and {change.old for change in changes} >= set(self.statements(old))
+            whole = {change.old for change in changes} >= set(self.statements(old))
             span = () if whole else (surest.old.start, surest.old.end)
             verdict, confidence = surest.judgement
             yield Link(old.pk, new.pk, confidence, verdict == Verdict.TAKES_BACK, *span)

@@ -38,8 +38,12 @@ class LLMJudge:
         self.bank_id = bank_id
 
     def judge(self, pairs: Sequence[tuple[str, str]]) -> list[Judgement]:
-        calls = (pairs[start : start + PAIRS_PER_CALL] for start in range(0, len(pairs), PAIRS_PER_CALL))
-        return [judgement for shown in calls for judgement in self.ask(shown)]
+        distinct = list(dict.fromkeys(pairs))  # A passage and a fact from it may have the same words.
+        calls = (
+            distinct[start : start + PAIRS_PER_CALL] for start in range(0, len(distinct), PAIRS_PER_CALL)
+        )
+        judged = {pair: each for shown in calls for pair, each in zip(shown, self.ask(shown), strict=True)}
+        return [judged[pair] for pair in pairs]
 
     def ask(self, pairs: Sequence[tuple[str, str]]) -> list[Judgement]:
         """An outage is raised. Replies that cannot be used change nothing."""

@@ -7,12 +7,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from django.db.models import Q
 
 from consolidation.changes.statements import Statement, heading_of, statements
+from memory.conf import conf
 from memory.editing.superseding import said_order
 from memory.models import Bank, MemoryUnit
 from memory.providers.spaces import active_space, embed_in
-from memory.recall.closest import closest_facts
+from memory.recall.closest import AS_SAID, closest_facts
 from memory.text.dates import MONTHS
 from memory.text.words import keywords
 
@@ -63,19 +65,29 @@ class Pairing:
         return min(float((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)].mean()), 0.99)
 
     def pairs(self, facts: list[MemoryUnit]) -> list[Pair]:
-        by_owner = defaultdict(list)
-        for fact in [*facts, *own_units(facts)]:
-            by_owner[fact.owner_tags(self.bank)].append(fact)
-        return [pair for owned in by_owner.values() for pair in self.pairs_of(owned)]
+        """An LLM's facts may drop or blur a change. So their passages are paired too, as they are with no LLM."""
+        pairs = self.pairs_in(facts, as_said=False)
+        if conf.uses_llm:
+            passages = {fact.passage_id for fact in facts if fact.passage_id}
+            said = MemoryUnit.objects.filter(Q(pk__in=[fact.pk for fact in facts]) | Q(passage__in=passages))
+            said = said.filter(AS_SAID, invalidated_at=None).select_related("passage").order_by("created_at")
+            pairs = list({pair[:2]: pair for pair in pairs + self.pairs_in(said, as_said=True)}.values())
+        return pairs
 
-    def pairs_of(self, facts: list[MemoryUnit]) -> list[Pair]:
+    def pairs_in(self, facts: Iterable[MemoryUnit], as_said: bool) -> list[Pair]:
+        by_owner = defaultdict(list)
+        for fact in facts:
+            by_owner[fact.owner_tags(self.bank)].append(fact)
+        return [pair for owned in by_owner.values() for pair in self.pairs_of(owned, as_said)]
+
+    def pairs_of(self, facts: list[MemoryUnit], as_said: bool) -> list[Pair]:
         """For facts with one owner: by the time of their later fact, and closest first."""
         own = [statement for fact in facts for statement in self.statements(fact)]
         if not own:
             return []
         self.embed(statement.text for statement in own)
         near = closest_facts(
-            self.bank, [(each.fact, self.vectors[each.text]) for each in own], FACTS_PER_STATEMENT
+            self.bank, [(each.fact, self.vectors[each.text]) for each in own], FACTS_PER_STATEMENT, as_said
         )
         self.embed(
             statement.text for others in near for fact in others for statement in self.statements(fact)
@@ -91,13 +103,6 @@ class Pairing:
         old, new = sorted((one, other), key=lambda statement: said_order(statement.fact))
         cosine = float(self.vectors[old.text] @ self.vectors[new.text])
         return Pair(old, new, (cosine - self.chance) / (1 - self.chance) + LASTING_BONUS * old.lasting)
-
-
-def own_units(facts: list[MemoryUnit]) -> Iterable[MemoryUnit]:
-    """Of the passages that an LLM drew these from. It may have left out the very sentence that tells of a change."""
-    passages = {fact.passage_id for fact in facts if fact.passage and fact.text != fact.passage.spoken_text}
-    own = MemoryUnit.objects.filter(passage__in=passages, search_only=True, invalidated_at=None)
-    return own.select_related("passage")
 
 
 def closest(pairs: Iterable[Pair], limit: int) -> list[Pair]:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 from memory.kinds import Kind, classify
 from memory.models import MemoryUnit
-from memory.text.grounding import grounded, vocabulary
 from memory.text.sentences import sentence_spans
 
 LASTING = [Kind.CONSTRAINT, Kind.FACT, Kind.INSTRUCTION]
@@ -17,7 +16,6 @@ BEFORE_CLAUSE = re.compile(r", (?=(?:and|but|so) )|; | [-–—] ")
 # Finer: also before the items of a list.
 BEFORE_PART = re.compile(r",? (?:and|but|or) |; |, (?=[\w'-]{1,30}(?: [\w'-]{1,30}){0,2}(?:,| and | or ))")
 MIN_FIRST_WORDS = 3
-TOLD_SHARE = 2 / 3  # Of its words, besides all its names and numbers.
 
 
 @dataclass(frozen=True)
@@ -51,15 +49,6 @@ def heading_of(fact: MemoryUnit) -> str:
     return heading if fact.text.removeprefix(f"{fact.speaker}: ").startswith(f"{heading}: ") else ""
 
 
-def untold(found: list[Statement], own: MemoryUnit) -> list[Statement]:
-    """Those of a passage's own unit that no fact from it keeps. The others are judged as facts."""
-    drawn = MemoryUnit.objects.filter(passage=own.passage_id, search_only=False).values_list(
-        "text", flat=True
-    )
-    known = [vocabulary([text]) for text in drawn]
-    return [each for each in found if not any(grounded(each.text, words, TOLD_SHARE) for words in known)]
-
-
 def statements(fact: MemoryUnit) -> list[Statement]:
     """An assistant's turns have none: its advice all holds, and it overrules nothing that it was told."""
     if fact.by_assistant:
@@ -70,8 +59,6 @@ def statements(fact: MemoryUnit) -> list[Statement]:
     for start, end in sentence_spans(said):
         sentence = Statement(fact, skipped + start, skipped + end)
         found += sentence.cut(BEFORE_CLAUSE) if end - start > LONG_SENTENCE else [sentence]
-    if fact.search_only:
-        found = untold(found, fact)
     kinds = classify([each.text for each in found])
     # A request that is no question may well change something: "Take milk off the list."
     asks = kinds[:, Kind.REQUEST] * [each.text.endswith("?") for each in found]

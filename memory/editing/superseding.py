@@ -102,6 +102,8 @@ def supersede(bank_id: str, memory_id: uuid.UUID | str, *, by: uuid.UUID | str) 
         olds = with_facts(old)
         earlier = Supersession.objects.filter(old__in=olds)
         earlier.filter(Q(undone_at=None) | Q(suspended=True) | Q(new=new)).delete()
+        guesses = Supersession.objects.in_force().filter(decided_by__in=["model", "llm"])
+        guesses.filter(old__passage__in=[old.passage_id], old__search_only=True).delete()
         link([(pk, new.pk) for pk in olds], Supersession.Decider.PERSON)
         # So that an observation of the old fact moves on.
         MemoryUnit.objects.filter(pk=new.pk).update(consolidated_at=None)
@@ -119,7 +121,7 @@ def undo_supersession(bank_id: str, memory_id: uuid.UUID | str) -> int:
         links = Supersession.objects.in_force()
         olds = with_facts(fact)
         own = MemoryUnit.objects.filter(passage__in=[fact.passage_id], search_only=True)
-        successors = list(links.filter(old__in=olds).values_list("new", flat=True))
+        successors = list(links.filter(Q(old__in=olds) | Q(old__in=own)).values_list("new", flat=True))
         fingerprints = MemoryUnit.objects.filter(pk__in=olds).values("keywords__fingerprint")
         copies = Q(old__in=[*olds, *own.values_list("pk", flat=True)]) | Q(
             old__keywords__fingerprint__in=fingerprints

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from django.db.models import Exists, OuterRef, Q
 
 from memory.database import connection
 from memory.inputs.scope import Scope
@@ -18,6 +19,8 @@ MAX_READ, READ_PER_VECTOR = 3_000, 200
 SPARE = 4
 # What a lasting fact, constraint or instruction adds to its cosine, since those are the ones that change.
 LASTING_BONUS = 0.15
+OWN_UNIT = MemoryUnit.objects.filter(passage=OuterRef("passage"), search_only=True, invalidated_at=None)
+AS_SAID = Q(search_only=True) | ~Q(Exists(OWN_UNIT))
 # Each tag is either one of the owner's or a label.
 SAME_OWNER = """
     NOT EXISTS (SELECT FROM unnest(tags) tag WHERE (tag = ANY(%s)) = (tag = ANY(label_tags) OR tag ^@ ANY(%s)))
@@ -36,14 +39,15 @@ VECTORS = """
 
 
 def closest_facts(
-    bank: Bank, wanted: Sequence[tuple[MemoryUnit, np.ndarray]], limit: int
+    bank: Bank, wanted: Sequence[tuple[MemoryUnit, np.ndarray]], limit: int, as_said: bool = False
 ) -> list[list[MemoryUnit]]:
     """For each vector and the fact that it comes from, among those stored before that fact or already judged.
 
-    Of copies only the latest is there, and an assistant's turns are not.
+    Of copies only the latest is there, and an assistant's turns are not. With `as_said`, a passage's own unit
+    stands in for the facts that an LLM drew from it.
     """
     facts, vectors = zip(*wanted, strict=True)
-    corpus = owned_with(bank, facts[0])
+    corpus = owned_with(bank, facts[0], as_said)
     params = {
         "lasting": MemoryUnit.Personal.FACT.value,
         "stored": max(fact.created_at for fact in facts),
@@ -68,7 +72,7 @@ def closest_facts(
     return [[by_id[pk] for pk in near if pk in by_id] for near in lists]
 
 
-def owned_with(bank: Bank, fact: MemoryUnit) -> Corpus:
+def owned_with(bank: Bank, fact: MemoryUnit, as_said: bool) -> Corpus:
     """The facts that have the same owner."""
     owner, has_labels = (
         sorted(fact.owner_tags(bank)),
@@ -77,7 +81,8 @@ def owned_with(bank: Bank, fact: MemoryUnit) -> Corpus:
     corpus = Corpus(
         {bank.pk: Scope(owner, "all_strict" if has_labels else "exact", types=["world", "experience"])}
     )
-    corpus = corpus.narrowed(where(MemoryUnit.objects.exclude(role=ASSISTANT)))
+    wording = AS_SAID if as_said else Q(search_only=False)
+    corpus = corpus.narrowed(where(MemoryUnit.objects.filter(wording).exclude(role=ASSISTANT)))
     if not has_labels:
         return corpus
     condition = connection.ops.compose_sql(SAME_OWNER, [owner, bank.label_prefixes])  # type: ignore[attr-defined]

@@ -67,7 +67,7 @@ def with_links(passage: Candidate, facts: list[Candidate]) -> tuple[Candidate, s
             successor=last.successor, superseded=last.superseded, taken_back=last.taken_back
         ), set()
     parts = {source[fact.id]: part for fact in facts for part in ended(fact)}
-    parts |= {(part.start, part.end): part for part in passage.outdated}  # What no fact tells.
+    parts |= {(part.start, part.end): part for part in passage.outdated}
     outdated = tuple(replace(part, start=start, end=end) for (start, end), part in sorted(parts.items()))
     holding = {fact.id for fact in facts if source[fact.id] in parts and not ended(fact)}
     return passage._replace(outdated=outdated), holding

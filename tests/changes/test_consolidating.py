@@ -8,7 +8,7 @@ from django.core.management import CommandError, call_command
 
 from consolidation.api import reconsolidate
 from consolidation.changes.pairing import PAIRS_PER_STATEMENT
-from memory.api import forget, recall, retain, undo_supersession, update_memory
+from memory.api import configure_bank, forget, recall, retain, undo_supersession, update_memory
 from memory.conf import Conf, conf
 from memory.models import ObservationHistory, Supersession
 from memory.recall import closest
@@ -239,13 +239,29 @@ def test_an_llm_only_settles_the_local_models_doubts(scripted_model, later, verd
 
 
 @pytest.mark.parametrize("left_out", [PORTO, BERLIN])
-def test_a_change_is_found_in_a_sentence_that_the_llms_facts_leave_out(scripted_model, left_out):
+def test_a_change_is_found_in_a_sentence_that_the_llms_facts_leave_out(scripted_model, monkeypatch, left_out):
+    configure_bank("b", extraction_mode="custom")  # In which nothing is quoted for the model.
+    if left_out == BERLIN:  # As in a large scope.
+        monkeypatch.setattr(closest, "MAX_HELD", 0)
     for month, (town, other) in enumerate([(PORTO, "The kiln is new."), (BERLIN, "Owls hunt at dusk.")], 1):
         with scripted_llm({"facts": [other] if town == left_out else [other, town], "creates": []}):
             retain("b", f"{other} {town}", timestamp=f"2025-0{month}-01")
             learn()
     [old] = [result for result in recall("b", "Where does Ana live?").results if result.outdated]
     assert [old.text[part.start : part.end] for part in old.outdated] == [PORTO] and len(links()) == 1
+
+
+def test_undoing_the_link_of_an_llms_fact_undoes_its_passages(scripted_model):
+    drawn = {PORTO: "Ana is living in old Porto.", BERLIN: "Ana has moved house to Berlin."}
+    for month, town in enumerate(drawn, 1):
+        with scripted_llm({"facts": [drawn[town]], "creates": []}):
+            retain("b", town, timestamp=f"2025-0{month}-01")
+            learn()
+    assert set(links()) == {(*drawn, "model"), (*drawn.values(), "model")}
+    new, old = recall("b", "Where does Ana live?").results
+    assert old.superseded_by == new.id
+    undo_supersession("b", old.id)
+    assert not any(result.superseded_by for result in recall("b", "Where does Ana live?").results)
 
 
 def test_the_real_model_tells_changes_from_additions_and_paraphrases(real_model):
