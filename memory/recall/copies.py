@@ -16,20 +16,23 @@ FINGERPRINTS = """
     SELECT wanted, fingerprint FROM unnest(%(ids)s::uuid[]) WITH ORDINALITY found (wanted, place),
         LATERAL (SELECT fingerprint FROM hindsight_unit_terms WHERE unit_id = wanted OFFSET 0) t ORDER BY place
 """
-# For each fingerprint, the fact that says it last, and the observation.
+# For each fingerprint, the fact that says it last, and the observation. The query may have matched the context
+# of the best copy, so the last to have that context is there too.
 LATEST_COPIES = """
-    SELECT DISTINCT ON (wanted, u.fact_type = 'observation') wanted, u.id FROM unnest(%(marks)s::bigint[]) wanted,
+    SELECT DISTINCT ON (wanted, u.fact_type = 'observation', u.context = best.context) wanted, u.id
+    FROM unnest(%(marks)s::bigint[], %(best)s::uuid[]) found (wanted, best_id),
+        LATERAL (SELECT context FROM hindsight_unit WHERE id = best_id OFFSET 0) best,
         LATERAL (SELECT unit_id FROM hindsight_unit_terms WHERE fingerprint = wanted OFFSET 0) t, {units} u
-    ORDER BY wanted, u.fact_type = 'observation', u.mentioned_at DESC, u.created_at DESC
+    ORDER BY wanted, u.fact_type = 'observation', u.context = best.context, u.mentioned_at DESC, u.created_at DESC
 """
 NOT_AMONG = (
     "(SELECT fingerprint FROM hindsight_unit_terms WHERE unit_id = hindsight_unit.id) <> ALL('{marks}')"
 )
-# The latest unit that has each text, if at least half of the scope repeats another's.
+# The latest unit that has each text and context, if at least half of the scope repeats another's.
 LATEST_OF_EACH_TEXT = """
     SELECT array_agg(id) FILTER (WHERE place = 1) FROM (
         SELECT id, row_number() OVER (
-            PARTITION BY hashtextextended(text, 0), occurred_start, fact_type
+            PARTITION BY hashtextextended(text, hashtextextended(context, 0)), bank_id, occurred_start, fact_type
             ORDER BY mentioned_at DESC, created_at DESC
         ) AS place FROM {units}
     ) units HAVING 2 * count(*) FILTER (WHERE place = 1) <= count(*) AND count(*) > 0
@@ -62,7 +65,8 @@ def distinct(search: Search, corpus: Corpus, limit: int) -> list[uuid.UUID]:
     marks = list(first)[:limit]
     latest: dict[int, list[uuid.UUID]] = {}
     if repeated := [mark for mark in marks if counts[mark] > 1]:
-        for mark, pk in rows(LATEST_COPIES.format(units=corpus.among("id = unit_id")), {"marks": repeated}):
+        params = {"marks": repeated, "best": [first[mark] for mark in repeated]}
+        for mark, pk in rows(LATEST_COPIES.format(units=corpus.among("id = unit_id")), params):
             latest.setdefault(mark, []).append(pk)
     return [pk for mark in marks for pk in latest.get(mark, [first[mark]])]
 

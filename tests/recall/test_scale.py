@@ -85,17 +85,44 @@ def test_a_scope_that_is_read_by_its_tag_sets_holds_what_its_condition_does(monk
 
 def test_readings_that_repeat_are_searched_in_one_pass_and_the_latest_comes_first(monkeypatch):
     monkeypatch.setattr(copies, "WIDE_LIMIT", 50)
-    start = timezone.now() - timedelta(days=30)
-    readings = [
-        {"content": f"The tank holds {hour % 9 + 10} litres.", "timestamp": start + timedelta(hours=hour)}
-        for hour in range(300)
-    ]
-    retain("b", readings, key="tank")
+    items = readings([f"The tank holds {litres} litres." for litres in range(10, 19)], 300)
+    retain("b", items, key="tank")
     with CaptureQueriesContext(connection) as queries:
         found = recall("b", "How much is in the tank?").results
-    assert (found[0].text, found[0].superseded_by) == (readings[-1]["content"], None)
+    assert (found[0].text, found[0].superseded_by) == (items[-1]["content"], None)
     assert len({result.text for result in found[:9]}) == 9
     assert sum("WITH ORDINALITY" in query["sql"] for query in queries) == 2  # By meaning, and by words.
+
+
+def readings(texts, count, **fields):
+    start = timezone.now() - timedelta(days=30)
+    return [
+        {"content": texts[hour % len(texts)], "timestamp": start + timedelta(hours=hour), **fields}
+        for hour in range(count)
+    ]
+
+
+def test_a_reading_is_found_by_its_context_among_later_copies_of_its_text():
+    retain("b", "The door is open.", context="garage", key="garage", timestamp="2020-01-01")
+    retain("b", readings(["The door is open.", "The door is shut."], 300, context="porch"), key="porch")
+    first = recall("b", "Is the garage door open?").results[0]
+    assert (first.text, first.context, first.superseded_by) == ("The door is open.", "garage", None)
+    first = recall("b", "Is the porch door shut?").results[0]
+    assert (first.text, first.context, first.superseded_by) == ("The door is shut.", "porch", None)
+
+
+def test_the_latest_reading_comes_first_when_each_has_a_context_of_its_own():
+    items = readings([f"The tank holds {litres} litres." for litres in range(10, 19)], 300)
+    retain("b", [item | {"context": f"round {n}"} for n, item in enumerate(items)], key="tank")
+    first = recall("b", "How much is in the tank?").results[0]
+    assert (first.context, first.superseded_by) == ("round 299", None)
+
+
+def test_one_banks_readings_are_no_repeats_of_anothers():
+    for bank_id in "ab":
+        retain(bank_id, readings(["The door is open."], 3))
+    fewer = copies.without_repeats(Corpus({"a": Scope(), "b": Scope()}))
+    assert sorted(rows(f"SELECT bank_id FROM {fewer.units}")) == [("a",), ("b",)]
 
 
 def test_a_query_of_only_common_words_still_finds_keyword_matches():
