@@ -1,6 +1,7 @@
 """Finding, configuring and deleting banks."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any, TypeVar
 
 from django.db import IntegrityError
@@ -57,7 +58,8 @@ def creating(bank: Bank, change: Callable[[], T]) -> T:
 def change_bank(bank_id: str, change: Callable[[], T]) -> T:
     """Run `change` in one transaction that holds the bank. A new bank is made, and stays only if it succeeds."""
     bank = bank_or_draft(bank_id)
-    with atomic():
+    # Only a transaction that `under_lock` begins can give way to a host that holds one of its rows.
+    with atomic() if bank._state.adding else nullcontext():
         ensure_saved(bank)
         return under_lock(bank.pk, change)
 

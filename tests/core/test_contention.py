@@ -184,3 +184,24 @@ def test_a_process_that_has_embedded_nothing_follows_a_change_of_model(db, monke
     retain("acme", "After.", background=True)
     drain()
     assert texts("acme") == ["After.", "Before."]
+
+
+def test_several_changes_as_one_give_way_to_a_host_that_holds_one_of_their_rows(transactional_db):
+    retain("b", "The gate is open.")
+    held, again, tries = threading.Event(), threading.Event(), []
+
+    def host():
+        with transaction.atomic():
+            MemoryUnit.objects.select_for_update().get()
+            held.set()
+            assert again.wait(10), "The bank was never let go, so the next statement would deadlock."
+            MemoryUnit.objects.update(text="The gate is shut.")
+
+    def change():
+        if tries:
+            again.set()
+        tries.append(1)
+        MemoryUnit.objects.update(context="yard")
+
+    together(host, lambda: held.wait(30) and configuration.change_bank("b", change))
+    assert MemoryUnit.objects.values_list("text", "context").get() == ("The gate is shut.", "yard")
