@@ -27,8 +27,11 @@ class Preview:
     output_tokens: int
 
 
-def preview_extraction(bank_id: str, item: Mapping[str, Any], **settings: Any) -> Preview:
+def preview_extraction(bank_id: str, item: str | Mapping[str, Any], **settings: Any) -> Preview:
     """`settings` are those of a strategy, and override the bank's and the item's strategy for this call."""
+    item = {"content": item} if isinstance(item, str) else item
+    if not isinstance(item, Mapping):
+        raise InvalidInput("A dry run takes one item: a text, or a dict with `content`.")
     check_strategy(settings)
     require_strategy(draft := bank_or_draft(bank_id), item.get("strategy"))
     own = draft.retain_strategies.get(strategy_in_force(draft, item.get("strategy"))) or {}

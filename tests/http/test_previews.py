@@ -5,6 +5,7 @@ import uuid
 import pytest
 
 from memory import api
+from memory.errors import InvalidInput
 from memory.models import Bank, MemoryUnit
 from memory.testing import drain, scripted_llm
 from tests.http.conftest import caller
@@ -99,3 +100,11 @@ def test_the_banks_default_observation_scopes_apply_to_items_that_name_none(call
     items = [{"content": "The kiln is hot."}, {"content": CHOICE, "observation_scopes": "per_tag"}]
     call.ok("POST", "memories", {"items": items})
     assert set(MemoryUnit.objects.values_list("observation_scopes", flat=True)) == {"shared", "per_tag"}
+
+
+def test_python_previews_a_text_as_it_would_retain_it(db):
+    [(passage, [fact])] = api.preview_extraction("acme", "The depot shuts at six.").passages
+    assert passage.text == fact.text == "The depot shuts at six."
+    with pytest.raises(InvalidInput, match="one item"):
+        api.preview_extraction("acme", ["The depot shuts at six."])
+    assert not Bank.objects.exists()
