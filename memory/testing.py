@@ -4,6 +4,7 @@ import json
 import unittest
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -49,8 +50,13 @@ class HashEmbedder(Embedder):
         vectors = np.zeros((len(texts), self.dimensions))
         for vector, text in zip(vectors, texts, strict=True):
             for word in keywords(text) or [text]:
-                vector += np.random.default_rng(abs(digest("", word))).standard_normal(self.dimensions)
+                vector += _word_vector(word, self.dimensions)
         return vectors
+
+
+@lru_cache(maxsize=1024)
+def _word_vector(word: str, dimensions: int) -> np.ndarray:
+    return np.random.default_rng(abs(digest("", word))).standard_normal(dimensions)
 
 
 class _Overrides(override_settings):

@@ -23,11 +23,9 @@ def pytest_configure(config):
     # Without bytecode, each of the processes that the tests start compiles the whole project again.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     sys.dont_write_bytecode = False
-
-
-def pytest_unconfigure(config):
-    if not hasattr(config, "workerinput") and (server := database.embedded_server()) and server.pid():
-        server.stop()
+    # A server that is already running may be another run's.
+    if not hasattr(config, "workerinput") and (server := database.embedded_server()) and not server.pid():
+        config.add_cleanup(server.stop)
 
 
 def pytest_collection_finish():

@@ -71,12 +71,10 @@ def create(name, *, rebuild_template=False):
 
 
 def copy_to(server):
-    """Give another embedded server the template's tables, which spares it the migrations."""
+    """Give another embedded server the test database's tables, which spares it the migrations."""
     given, programs = connection.settings_dict, bin_dir(for_another_user=False)
     login = {f"PG{name}": str(given[name]) for name in ("HOST", "PORT", "USER", "PASSWORD") if given[name]}
-    dump = subprocess.check_output(
-        [programs / "pg_dump", "--no-owner", "--no-acl", template_name()], env=login
-    )
+    dump = subprocess.check_output([programs / "pg_dump", "--no-owner", "--no-acl", given["NAME"]], env=login)
     load = [programs / "psql", "--no-psqlrc", "--single-transaction", "--set=ON_ERROR_STOP=1", "--file=-"]
     subprocess.run([*load, server.url], input=dump, stdout=subprocess.DEVNULL, check=True)
 

@@ -212,10 +212,12 @@ def test_project_with_its_own_users_queue_keys_and_atomic_requests(host, backgro
         "INSTALLED_APPS += ['shop']",
         "AUTH_USER_MODEL = 'shop.Member'",
         "DATABASES['default']['ATOMIC_REQUESTS'] = True",
+        f"DATABASES['default']['TEST'] = {{'TEMPLATE': {host.name!r}}}",  # Spares a second run of the migrations.
         "Q_CLUSTER = {'name': 'shop', 'orm': 'default', 'workers': 1, 'timeout': 20, 'retry': 30}",
     )
     host.manage("makemigrations", "shop")
     host.manage("migrate")
+    assert "Ran 4 tests" in host.manage("test", "shop.scenarios").stderr
     background([sys.executable, "manage.py", "hindsight_worker"], **host.options)
 
     host.manage("shell", "--command", f"{MAIN_JOB}import django_q.tasks as q; q.async_task('math.sqrt', 9)")
@@ -223,7 +225,6 @@ def test_project_with_its_own_users_queue_keys_and_atomic_requests(host, backgro
     wait_for(host.has_learned)
     wait_for(lambda: host.sql("SELECT 1 FROM django_q_task WHERE func = 'math.sqrt' AND success"))
     assert "/hindsight_memory/bank/acme/" in host.browse()
-    assert "Ran 4 tests" in host.manage("test", "shop.scenarios").stderr
 
 
 def test_support_ticket_page_runs_as_written(host):
