@@ -16,6 +16,8 @@ from memory.text.languages import is_foreign
 LINK_CONFIDENCE = 0.95
 SAME_CONFIDENCE = 0.6
 POSSIBLE_CONFIDENCE = 0.1
+# From this a second judge may make the link. A small LLM is sure of changes that are none, so both must agree.
+LIKELY_CONFIDENCE = 0.5
 
 
 class Comparer:
@@ -23,7 +25,7 @@ class Comparer:
         self.judge, self.decider, self.pairing = judge, decider, pairing
 
     def compare(self, facts: list[MemoryUnit], first: Findings | None = None) -> Findings:
-        """After a `first` judge, only what it doubts or cannot read: a small LLM finds changes in any long list."""
+        """After a `first` judge, only the changes that it finds likely, and what it cannot read."""
         pairs = first.open if first else self.pairing.pairs(facts)
         found = Findings(self.decider, facts, self.pairing.statements)
         ended = standing_links({statement.fact for pair in pairs for statement in pair[:2]})
@@ -43,7 +45,8 @@ class Comparer:
                 ended[old.pk].append((change.old.start, change.old.end, new.mentioned_at))
             elif judgement.change >= POSSIBLE_CONFIDENCE and may_change(old, new):
                 found.possible[old, new] = max(judgement.change, found.possible.get((old, new), 0))
-                found.open.append(pair)
+                if judgement.change >= LIKELY_CONFIDENCE:
+                    found.open.append(pair)
             elif is_foreign(f"{pair.old.text} {pair.new.text}"):
                 found.open.append(pair)
         return found

@@ -18,7 +18,7 @@ class ScriptedJudge:
             return Judgement(Verdict.BOTH_HOLD, 0.99)
         if before == after:
             return Judgement(Verdict.TAKES_BACK if "left" in new else Verdict.SAME, 0.99)
-        return Judgement(Verdict.REPLACES, 0.7 if "maybe" in new else 0.99)
+        return Judgement(Verdict.REPLACES, 0.3 if "hardly" in new else 0.7 if "maybe" in new else 0.99)
 
 
 @pytest.fixture

@@ -227,6 +227,7 @@ def test_the_llm_judges_alone_if_the_local_model_is_off(real_embeddings, verdict
     [
         (BERLIN, "both hold", ["model"], False),
         ("Ana is maybe in Berlin now.", "replaces", ["llm"], True),
+        ("Ana is hardly in Berlin now.", "replaces", [], False),
         ("Ben lives in Berlin.", "replaces", [], False),
     ],
 )
