@@ -18,21 +18,21 @@ def replayed(build):
     """For a function that fills a database which has no bank yet, and leaves nothing behind but rows.
 
     Its first call with the same arguments and settings is real. Later ones get its rows, ids included, with
-    their times moved up to now, and a copy of its result.
+    their times moved up to now, and a copy of its result. So patch what it calls only after it has run.
     """
-    recordings = {}
+    recordings = []
 
     @functools.wraps(build)
     def replay(*args, **kwargs):
         if Bank.objects.exists():
             return build(*args, **kwargs)
         ours = {name: getattr(settings, name) for name in dir(settings) if name.startswith("HINDSIGHT_")}
-        key = repr([args, kwargs, ours])
-        if key in recordings:
-            recordings[key].play()
+        given = args, kwargs, ours
+        if recording := next((recording for key, recording in recordings if key == given), None):
+            recording.play()
         else:
-            recordings[key] = Recording(lambda: build(*args, **kwargs))
-        return copy.deepcopy(recordings[key].result)
+            recordings.append((given, recording := Recording(lambda: build(*args, **kwargs))))
+        return copy.deepcopy(recording.result)
 
     return replay
 

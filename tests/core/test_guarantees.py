@@ -17,6 +17,7 @@ from memory.models import AsyncOperation, MemoryUnit, ObservationHistory
 from memory.operations import leases, queue
 from memory.operations.recovery import recover
 from memory.testing import Create, Delete, Plan, Update, drain, run_next, scripted_planner
+from tests.replay import replayed
 from tests.threads import elsewhere, together
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -39,6 +40,11 @@ def refresh_counts():
 @pytest.fixture
 def models(settings):
     settings.HINDSIGHT_CONSOLIDATION_ROUND_SIZE = 3
+    create_models()
+
+
+@replayed
+def create_models():
     for tag in [*TAGS, "untouched"]:
         create_mental_model(
             "b", name=tag, source_query="What happened?", tags=[tag], refresh_after_consolidation=True

@@ -17,6 +17,7 @@ from memory.models import Bank, MemoryUnit
 from memory.recall import copies, corpus, related, rerank, vectors
 from memory.recall.corpus import Corpus, rows
 from memory.testing import HashEmbedder
+from tests.replay import replayed
 
 pytestmark = [pytest.mark.slow, pytest.mark.django_db]
 scored = []
@@ -152,11 +153,16 @@ def prefers_sevens(pairs):
     return [50.0 * ("7" in text) for _, text in pairs]
 
 
+@replayed
+def long_crates():
+    retain("b", [f"Crate {n}. {'Filler words here. ' * 30}" for n in range(400)])
+
+
 @pytest.fixture
 def reranker(settings):
     settings.HINDSIGHT_RERANKER_MODEL = f"python:{__name__}.prefers_sevens"
     scored.clear()
-    retain("b", [f"Crate {n}. {'Filler words here. ' * 30}" for n in range(400)])
+    long_crates()
 
 
 def test_the_reranker_reads_a_capped_pool_in_small_batches(reranker):
