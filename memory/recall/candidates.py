@@ -174,7 +174,7 @@ def describe(
         "entities": literal(query.entities),
     }
     zone = get_current_timezone()
-    units = [Candidate(*(*row, zone)) for row in rows(sql, params)]
+    units = [Candidate(*row, zone) for row in rows(sql, params)]  # type: ignore[call-arg]
     if not (unread := [(unit.text, unit.speaker) for unit in units if not unit.sentences]):
         return units
     read = iter(read_sentences(unread))  # No worker has got to these yet.
