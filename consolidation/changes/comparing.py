@@ -40,9 +40,9 @@ class Comparer:
                     found.paraphrases[old.pk].append(new)
                     found.paraphrases[new.pk].append(old)
             elif judgement.change >= LINK_CONFIDENCE and may_change(old, new):
-                change = self.narrowed(Change(pair.old, new, judgement), pair.new.text)
-                found.changes.append(change)
-                ended[old.pk].append((change.old.start, change.old.end, new.mentioned_at))
+                if change := self.narrowed(Change(pair.old, new, judgement), pair.new.text):
+                    found.changes.append(change)
+                    ended[old.pk].append((change.old.start, change.old.end, new.mentioned_at))
             elif judgement.change >= POSSIBLE_CONFIDENCE and may_change(old, new):
                 found.possible[old, new] = max(judgement.change, found.possible.get((old, new), 0))
                 if judgement.change >= LIKELY_CONFIDENCE:
@@ -65,11 +65,13 @@ class Comparer:
         [backwards] = self.judge.judge([(pair.new.text, pair.old.text)])
         return backwards.verdict == Verdict.SAME and backwards.confidence >= SAME_CONFIDENCE
 
-    def narrowed(self, change: Change, later: str) -> Change:
+    def narrowed(self, change: Change, later: str) -> Change | None:
         """To the part of the statement that the change bears on most, unless it bears on all of them."""
         if len(parts := change.old.parts()) == 1:
             return change
         odds = [each.change for each in self.judge.judge([(part.text, later) for part in parts])]
+        if self.decider == Supersession.Decider.LLM and max(odds) < LINK_CONFIDENCE:
+            return None  # It has gone back on its word.
         return change if min(odds) >= LINK_CONFIDENCE else replace(change, old=parts[odds.index(max(odds))])
 
 

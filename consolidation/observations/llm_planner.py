@@ -196,8 +196,10 @@ class Review:
 
     def create(self, text: str, facts: list[MemoryUnit]) -> None:
         *earlier, latest = facts
-        if text and self.rests_on(text, facts) and not omits(text, latest.text, [f.text for f in earlier]):
-            self.creates.append(Create(text, ids(facts)))
+        told = [fact for fact in facts if tells(text, fact)]
+        if told and self.rests_on(text, told) and not omits(text, latest.text, [f.text for f in earlier]):
+            self.creates.append(Create(text, ids(told)))
+            self.quote([fact for fact in facts if fact not in told])
         else:
             self.quote(facts)
 
@@ -225,6 +227,12 @@ class Review:
 
 def ids(units: Sequence[MemoryUnit]) -> list[uuid.UUID]:
     return [unit.pk for unit in units]
+
+
+def tells(text: str, fact: MemoryUnit) -> bool:
+    """Small models cite every fact that they are shown, and an observation stands in for its sources."""
+    ours, theirs = vocabulary([text]), vocabulary([f"{fact.speaker} {fact.text}"])
+    return bool(text) and len(among(ours, theirs)) >= KNOWN_SHARE * min(len(ours), len(theirs))
 
 
 def keeps(text: str, old: MemoryUnit, facts: list[MemoryUnit]) -> bool:

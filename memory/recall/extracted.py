@@ -34,8 +34,9 @@ def one_for_each_passage(units: list[Candidate], for_prompt: bool) -> list[Candi
         passage, apart = with_links(passages[pk], drawn)
         joined[passage.id] = whole = with_matches(passage, drawn, for_prompt)
         homes |= {unit.id: whole.id for unit in (passage, *drawn) if unit.id not in apart}
+    at_hand = {unit.passage_id for unit in units if unit.passage_id}  # Also those that are their one fact.
     kept = (
-        joined.get(unit.id, unit)._replace(repeats_passage=unit.only_passage in passages)
+        joined.get(unit.id, unit)._replace(repeats_passage=unit.only_passage in at_hand)
         for unit in units
         if unit.id in joined or unit.id not in homes
     )

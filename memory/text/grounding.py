@@ -91,7 +91,11 @@ def grounded(text: str, known: set[str], share: float) -> bool:
 
 
 def swaps_a_word(text: str, source: str) -> bool:
-    """Whether `text` is `source` with one word exchanged for a new one. That is no rewording, but another claim."""
+    """Whether `text` is `source` with one word exchanged for another. That is no rewording, but another claim."""
     new, old = (list(letter_runs(fold(each))) for each in (text, source))
-    changed = [word for word, before in zip(new, old, strict=False) if word != before]
-    return len(new) == len(old) and len(changed) == 1 and not grounded(changed[0], vocabulary([source]), 1)
+    changed = [pair for pair in zip(new, old, strict=False) if pair[0] != pair[1]]
+    return (
+        len(new) == len(old)
+        and len(changed) == 1
+        and not grounded(changed[0][0], vocabulary(changed[0][1:]), 1)
+    )

@@ -252,6 +252,15 @@ def test_a_change_is_found_in_a_sentence_that_the_llms_facts_leave_out(scripted_
     assert [old.text[part.start : part.end] for part in old.outdated] == [PORTO] and len(links()) == 1
 
 
+def test_an_llm_that_finds_the_change_in_no_part_of_the_statement_makes_no_link(real_embeddings):
+    say("Ana lives in Porto and keeps bees.", 1), say(BERLIN, 6)
+    with scripted_llm(
+        {"verdicts": [{"pair": 1, "verdict": "replaces", "sure": True}]}, {"verdicts": [], "creates": []}
+    ):
+        learn()
+    assert links() == []
+
+
 def test_undoing_the_link_of_an_llms_fact_undoes_its_passages(scripted_model):
     drawn = {PORTO: "Ana is living in old Porto.", BERLIN: "Ana has moved house to Berlin."}
     for month, town in enumerate(drawn, 1):

@@ -257,3 +257,19 @@ def test_what_the_first_release_may_have_deleted_does_not_come_back(note):
     Passage.objects.update(searchable=False, created_at="2020-01-01T00:00Z")
     testing.drain()
     assert found("codeword") == [YARD]
+
+
+def test_a_prompt_quotes_a_passage_that_is_its_one_fact_and_not_its_observation(server, note):
+    said = "The kiln fires at 900 degrees on dry days."
+    server.script(facts(said))
+    retain("acme", said)
+
+    def plan(batch):
+        return testing.Plan(
+            [testing.Create("The kiln fires hot.", [f.pk]) for f in batch.facts if f.text == said]
+        )
+
+    with testing.scripted_planner(plan):
+        testing.drain()
+    text = context("acme", "How hot does the kiln fire?").text
+    assert said in text and "fires hot" not in text

@@ -251,3 +251,15 @@ def test_a_fact_deleted_during_the_call_yields_no_observation(server):
     server.script(reply)
     learn(["Boat is in bay 2.", "The gate is red."])
     assert beliefs() == {"The gate is red.": 1}
+
+
+def test_an_observation_is_proved_only_by_the_facts_that_it_tells(server):
+    server.script({"creates": [{"text": FLOOR_2, "source_fact_ids": ["f1", "f2"]}]})
+    learn([FLOOR_2, "The soup needs salt."])
+    assert beliefs() == {FLOOR_2: 1, "The soup needs salt.": 1}
+
+
+def test_a_word_may_not_give_way_to_a_form_of_another_word_in_the_fact(server):
+    server.script({"creates": [{"text": "The language of Japan is Japanese.", "source_fact_ids": ["f1"]}]})
+    learn("The language of Japan is Swedish.")
+    assert beliefs() == {"The language of Japan is Swedish.": 1}
