@@ -19,12 +19,14 @@ CLAIM = ("text", "tags", "fact_type", "mentioned_at", "occurred_start", "occurre
 CORRECTED, HIDDEN = "Another wording of it was corrected.", "Another wording of it is hidden."
 
 
-def correct_other_wordings(before: MemoryUnit, after: MemoryUnit) -> None:
+def correct_other_wordings(before: MemoryUnit, after: MemoryUnit, hides: bool) -> None:
     """A passage and the facts that an LLM drew from it say the same, so neither may outlast the other's correction."""
     passage = MemoryUnit.objects.filter(passage__in=[after.passage_id], erasing=False)
     others = passage.filter(search_only=not after.search_only)
     corrected = any(getattr(before, name) != getattr(after, name) for name in CLAIM)
-    if corrected or after.invalidated_at:
+    if after.invalidated_at and before.invalidated_at and before.invalidation_reason == CORRECTED:
+        corrected = False  # It was overruled, and must not take its correction with it.
+    if corrected or hides:
         if hiding := others.filter(Q(invalidated_at=None) | Q(invalidation_reason=HIDDEN)):
             signals.correcting.send(None, bank_id=after.bank_id, facts=hiding)
             hiding.update(invalidated_at=Now(), invalidation_reason=CORRECTED if corrected else HIDDEN)

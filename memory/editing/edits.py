@@ -94,7 +94,7 @@ def update_memory(bank_id: str, memory_id: uuid.UUID | str, **changes: Any) -> M
         if not (saved := row.first()) or saved.text not in vectors.by_text:
             raise Conflict(f"Memory {memory_id} changed during the call. Try again.")
         with telling_triggers("both_wordings"):
-            correct_other_wordings(fact, saved)
+            correct_other_wordings(fact, saved, hides=bool(fields.get("invalidated_at")))
         if not saved.indexed:
             replace_index([saved], vectors)
             relink_entities(bank.pk, [saved], fact.text)

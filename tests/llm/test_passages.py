@@ -3,7 +3,8 @@
 import io
 
 import pytest
-from django.db.models.functions import Now
+from django.db.models import Value
+from django.db.models.functions import Now, Replace
 
 from consolidation.api import context, export_bank, import_bank
 from consolidation.health.invariants import audit
@@ -194,6 +195,36 @@ def test_what_the_orm_hides_it_can_restore_and_a_write_to_both_wordings_hides_ne
     MemoryUnit.objects.filter(text=CODEWORD).update(invalidated_at=None)
     MemoryUnit.objects.update(tags=["depot"])
     assert found("codeword") == [NOTE] and MemoryUnit.objects.backlog().count() == 2
+
+
+def test_a_replacement_in_both_wordings_hides_no_other_fact(note):
+    MemoryUnit.objects.update(text=Replace("text", Value("Zanzibar"), Value("Mombasa")))
+    assert MemoryUnit.objects.visible("acme").count() == 3
+    assert MemoryUnit.objects.get(search_only=True) == note
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda note: MemoryUnit.objects.exclude(invalidated_at=None).delete(),
+        lambda note: MemoryUnit.objects.filter(pk=note.pk).update(text="Redacted."),
+        lambda note: update_memory("acme", note.pk, text="Redacted."),
+        lambda note: update_memory("acme", note.pk, tags=["secret"]),
+        lambda note: update_memory("acme", note.pk, context="A memo."),
+        lambda note: retain("acme", NOTE, document_id="note", timestamp="2025-01-10", tags=["secret"]),
+    ],
+)
+def test_a_correction_outlasts_a_write_to_the_wording_that_it_hid(note, write):
+    update_memory("acme", unit(CODEWORD).pk, text="The codeword is Mombasa.", tags=["secret"])
+    write(note)
+    visible = MemoryUnit.objects.visible("acme").values_list("text", flat=True)
+    assert sorted(visible) == [YARD, "The codeword is Mombasa."]
+
+
+def test_clearing_out_hidden_memories_leaves_the_other_facts(note):
+    update_memory("acme", unit(CODEWORD).pk, invalidated=True)
+    MemoryUnit.objects.exclude(invalidated_at=None).delete()
+    assert found("codeword") == [YARD]
 
 
 def test_a_replaced_fact_marks_its_sentence_of_the_passage(server, note):
