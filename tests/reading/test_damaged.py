@@ -123,6 +123,11 @@ def test_a_description_with_bare_line_breaks_loses_no_words():
     assert read == [("", "Dentist. Bring the card and the form. Ask for Ann.")]
 
 
+def test_a_property_in_a_group_or_with_a_space_is_not_joined_to_the_last():
+    event = "BEGIN:VEVENT\nUID:1\nSUMMARY :Dentist\nitem1.X-LABEL:home\nEND:VEVENT"
+    assert said("a.ics", f"BEGIN:VCALENDAR\n{event}\nEND:VCALENDAR\n") == [("", "Dentist.")]
+
+
 def test_a_prompt_that_quotes_the_editors_heading_is_whole():
     words = "Why does it write ## My request for Codex: above my text?"
     line = {"type": "message", "role": "user", "content": words}

@@ -256,6 +256,17 @@ def test_what_cannot_be_read_names_its_cause(name, data, message):
         turns(name, data)
 
 
+@pytest.mark.parametrize("words", ["It moves\n10:30 --> 11:00 tomorrow.", "It moves 10:30 --> 11:00."])
+def test_times_that_someone_says_are_no_cue(words):
+    srt = f"1\n00:00:01,000\t-->\t00:00:02,000\n{words}\n"
+    assert said("a.srt", srt) == [("", words.replace("\n", " "))]
+
+
+def test_joined_segments_of_a_stream_keep_their_headers_out():
+    segment = "WEBVTT\nX-TIMESTAMP-MAP=LOCAL:00:00:00.000,MPEGTS:0\n\n00:01.000 --> 00:02.000\n{}\n\n"
+    assert said("a.vtt", segment.format("One.") + segment.format("Two.")) == [("", "One."), ("", "Two.")]
+
+
 def test_a_blank_line_in_a_cue_loses_no_words_and_a_broken_time_is_refused():
     vtt = "WEBVTT\n\nNOTE by Ann\n\nintro\n00:01.000 --> 00:02.000 line:0\nIt leaks.\n\nIt drips.\n\nNOTE cut\nhere\n"
     assert said("a.vtt", vtt) == [("", "It leaks."), ("", "It drips.")]

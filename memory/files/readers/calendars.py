@@ -21,7 +21,7 @@ NTH = {1: "the first", 2: "the second", 3: "the third", 4: "the fourth", 5: "the
 MAX_PEOPLE = 20
 TRAILING_SPACE = re.compile(r"(?<![ \t])[ \t]+(?=\n\S)")  # Before a folded line it counts.
 # Some programs write the line breaks of a description as they are, and icalendar would drop those lines.
-UNFOLDED = re.compile(r"\n(?![ \t\n]|[\w-]+[;:])")
+UNFOLDED = re.compile(r"\n(?![ \t\n]|[\w.-]+ *[;:])")
 HTML = re.compile(r"<(?:br|p|a|b|ul|div|span|html)[ />]")
 
 

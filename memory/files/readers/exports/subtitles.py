@@ -11,9 +11,12 @@ from memory.text.sentences import ends_sentence
 
 SRT_OPENING = re.compile(r"\s*+(?:\d+\s*\n)?\d\d?:\d\d:\d\d[,.]\d{1,3}\s*-->")
 # A cue's times, and its number or name on the line above. Only the order of the cues is used.
-CUE_HEADER = re.compile(r"^(?:(?: *\d+|(?<=\n\n)(?!.*-->).+)\n)? *\d+:[\d:.,]+ *-->.*\n", re.MULTILINE)
-OTHER_TIMES = re.compile(r":\d\S{0,20}\s?-->|--> ?\d+:")
-NO_CUE = re.compile(r"(?:\A|(?<=\n))\n(?:NOTE|STYLE|REGION)\b(?:.*\n)(?:.+\n)*")
+# Someone may also say "10:30 --> 11:00", so times of two parts count only alone on their line.
+TIMES = r" *\d+:\d+(?:[:.,][\d:.,]+[ \t]*-->.*|[ \t]*-->[ \t]*\d+:[\d:.,]*\d)"
+CUE_HEADER = re.compile(rf"^(?:(?: *\d+|(?<=\n\n)(?!.*-->).+)\n)?{TIMES}\n", re.MULTILINE)
+OTHER_TIMES = re.compile(r":\d\d?[:.,]\S{1,20}\s?-->|--> ?\d+:\d\d?[:.,]\d")
+# The segments of a stream, joined, each have the file's header.
+NO_CUE = re.compile(r"(?:\A|(?<=\n))\n(?:NOTE|STYLE|REGION|WEBVTT)\b(?:.*\n)(?:.+\n)*")
 VOICE = re.compile(r"<v(?:\.[^\s>]+)? ([^>]+)>")
 LATER_VOICE = re.compile(r"(?<=.)(?=<v[ .])")
 MARKUP = re.compile(r"</?[a-zA-Z][^<>]*>|<[\d:.]+>|\{\\[^{}]*\}")
