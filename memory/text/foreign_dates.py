@@ -13,7 +13,7 @@ SEASON = "(?:spring|summer|autumn|winter)"
 PERIOD = f"(?:weekend|{UNIT}|{SEASON}|{MONTH}|{'|'.join(WEEKDAYS)})"
 YEAR = r"(?:19|20)\d\d"
 IDENTIFIER = re.compile(r"[a-z][-./]?\d\w*")
-STANDS_ALONE = re.compile(f"['{UNSPACED}]")
+STANDS_ALONE = re.compile(rf"['{UNSPACED}]|(?<!\d)[-+.](?=\d)")  # In "5号-8号" the dash is no sign.
 # The "." of "3. März", the "er" of "1er mars", and their Russian like.
 ORDINAL_ENDING = re.compile(r"(?<![\d.,:])(\d\d?)(?:\.(?= ?[^\W\d]| ?[-–])|er\b|[º°]|-?го\b)")
 NUMERIC_DATE = re.compile(rf"(?<![\d./-])(\d\d?)([./-])(\d\d?)\2({YEAR})(?![./-]?\d)")

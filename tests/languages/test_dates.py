@@ -25,6 +25,7 @@ PHRASES = {
         "du 3 au 5 mars",
         "с 3 по 5 марта",
         "3月3日至5日",
+        "3月3号-3月5号",
     ],
     "2025-06-10 2025-06-10": [
         "Gestern Morgen war ich beim Arzt.",
