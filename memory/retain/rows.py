@@ -138,6 +138,9 @@ def store_facts(
         links = Supersession.objects.filter(Q(old__in=keyed) | Q(new__in=keyed))
         record_links(bank_id, list(links.values_list("old", "new")), Supersession.Decider.KEY)
     store_index(indexed, vectors)
+    if bare := [p for p in passages if p.holds_facts and extraction.outcomes.get(p.pk) == []]:
+        # With no fact to consolidate, their own units are left to the local judge, as overdue ones.
+        MemoryUnit.objects.filter(passage__in=bare, search_only=True).update(consolidated_at=Now())
     return added
 
 

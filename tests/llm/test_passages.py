@@ -1,6 +1,7 @@
 """A passage beside the facts that an LLM drew from it."""
 
 import io
+from contextlib import suppress
 
 import pytest
 from django.db.models import Value
@@ -240,6 +241,24 @@ def test_a_replaced_fact_marks_its_sentence_of_the_passage(server, note):
     assert not any(result.outdated for result in recall("acme", "codeword").results)
     supersede("acme", old.id, by=new.id)
     assert [result.superseded_by for result in recall("acme", "codeword").results] == [None, new.id]
+
+
+@pytest.mark.parametrize("waits", [False, True])
+def test_a_passage_that_the_model_passes_over_still_replaces_an_earlier_one(
+    server, settings, real_embeddings, waits
+):
+    settings.HINDSIGHT_NLI_MODEL = "python:tests.changes.conftest.ScriptedJudge"
+    configure_bank("acme", enable_observations=True)
+    server.script(fail(503) if waits else facts())
+    for day, town in (("2025-01-10", "Porto"), ("2025-03-10", "Oslo")):
+        with suppress(ProviderUnavailable):
+            retain("acme", f"The depot is in {town}. The yard opens at six.", timestamp=day)
+    server.script(facts())
+    AsyncOperation.objects.update(available_at=Now())
+    testing.drain()
+    assert "Earlier: The depot is in Porto." in context("acme", "Where is the depot?").text
+    assert not MemoryUnit.objects.filter(search_only=False).exists()
+    assert not any(finding.count for finding in audit("acme"))
 
 
 def test_a_key_replaces_a_passage_with_its_facts(server):
