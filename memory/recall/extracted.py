@@ -15,6 +15,7 @@ from memory.recall.candidates import Candidate
 from memory.recall.features import EMPTY
 from memory.recall.ranking import Ranking
 from memory.recall.results import Outdated
+from memory.text.dates import find_window
 from memory.text.grounding import all_known, among, marks, source_of, vocabulary, words
 
 DATE_WORDS = 2  # "Last week" may give way to a date.
@@ -112,9 +113,16 @@ def better_wording(passage: Candidate, facts: list[Candidate], for_prompt: bool)
     has, finds = (np.array(unit.term_scores) > 0 for unit in (passage, fact))
     if (has & ~finds).any() or not all_known(marks(said), known):
         return None
+    lost = own - among(own, known)
     dated = passage.start is not None and fact.start is not None
-    whole = len(own - among(own, known)) <= DATE_WORDS * dated
+    whole = not lost or (dated and len(lost) <= DATE_WORDS and all(tells_time(word, said) for word in lost))
     return fact if whole or (not for_prompt and (finds & ~has).any()) else None
+
+
+def tells_time(word: str, text: str) -> bool:
+    """Whether the text would give another date without it."""
+    without, now = " ".join(each for each in text.split() if word not in words(each)), datetime.now(UTC)
+    return find_window(without, now) != find_window(text, now)
 
 
 def renamed(unit: Candidate, ids: dict[str, str]) -> Candidate:

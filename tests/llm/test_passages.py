@@ -323,3 +323,10 @@ def test_a_prompt_quotes_a_passage_that_is_its_one_fact_and_not_its_observation(
         testing.drain()
     text = context("acme", "How hot does the kiln fire?").text
     assert said in text and "fires hot" not in text
+
+
+@pytest.mark.parametrize(("rest", "reworded"), [("", True), (" It rains.", False)])
+def test_a_fact_that_is_shown_for_its_passage_may_lose_only_the_words_of_a_date(server, rest, reworded):
+    server.script(facts(written := "Omar moved to Bristol on 2025-03-11."))
+    retain("acme", said := f"Omar moved to Bristol yesterday.{rest}", timestamp="2025-03-12")
+    assert (written if reworded else said) in context("acme", "Where did Omar move to? Bristol?").text
