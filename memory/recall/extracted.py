@@ -11,6 +11,7 @@ from datetime import UTC, datetime
 import numpy as np
 
 from memory.index.statements import CERTAIN, SENTENCE, Personal
+from memory.kinds import Kind
 from memory.recall.candidates import Candidate
 from memory.recall.features import EMPTY
 from memory.recall.ranking import Ranking
@@ -45,9 +46,11 @@ def one_for_each_passage(units: list[Candidate], for_prompt: bool) -> list[Candi
 
 
 def telling(passage: Candidate) -> list[Span]:
-    """Its sentences that say something, or else all."""
+    """Its sentences that say something, or else all. A request that is no question does."""
     sentences = np.frombuffer(passage.sentences, SENTENCE)
-    full = sentences[sentences["kinds"][:, EMPTY].sum(axis=1) < CERTAIN / 2]
+    kinds = sentences["kinds"]
+    tells = [not passage.text.endswith(("?", "？"), 0, end) for _, end, _ in sentences.tolist()]
+    full = sentences[kinds[:, EMPTY].sum(axis=1) - kinds[:, Kind.REQUEST] * tells < CERTAIN / 2]
     return [(start, end) for start, end, _ in (full if len(full) else sentences).tolist()]
 
 

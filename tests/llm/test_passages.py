@@ -78,6 +78,12 @@ def test_a_fact_finds_its_passage_and_is_shown_where_it_loses_nothing(server):
     assert [result.text for result in rest] == ["Ingrid starts soon."]
 
 
+def test_a_fact_does_not_stand_in_for_a_passage_that_also_gives_an_order(server):
+    server.script(facts("The gate code is now 9020."))
+    retain("acme", said := "The gate code is now 9020. Tell the drivers about it.")
+    assert found("gate code") == [said] and said in context("acme", "What is the gate code?").text
+
+
 def test_facts_and_their_observations_change_neither_the_profile_nor_a_replys_question(server, settings):
     configure_bank("acme", enable_observations=True)
     chat = turns(
