@@ -156,6 +156,8 @@ def test_a_table_with_very_many_columns():
     [
         ("a.html", "<ol>", "<li>a</li>", "</ol>"),
         ("a.html", "<p>", "<a b='", ""),
+        ("a.html", "<p>", "<!-- a>", ""),
+        ("a.html", "<p>", "<![CDATA[ a>", ""),
         ("a.html", "<p>", '<a b="x>" ', ""),
         ("a.eml", "From: a@example.com\n\n", "INFO: a\n", ""),
         ("a.eml", "From: a@example.com\n\n", "Am a schrieb b ", ""),

@@ -26,6 +26,7 @@ NOTICE_WORDS = re.compile(r"(?i)\b(?:accept|agree|consent|site|website|uses?|akz
 MAX_NOTICE = 2_000
 # An element is read once for each element around it. These bound that work.
 USUAL_DEPTH, NESTING_ALLOWANCE = 60, 500_000
+UNCLOSED = [("<", ">"), ("<!--", "-->"), ("<![CDATA[", "]]>"), ("<![", "]>")]
 FEWEST_MENU_LINKS, MOST_MENU_WORDS = 3, 4
 
 
@@ -62,9 +63,11 @@ def markdown_of(markup: str) -> str:
 def parsed(markup: str) -> Any:
     from bs4 import BeautifulSoup
 
-    # Python's parser looks to the end of the text for the ">" of each "<" that has none.
-    tags, end, rest = markup.rpartition(">")
-    soup = BeautifulSoup(tags + end + rest.replace("<", "&lt;") + "<wbr>", "html.parser")
+    # Python's parser looks to the end of the text for the end of each of these that has none.
+    for opening, ending in UNCLOSED:
+        closed, end, rest = markup.rpartition(ending)
+        markup = closed + end + rest.replace(opening, f"&lt;{opening[1:]}")
+    soup = BeautifulSoup(markup + "<wbr>", "html.parser")
     depths, allowance = {id(soup): 0}, NESTING_ALLOWANCE
     for element in soup.find_all():
         depth = depths[id(element)] = depths[id(element.parent)] + 1
