@@ -6,6 +6,7 @@ from django.db import connection
 from consolidation.api import memory_tools
 from memory.api import retain
 from memory.models import MemoryUnit
+from tests.platform.processes import wait_for
 
 pytestmark = pytest.mark.slow
 
@@ -14,12 +15,17 @@ pytestmark = pytest.mark.slow
 def tools(transactional_db):
     retain("acme", "The plan is Team.", tags=["ada"])
     retain("acme", "The plan is Enterprise.", tags=["bo"])
+    earlier = idle_connections()
     yield memory_tools("acme", tags=["ada"])
+    wait_for(lambda: idle_connections() <= earlier, 5)  # A server process ends a little after it is told to.
+
+
+def idle_connections():
     with connection.cursor() as cursor:
         cursor.execute(
-            "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND state = 'idle'"
+            "SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND state = 'idle'"
         )
-        assert cursor.fetchone() == (0,)
+        return set(cursor.fetchall())
 
 
 def test_pydantic_ai(tools):
