@@ -93,8 +93,9 @@ def search(corpus: Corpus, query: Query, depth: int, by_words: int) -> Found:
         "personal": about_people(corpus, query, depth),
     }
     if small:
+        times = [f"{EVENT_TIME} AS event_time"] if query.window else []
         read = {
-            "scope": sketches(corpus, vector, corpus.units, "personal", f"{EVENT_TIME} AS event_time"),
+            "scope": sketches(corpus, vector, corpus.units, "personal", *times),
             "personal": "SELECT id, personal, bits FROM scope WHERE personal > 0",
             "dated": f"SELECT id, bits FROM scope WHERE event_time {IN_WINDOW}",
         }
