@@ -15,6 +15,7 @@ from django.db.models import Model, QuerySet
 
 from memory.banks.locking import no_such_bank
 from memory.database import connection, current
+from memory.index.indexing import SKETCHED_MODELS
 from memory.inputs.scope import Scope
 from memory.models import EmbeddingSpace, MemoryUnit, ScopeRevision
 from memory.providers.spaces import active_among
@@ -113,6 +114,7 @@ class Corpus:
         self.has_extracted = any(extracted)  # An LLM's facts stand beside their passages.
         self.lacks_sketches = any(unsketched)  # A unit has none until a worker has indexed it.
         self.space = active_among([_space(**fields) for fields in spaces[0] or ()])
+        self.uses_sketches = self.space.model in SKETCHED_MODELS
         self.as_of = as_of
         self.conditions = ""  # Besides those of the scopes.
         if metadata:

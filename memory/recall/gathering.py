@@ -97,23 +97,21 @@ def search(corpus: Corpus, query: Query, depth: int, by_words: int) -> Found:
         read = {
             "scope": sketches(corpus, vector, corpus.units, "personal", *times),
             "personal": "SELECT id, personal, bits FROM scope WHERE personal > 0",
-            "dated": f"SELECT id, bits FROM scope WHERE event_time {IN_WINDOW}",
         }
         searches["meaning"] = closest(corpus, "scope", depth)
     else:
         personal = LATEST_PERSONAL.format(
             levels=len(PERSONAL_SHARES), units=corpus.units, limit=SCANNED_PERSONAL
         )
-        dated = LATEST_DATED.format(units=corpus.units, limit=SCANNED_IN_WINDOW * few)
-        read = {
-            "personal": sketches(corpus, vector, personal, "personal"),
-            "dated": sketches(corpus, vector, dated),
-        }
+        read = {"personal": sketches(corpus, vector, personal, "personal")}
     if query.window:
         params |= {"start": query.window[0] - WINDOW_SLACK, "end": query.window[1] + WINDOW_SLACK}
+        if small:
+            read["dated"] = f"SELECT id, bits FROM scope WHERE event_time {IN_WINDOW}"
+        else:
+            dated = LATEST_DATED.format(units=corpus.units, limit=SCANNED_IN_WINDOW * few)
+            read["dated"] = sketches(corpus, vector, dated)
         searches["dated"] = closest(corpus, "dated", few)
-    else:
-        del read["dated"]
     if query.entities:  # It finds what keywords cannot: a merged name, or one that was given beside the text.
         units = corpus.among("id = unit_id")
         naming = NAMING_ENTITIES.format(units=units, counted=COUNTED_MENTION, limit=SCANNED_PER_ENTITY * few)

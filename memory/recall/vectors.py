@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from memory.database import atomic, connection
-from memory.index.indexing import SKETCHED_MODELS, vector_literal
+from memory.index.indexing import vector_literal
 from memory.providers.spaces import MAX_INDEXED_DIMENSIONS, index_condition
 from memory.recall.corpus import Corpus, rows
 
@@ -36,7 +36,7 @@ def nearest(corpus: Corpus, vector: np.ndarray, limit: int) -> list[uuid.UUID]:
 def sketches(corpus: Corpus, vector: np.ndarray, units: str, *columns: str) -> str:
     """SQL for each unit's id, and in how many `bits` its sketch differs from the vector."""
     bits = "NULL::int"
-    if corpus.space.model in SKETCHED_MODELS:
+    if corpus.uses_sketches:
         sizes = np.abs(vector)
         compared = sizes >= np.sort(sizes)[-int(COMPARED_SHARE * len(sizes))]
         mask, signs = (np.packbits(each).tobytes().hex() for each in (compared, compared & (vector > 0)))
@@ -51,7 +51,7 @@ def closest(corpus: Corpus, among: str, limit: int | str, condition: str = "true
     and those that have none yet.
     """
     ids = f"SELECT id FROM {among} WHERE {condition}"
-    if corpus.space.model in SKETCHED_MODELS:
+    if corpus.uses_sketches:
         each = SHORTLISTED_PER_RESULT * (1 if is_small(corpus) else MORE_IN_LARGE_SCOPE)
         rest = f"UNION {ids} AND bits IS NULL" if corpus.lacks_sketches else ""
         ids = f"({ids} ORDER BY bits LIMIT {each} * {limit}) {rest}"
@@ -62,14 +62,14 @@ def closest(corpus: Corpus, among: str, limit: int | str, condition: str = "true
 
 
 def is_small(corpus: Corpus) -> bool:
-    return corpus.size <= SMALL[corpus.space.model in SKETCHED_MODELS]
+    return corpus.size <= SMALL[corpus.uses_sketches]
 
 
 def worth_the_index(corpus: Corpus) -> bool:
     if is_small(corpus) or corpus.space.dimensions > MAX_INDEXED_DIMENSIONS:
         return False
-    sketched = corpus.space.model in SKETCHED_MODELS and not corpus.lacks_sketches
-    return corpus.size**2 > BREAK_EVEN[sketched] * corpus.units_of_all_banks
+    all_sketched = corpus.uses_sketches and not corpus.lacks_sketches
+    return corpus.size**2 > BREAK_EVEN[all_sketched] * corpus.units_of_all_banks
 
 
 def by_index(corpus: Corpus, vector: np.ndarray, limit: int) -> list[uuid.UUID]:
