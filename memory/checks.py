@@ -13,10 +13,13 @@ from django.db import DEFAULT_DB_ALIAS, DatabaseError, router
 from django.utils.module_loading import import_string
 
 from memory.conf import OUR_APPS, conf
-from memory.database import alias, atomic, connection
+from memory.database import alias, atomic, connection, execute
 
 MIN_PGVECTOR = (0, 8)
 MIN_POSTGRES = 15
+PGVECTOR_VERSIONS = (
+    "SELECT default_version, installed_version FROM pg_available_extensions WHERE name = 'vector'"
+)
 PGVECTOR_OUT_OF_REACH = """
 SELECT quote_ident(nspname), quote_ident(current_user), quote_ident(current_database()), current_setting('search_path')
 FROM pg_extension JOIN pg_namespace ON pg_namespace.oid = extnamespace
@@ -47,10 +50,9 @@ def create_pgvector(using: str, plan: Sequence[tuple[Any, bool]] = (), **kwargs:
     for problem in _pgvector():
         raise CommandError(f"{problem.msg} {problem.hint}")
     try:
-        with atomic(), connection.cursor() as cursor:
-            cursor.execute("SELECT FROM pg_extension WHERE extname = 'vector'")
-            if not cursor.rowcount:
-                cursor.execute("CREATE EXTENSION IF NOT EXISTS vector")
+        with atomic():
+            if not execute("SELECT 1 FROM pg_extension WHERE extname = 'vector'"):
+                execute("CREATE EXTENSION IF NOT EXISTS vector")
     except DatabaseError as error:
         raise CommandError(
             f"Could not enable pgvector: {str(error).splitlines()[0]}. As a PostgreSQL superuser, run "
@@ -160,20 +162,11 @@ def _cluster() -> Iterator[CheckMessage]:
         )
 
 
-def _pgvector_versions() -> tuple[str | None, str | None]:
-    """The version that the server offers, and the one that this database uses."""
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "SELECT default_version, installed_version FROM pg_available_extensions WHERE name = 'vector'"
-        )
-        return cursor.fetchone() or (None, None)
-
-
 def _pgvector() -> Iterator[CheckMessage]:
     def too_old(version: str) -> bool:
         return tuple(int(part) for part in version.split(".")[:2]) < MIN_PGVECTOR
 
-    offered, installed = _pgvector_versions()
+    [(offered, installed)] = execute(PGVECTOR_VERSIONS) or [(None, None)]
     needed = "{}.{} or later".format(*MIN_PGVECTOR)
     update = "run `ALTER EXTENSION vector UPDATE;` in this database"
     if not offered:
@@ -190,24 +183,20 @@ def _pgvector() -> Iterator[CheckMessage]:
             else f"As the extension's owner, {update}.",
             id="hindsight.E009",
         )
-    with connection.cursor() as cursor:
-        cursor.execute(PGVECTOR_OUT_OF_REACH)
-        for schema, role, database, path in cursor.fetchall():
-            yield Error(
-                f"pgvector is in the schema {schema}, which is not on this connection's search path.",
-                f"Run `GRANT USAGE ON SCHEMA {schema} TO {role};` and "
-                f"`ALTER ROLE {role} IN DATABASE {database} SET search_path = {path}, {schema};`.",
-                id="hindsight.E015",
-            )
+    for schema, role, database, path in execute(PGVECTOR_OUT_OF_REACH):
+        yield Error(
+            f"pgvector is in the schema {schema}, which is not on this connection's search path.",
+            f"Run `GRANT USAGE ON SCHEMA {schema} TO {role};` and "
+            f"`ALTER ROLE {role} IN DATABASE {database} SET search_path = {path}, {schema};`.",
+            id="hindsight.E015",
+        )
 
 
 def _server() -> Iterator[CheckMessage]:
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "SELECT current_setting('server_version_num')::int / 10000, current_setting('server_encoding'),"
-            " current_setting('transaction_isolation')"
-        )
-        version, encoding, isolation = cursor.fetchone()
+    [(version, encoding, isolation)] = execute(
+        "SELECT current_setting('server_version_num')::int / 10000, current_setting('server_encoding'),"
+        " current_setting('transaction_isolation')"
+    )
     if version < MIN_POSTGRES:
         yield Error(f"PostgreSQL {version} is too old.", f"Use {MIN_POSTGRES} or later.", id="hindsight.E010")
     if encoding != "UTF8":

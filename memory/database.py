@@ -3,7 +3,7 @@
 Django's own `connection` and `transaction` mean `default`, so the apps use these in their place.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, cast
@@ -35,6 +35,24 @@ class _Connection:
 connection = cast(BaseDatabaseWrapper, _Connection())
 
 
+def execute(sql: str, params: Any = None) -> list[Any]:
+    """Returns the statement's rows, if it has any."""
+    with connection.cursor() as cursor:
+        cursor.execute(sql, params)
+        return [] if cursor.description is None else cursor.fetchall()
+
+
+def copy_rows(target: str, rows: Iterable[Sequence[Any]], binary_types: Sequence[str] = ()) -> None:
+    """`target` is a table with its columns. Given their types, the rows are sent in binary."""
+    statement = f"COPY {target} FROM STDIN {'(FORMAT binary)' if binary_types else ''}"
+    # Django does not wrap `copy`, whose errors would otherwise be psycopg's own.
+    with connection.wrap_database_errors, connection.cursor() as cursor, cursor.copy(statement) as copy:
+        if binary_types:
+            copy.set_types(binary_types)
+        for row in rows:
+            copy.write_row(row)
+
+
 def atomic(**options: bool) -> transaction.Atomic:
     return transaction.atomic(using=current().alias, **options)
 
@@ -46,10 +64,9 @@ def on_commit(function: Callable[[], object], robust: bool = False) -> None:
 @contextmanager
 def telling_triggers(flag: str) -> Iterator[None]:
     """Meanwhile our triggers find `hindsight.<flag>` on. It needs a transaction, whose rollback ends it too."""
-    with connection.cursor() as cursor:
-        cursor.execute(f"SET LOCAL hindsight.{flag} = 'on'")
-        yield
-        cursor.execute(f"SET LOCAL hindsight.{flag} = 'off'")
+    execute(f"SET LOCAL hindsight.{flag} = 'on'")
+    yield
+    execute(f"SET LOCAL hindsight.{flag} = 'off'")
 
 
 @contextmanager

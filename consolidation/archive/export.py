@@ -13,7 +13,7 @@ from consolidation.archive.person import Person
 from consolidation.archive.readable import write_readable
 from consolidation.archive.tables import FORMAT, TABLES, VERSION, ArchiveResult, Table
 from memory.banks.configuration import get_bank
-from memory.database import atomic, connection
+from memory.database import atomic, connection, execute
 from memory.erasing.background import erase_hidden
 from memory.erasing.delete import Everything
 from memory.erasing.forget import Ids, select
@@ -64,8 +64,7 @@ def snapshot(bank: Bank) -> Iterator[None]:
             if nested:  # It is too late to ask for a snapshot, so writers are held off instead.
                 Bank.objects.select_for_update(no_key=True).filter(pk=bank.pk).first()
             else:
-                with connection.cursor() as cursor:
-                    cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+                execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
             get_bank(bank.pk)  # It may have gone just before.
             if not bank.units.filter(erasing=True).exists():
                 yield

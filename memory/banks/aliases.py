@@ -4,7 +4,7 @@ from django.db import IntegrityError
 
 from memory.banks.configuration import get_bank
 from memory.banks.locking import under_lock
-from memory.database import atomic, connection
+from memory.database import atomic, execute
 from memory.errors import Conflict, NotFound
 from memory.events.recording import record_setting
 from memory.inputs.values import assign, clean_text, quoted
@@ -20,9 +20,7 @@ def resolve_alias(name: str) -> str:
     """The id of the bank that `name` leads to. Should a race give a bank and an alias one name, the bank wins."""
     name = clean_text(name)
     # Every request asks this, and the ORM would take longer over it than PostgreSQL does.
-    with connection.cursor() as cursor:
-        cursor.execute(ALIASED_BANK, {"name": name})
-        return (cursor.fetchone() or [name])[0]
+    return (execute(ALIASED_BANK, {"name": name}) or [[name]])[0][0]
 
 
 def add_alias(bank_id: str, alias: str, *, primary: bool = False) -> None:

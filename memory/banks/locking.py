@@ -11,7 +11,7 @@ from psycopg.errors import DeadlockDetected, LockNotAvailable, QueryCanceled
 
 from memory.banks.patience import busy, usual_patience, waits
 from memory.conf import conf
-from memory.database import atomic, connection
+from memory.database import atomic, connection, execute
 from memory.errors import NoSuchBank, NotFound
 from memory.inputs.values import quoted
 from memory.models import Bank
@@ -39,8 +39,7 @@ def short_transaction() -> Iterator[None]:
 
 
 def set_local(name: str, value: str) -> None:
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT set_config(%s, %s, true)", [name, value])
+    execute("SELECT set_config(%s, %s, true)", [name, value])
 
 
 def with_bounded_wait(
@@ -50,9 +49,8 @@ def with_bounded_wait(
     with closing(waits(bank_id, patience or usual_patience())) as lengths:
         for seconds in lengths:
             try:
-                with atomic(), connection.cursor() as cursor:
-                    cursor.execute("SELECT current_setting(%s)", [timeout])
-                    [before] = cursor.fetchone()
+                with atomic():
+                    [[before]] = execute("SELECT current_setting(%s)", [timeout])
                     set_local(timeout, f"{seconds * 1000:.0f}ms")
                     result = statement()
                     set_local(timeout, before)  # Ours would last as long as the transaction.

@@ -12,7 +12,7 @@ from django.db.models.functions import Now
 from memory import signals
 from memory.banks.configuration import get_bank
 from memory.banks.locking import under_lock
-from memory.database import connection
+from memory.database import execute
 from memory.errors import InvalidInput, NotFound
 from memory.events.recording import record, record_links
 from memory.inputs.values import parse_uuid, quoted
@@ -70,9 +70,7 @@ def link(pairs: Iterable[Link | tuple[uuid.UUID, uuid.UUID]], decider: str) -> i
     if not (links := [Link(*pair)._asdict() for pair in pairs]):
         return 0
     sql = LINK.format(old_copies=COPIES.format(id="pair.old_id"), new_copies=COPIES.format(id="pair.new_id"))
-    with connection.cursor() as cursor:
-        cursor.execute(sql, {"links": json.dumps(links, default=str), "decider": str(decider)})
-        made = cursor.fetchall()
+    made = execute(sql, {"links": json.dumps(links, default=str), "decider": str(decider)})
     if made:
         record_links(made[0][0], [(old, new) for _, old, new in made], decider)
     return len(made)

@@ -9,7 +9,7 @@ from django.apps import apps
 from django.db.models import CharField, Q, QuerySet
 from django.db.models.functions import Cast
 
-from memory.database import connection
+from memory.database import execute
 from memory.events.actors import current_operation
 from memory.models import (
     AsyncOperation,
@@ -121,9 +121,7 @@ def drop_document_ids(bank_id: str, names: set[str]) -> int:
 
 
 def parts_once_retained(bank_id: str, names: set[str]) -> set[str]:
-    with connection.cursor() as cursor:
-        cursor.execute(PARTS, [bank_id, PART, list(names)])
-        return {name for [name] in cursor.fetchall()}
+    return {name for [name] in execute(PARTS, [bank_id, PART, list(names)])}
 
 
 class AdminLog:

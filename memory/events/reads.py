@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
-from memory.database import connection
+from memory.database import connection, execute
 from memory.events.actors import current_actor, current_operation
 from memory.events.recording import listed
 
@@ -38,8 +38,7 @@ def record_read(
         json.dumps(details),
         bank_id,
     ]
-    with connection.cursor() as cursor:
-        cursor.execute(INSERT, [*values, connection.in_atomic_block])
+    execute(INSERT, [*values, connection.in_atomic_block])
 
 
 @contextmanager

@@ -19,7 +19,7 @@ from django.db.models import QuerySet
 from django.db.models.functions import Now
 
 from memory.banks.locking import ROW_LOCK_TIMEOUT, set_local, short_transaction
-from memory.database import alias, atomic, connection
+from memory.database import alias, atomic, execute
 from memory.errors import HindsightError, InvalidInput
 from memory.events.actors import WORKER, acting
 from memory.host import triggers
@@ -132,8 +132,7 @@ def locked(states: QuerySet[FollowedRow], *, skip_locked: bool = False) -> Query
 def mark_due(label: str, keys: Iterable[Any]) -> QuerySet[FollowedRow]:
     """Returns the states of these rows, to be read with a lock."""
     names = sorted(map(str, keys))
-    with connection.cursor() as cursor:
-        cursor.execute(MARK_DUE, [label, names])
+    execute(MARK_DUE, [label, names])
     return locked(FollowedRow.objects.filter(model=label, path="", key__in=names))
 
 

@@ -12,7 +12,7 @@ from typing import Any
 from django.db import models
 
 from memory.conf import OUR_APPS
-from memory.database import alias, connection
+from memory.database import alias, connection, execute
 from memory.models import Document, Entity, MemoryUnit
 
 ACTIONS: dict[Any, str] = {
@@ -36,15 +36,11 @@ def copy_on_delete(using: str, **kwargs: Any) -> None:
     quote = connection.ops.quote_name
     for key in exposed_keys():
         table, target = quote(key.model._meta.db_table), quote(key.target_field.model._meta.db_table)
-        with connection.cursor() as cursor:
-            cursor.execute(CONSTRAINTS, [table, key.column, target])
-            for name, definition in cursor.fetchall():
-                wanted = ACTION.sub(ACTIONS[key.remote_field.on_delete], definition, count=1)
-                if wanted != definition:
-                    name = quote(name)
-                    cursor.execute(
-                        f"ALTER TABLE {table} DROP CONSTRAINT {name}, ADD CONSTRAINT {name} {wanted}"
-                    )
+        for name, definition in execute(CONSTRAINTS, [table, key.column, target]):
+            wanted = ACTION.sub(ACTIONS[key.remote_field.on_delete], definition, count=1)
+            if wanted != definition:
+                name = quote(name)
+                execute(f"ALTER TABLE {table} DROP CONSTRAINT {name}, ADD CONSTRAINT {name} {wanted}")
 
 
 def exposed_keys() -> Iterator[Any]:

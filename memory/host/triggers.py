@@ -11,7 +11,7 @@ from django.core import checks
 from django.db import router
 from django.db.models.functions import Now
 
-from memory.database import alias, atomic, connection
+from memory.database import alias, atomic, connection, execute
 from memory.errors import Misconfigured
 from memory.host.followers import FOLLOWERS, watched_fields
 from memory.host.renaming import relabel
@@ -70,33 +70,30 @@ def check_followers(**kwargs: Any) -> list[checks.CheckMessage]:
 
 def install(*, remove_others: bool = False) -> None:
     """Create the triggers that are missing. A trigger is named by a hash of its definition."""
-    with atomic(), connection.cursor() as cursor:
-        installed = {
-            (name, table): arguments for name, table, arguments in cursor.execute(INSTALLED).fetchall()
-        }
-        moved = cursor.execute(MISSING_PATH).fetchone()
+    with atomic():
+        installed = {(name, table): arguments for name, table, arguments in execute(INSTALLED)}
+        moved = execute(MISSING_PATH)
         if moved:
-            cursor.execute(f"ALTER FUNCTION hindsight_follow() SET search_path = {moved[0]}")
+            execute(f"ALTER FUNCTION hindsight_follow() SET search_path = {moved[0][0]}")
         kept: set[tuple[str, str]] = set()
         for label in FOLLOWERS:
             for old in earlier_labels(label, installed) if remove_others else ():
                 relabel(old, label)
             triggers = dict(definitions(label))
             for name, table in triggers.keys() - installed.keys():
-                cursor.execute(f"CREATE OR REPLACE TRIGGER {name} {triggers[name, table]}")
+                execute(f"CREATE OR REPLACE TRIGGER {name} {triggers[name, table]}")
             if (
                 moved or triggers.keys() - installed.keys()
             ):  # Rows may have changed while nothing watched them.
                 FollowedRow.objects.filter(model=label).update(due_at=Now())
             kept.update(triggers)
         for name, table in installed.keys() - kept if remove_others else ():
-            cursor.execute(f"DROP TRIGGER IF EXISTS {name} ON {table}")
+            execute(f"DROP TRIGGER IF EXISTS {name} ON {table}")
 
 
 def tables_of(table: str) -> list[tuple[str, bool]]:
     """Each with whether it is a partition."""
-    with connection.cursor() as cursor:
-        return cursor.execute(TABLES, {"table": connection.ops.quote_name(table)}).fetchall()
+    return execute(TABLES, {"table": connection.ops.quote_name(table)})
 
 
 def definitions(label: str) -> Iterator[tuple[tuple[str, str], str]]:
@@ -129,8 +126,6 @@ def earlier_labels(label: str, installed: dict[tuple[str, str], list[str]]) -> s
 
 def install_after_migrate(using: str, **kwargs: Any) -> None:
     """Only `migrate` removes triggers: during a deployment, old workers do not know the new followers."""
-    if using == alias() and connection.vendor == "postgresql":
-        with connection.cursor() as cursor:
-            ready = cursor.execute("SELECT FROM pg_proc WHERE oid = to_regproc('hindsight_follow')").rowcount
-        if ready:
-            install(remove_others=True)
+    ours = using == alias() and connection.vendor == "postgresql"
+    if ours and execute("SELECT to_regproc('hindsight_follow')")[0][0]:
+        install(remove_others=True)

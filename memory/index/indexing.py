@@ -3,11 +3,12 @@
 import uuid
 from collections.abc import Iterable, Sequence
 from datetime import UTC
+from typing import Any
 
 import numpy as np
 from pgvector import Bit, HalfVector
 
-from memory.database import connection
+from memory.database import copy_rows, execute
 from memory.errors import Conflict
 from memory.index.statements import Personal, about_speakers, read_sentences
 from memory.models import Embedding, EmbeddingSpace, MemoryUnit, UnitTerms
@@ -18,6 +19,12 @@ from memory.text.words import digest, keywords, speaker_term
 
 # The signs of another model's vectors may say little of how close they are.
 SKETCHED_MODELS = (ENGLISH, FULL_PRECISION)
+# A change of model locks this row to switch, and so waits for us or is seen by us.
+HOLD_SPACE = "SELECT 1 FROM hindsight_embedding_space WHERE id = %s AND model = %s AND active FOR KEY SHARE"
+SAVE_MARKS = """
+    UPDATE hindsight_unit u SET personal = m.personal, sketch = m.sketch
+    FROM unnest(%s::uuid[], %s::int2[], %s::varbit[]) m (id, personal, sketch) WHERE u.id = m.id
+"""
 
 
 class ModelChanged(Conflict):
@@ -79,56 +86,37 @@ def store_index(units: Sequence[MemoryUnit], vectors: Vectors) -> None:
     """For units that were just inserted with `indexed=True`. The caller holds the bank's lock."""
     if not units:
         return
-    # Django does not wrap `copy`, whose errors would otherwise be psycopg's own.
-    with connection.wrap_database_errors, connection.cursor() as cursor:
-        # A change of model locks this row to switch, and so waits for us or is seen by us.
-        cursor.execute(
-            "SELECT FROM hindsight_embedding_space WHERE id = %s AND model = %s AND active FOR KEY SHARE",
-            [vectors.space.pk, vectors.space.model],
-        )
-        if not cursor.rowcount:
-            raise ModelChanged("The embedding model changed during the call. Try again.")
-        save_marks(vectors.mark([unit for unit in units if unit.pk not in vectors.marked]))
-        with cursor.copy(
-            "COPY hindsight_unit_terms (unit_id, bank_id, terms, fingerprint, sentences) FROM STDIN"
-        ) as copy:
-            for unit in units:
-                words = keywords(f"{unit.text}\n{unit.context}") + (
-                    [speaker_term(unit.speaker)] if unit.speaker else []
-                )
-                terms = ",".join(str(digest(unit.bank_id, word)) for word in words)
-                sentences = vectors.marked.pop(unit.pk)
-                copy.write_row((unit.pk, unit.bank_id, f"{{{terms}}}", fingerprint(unit), sentences))
+    if not execute(HOLD_SPACE, [vectors.space.pk, vectors.space.model]):
+        raise ModelChanged("The embedding model changed during the call. Try again.")
+    save_marks(vectors.mark([unit for unit in units if unit.pk not in vectors.marked]))
+    copy_rows(
+        "hindsight_unit_terms (unit_id, bank_id, terms, fingerprint, sentences)",
+        ((u.pk, u.bank_id, terms_of(u), fingerprint(u), vectors.marked.pop(u.pk)) for u in units),
+    )
     store_vectors(units, vectors)
+
+
+def terms_of(unit: MemoryUnit) -> str:
+    """As an array's literal."""
+    words = keywords(f"{unit.text}\n{unit.context}") + ([speaker_term(unit.speaker)] if unit.speaker else [])
+    return f"{{{','.join(str(digest(unit.bank_id, word)) for word in words)}}}"
 
 
 def save_marks(units: Sequence[MemoryUnit]) -> None:
     if units:
-        with connection.cursor() as cursor:
-            cursor.execute(
-                "UPDATE hindsight_unit u SET personal = m.personal, sketch = m.sketch"
-                " FROM unnest(%s::uuid[], %s::int2[], %s::varbit[]) m (id, personal, sketch) WHERE u.id = m.id",
-                [
-                    [unit.pk for unit in units],
-                    [int(unit.personal) for unit in units],
-                    [u.sketch for u in units],
-                ],
-            )
+        execute(
+            SAVE_MARKS, [[u.pk for u in units], [int(u.personal) for u in units], [u.sketch for u in units]]
+        )
 
 
 def store_vectors(units: Sequence[MemoryUnit], vectors: Vectors) -> None:
     """For units that have no vector in this space yet."""
-    by_text = vectors.by_text
-    statement = "COPY hindsight_embedding (unit_id, space_id, vector, signs) FROM STDIN (FORMAT binary)"
-    with connection.wrap_database_errors, connection.cursor() as cursor, cursor.copy(statement) as copy:
-        copy.set_types(
-            ["uuid", "int2", "bytea", "bytea"]
-        )  # The vector's bytes are already in halfvec's wire form.
-        for unit in units:
-            encoded = by_text[unit.text]
-            copy.write_row(
-                (unit.pk, vectors.space.pk, HalfVector(encoded.vector).to_binary(), encoded.signs.tobytes())
-            )
+    encoded = ((unit.pk, vectors.by_text[unit.text]) for unit in units)
+    copy_rows(
+        "hindsight_embedding (unit_id, space_id, vector, signs)",
+        ((pk, vectors.space.pk, HalfVector(e.vector).to_binary(), e.signs.tobytes()) for pk, e in encoded),
+        ["uuid", "int2", "bytea", "bytea"],  # The vector's bytes are already in halfvec's wire form.
+    )
 
 
 def replace_index(units: Sequence[MemoryUnit], vectors: Vectors) -> None:
@@ -149,17 +137,7 @@ def copy_index(source: MemoryUnit, target: MemoryUnit) -> None:
     MemoryUnit.objects.filter(pk=target.pk).update(indexed=source.indexed, sketch=source.sketch)
     for model in (Embedding, UnitTerms):
         model.objects.filter(unit=target).delete()
-    Embedding.objects.bulk_create(
-        Embedding(unit=target, space_id=row.space_id, vector=row.vector, signs=row.signs)
-        for row in Embedding.objects.filter(unit=source)
-    )
-    UnitTerms.objects.bulk_create(
-        UnitTerms(
-            unit=target,
-            bank_id=row.bank_id,
-            terms=row.terms,
-            fingerprint=row.fingerprint,
-            sentences=row.sentences,
-        )
-        for row in UnitTerms.objects.filter(unit=source)
-    )
+        copies: list[Any] = list(model.objects.filter(unit=source))
+        for row in copies:
+            row.unit = target
+        model.objects.bulk_create(copies)

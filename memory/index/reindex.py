@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from django.db.models import QuerySet
 
 from memory.conf import conf
-from memory.database import connection
+from memory.database import execute
 from memory.index.entities import link_entities, link_opening_names
 from memory.index.indexing import SKETCHED_MODELS, Vectors, replace_index
 from memory.index.statements import about_speakers, read_sentences
@@ -69,8 +69,7 @@ def read_slice(lease: Lease, unread: QuerySet[UnitTerms]) -> int:
         same = [unit for unit in units.select_for_update() if (unit.text, unit.speaker) in read]
         found = about_speakers(same, [read[unit.text, unit.speaker] for unit in same])
         columns = [unit.pk for unit in same], [level for level, _ in found], [own for _, own in found]
-        with connection.cursor() as cursor:
-            cursor.execute(STORE_READING, [*columns, list(SKETCHED_MODELS)])
+        execute(STORE_READING, [*columns, list(SKETCHED_MODELS)])
         if not conf.uses_llm:
             link_opening_names(operation.bank_id, same)
         return len(same)

@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from memory.database import connection
+from memory.database import execute
 from memory.kinds import Kind, classify
 from memory.models import MemoryUnit
 from memory.text.roles import MACHINE_ROLES
@@ -63,9 +63,7 @@ def about_speakers(units: Sequence[MemoryUnit], read: Sequence[np.ndarray]) -> l
     passages = [unit.passage_id for unit in units if unit.position and not unit.by_assistant]
     later = set()
     if passages:
-        with connection.cursor() as cursor:
-            cursor.execute(LATER_PARAGRAPHS, [passages])
-            later = {pk for (pk,) in cursor.fetchall()}
+        later = {pk for (pk,) in execute(LATER_PARAGRAPHS, [passages])}
     found = []
     for unit, sentences in zip(units, read, strict=True):
         level = Personal.NO

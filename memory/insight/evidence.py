@@ -4,7 +4,7 @@ import math
 import uuid
 from collections.abc import Iterator
 
-from memory.database import connection
+from memory.database import execute
 from memory.models import MemoryUnit, Passage
 from memory.recall.ranking import MAX_SOURCES
 from memory.recall.results import Recalled
@@ -23,11 +23,9 @@ def entities_of(memories: list[Recalled]) -> tuple[list[list[str]], dict[str, uu
     """The names in each memory, and the entities' ids by name."""
     names: list[list[str]] = [[] for _ in memories]
     ids = {}
-    with connection.cursor() as cursor:
-        cursor.execute(MENTIONS, [",".join(memory.id.hex for memory in memories)])
-        for place, entity_id, name in cursor.fetchall():
-            names[place - 1].append(name)
-            ids[name] = entity_id
+    for place, entity_id, name in execute(MENTIONS, [",".join(memory.id.hex for memory in memories)]):
+        names[place - 1].append(name)
+        ids[name] = entity_id
     return names, ids
 
 

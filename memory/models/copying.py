@@ -6,7 +6,7 @@ from django.db import connections
 from django.db.models import Model
 from django.db.models.expressions import DatabaseDefault
 
-from memory.database import alias
+from memory.database import alias, copy_rows
 
 
 def copy_in(rows: Sequence[Model]) -> None:
@@ -23,10 +23,7 @@ def copy_in(rows: Sequence[Model]) -> None:
         if not isinstance(vars(first)[field.attname], DatabaseDefault)
     ]
     columns = ", ".join(f'"{field.column}"' for field in fields)
-    statement = f'COPY "{first._meta.db_table}" ({columns}) FROM STDIN'
-    with connection.wrap_database_errors, connection.cursor() as cursor, cursor.copy(statement) as copy:
-        for row in rows:
-            copy.write_row(
-                [field.get_db_prep_save(field.pre_save(row, True), connection) for field in fields]
-            )
-            row._state.adding, row._state.db = False, alias()
+    values = ([f.get_db_prep_save(f.pre_save(row, True), connection) for f in fields] for row in rows)
+    copy_rows(f'"{first._meta.db_table}" ({columns})', values)
+    for row in rows:
+        row._state.adding, row._state.db = False, alias()

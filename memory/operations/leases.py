@@ -19,7 +19,7 @@ from django.db.models.functions import Least, Now
 from memory import signals
 from memory.banks.locking import short_transaction, under_lock, wait_for_bank
 from memory.conf import conf
-from memory.database import atomic, connection
+from memory.database import atomic, connection, execute
 from memory.errors import BankBusy, NotFound
 from memory.events.actors import WORKER, Actor, acting, current_operation
 from memory.models import AsyncOperation
@@ -100,9 +100,7 @@ def due(
     """
     values = {"kinds": list(kinds), "limit": limit, "live": live, "tried": list(tried)}
     lock = "FOR NO KEY UPDATE OF bank SKIP LOCKED" if locking else ""
-    with connection.cursor() as cursor:
-        cursor.execute(DUE + lock, {**values, "in_threads": kinds_in_threads()})
-        return cursor.fetchall()
+    return execute(DUE + lock, {**values, "in_threads": kinds_in_threads()})
 
 
 def claim(

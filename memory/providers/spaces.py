@@ -10,7 +10,7 @@ from django.db.models import Max
 from django.dispatch import receiver
 
 from memory.conf import conf
-from memory.database import atomic, connection
+from memory.database import atomic, connection, execute
 from memory.errors import Misconfigured
 from memory.models import Embedding, EmbeddingSpace
 from memory.providers.embeddings import ENGLISH, FULL_PRECISION, Embedder, Encoded, get_embedder
@@ -119,8 +119,8 @@ def _fitting(space: EmbeddingSpace, encoded: Encoded) -> Encoded:
 
 def create_space(model: str, *, active: bool) -> EmbeddingSpace:
     dimensions, reading = dimensions_of(model), dict(get_embedder(model).reading)
-    with atomic(), connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_xact_lock(%s)", [SPACES_LOCK])
+    with atomic():
+        execute("SELECT pg_advisory_xact_lock(%s)", [SPACES_LOCK])
         if known := EmbeddingSpace.objects.filter(model=model).first():
             return known
         if active:
@@ -129,9 +129,9 @@ def create_space(model: str, *, active: bool) -> EmbeddingSpace:
         space = EmbeddingSpace.objects.create(
             id=number, model=model, dimensions=dimensions, reading=reading, active=active
         )
-        cursor.execute("SELECT to_regclass(%s)", [index_name(space)])
-        if cursor.fetchone() == (None,) and dimensions <= MAX_INDEXED_DIMENSIONS:
-            cursor.execute(
+        [[index]] = execute("SELECT to_regclass(%s)", [index_name(space)])
+        if not index and dimensions <= MAX_INDEXED_DIMENSIONS:
+            execute(
                 f"CREATE INDEX {index_name(space)} ON hindsight_embedding "
                 f"USING hnsw ((vector::halfvec({dimensions})) halfvec_ip_ops) WHERE {index_condition(space)}"
             )
@@ -142,8 +142,7 @@ def drop_index(space: EmbeddingSpace) -> None:
     if index_name(space) != MIGRATED_INDEX:
         # A plain DROP would queue every recall behind the longest running transaction.
         how = "" if connection.in_atomic_block else "CONCURRENTLY"
-        with connection.cursor() as cursor:
-            cursor.execute(f"DROP INDEX {how} IF EXISTS {index_name(space)}")
+        execute(f"DROP INDEX {how} IF EXISTS {index_name(space)}")
 
 
 def index_name(space: EmbeddingSpace) -> str:

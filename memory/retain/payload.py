@@ -9,7 +9,7 @@ from typing import NotRequired, TypedDict
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 
-from memory.database import connection
+from memory.database import execute
 from memory.models import AsyncOperation
 from memory.models.operations import LARGE_RETAINS, AsyncOperationQuerySet
 from memory.retain.items import Submitted
@@ -61,8 +61,7 @@ def edit_payloads(operations: QuerySet[AsyncOperation], edit: Callable[[AsyncOpe
     unsaved: dict[uuid.UUID, str] = {}
 
     def save() -> None:
-        with connection.cursor() as cursor:
-            cursor.execute(SAVE_PAYLOADS, [list(unsaved), list(unsaved.values())])
+        execute(SAVE_PAYLOADS, [list(unsaved), list(unsaved.values())])
         unsaved.clear()
 
     count = characters = 0

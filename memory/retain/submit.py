@@ -10,7 +10,7 @@ from django.db import IntegrityError
 
 from memory.banks.configuration import bank_or_draft, creating
 from memory.banks.locking import under_lock, with_bounded_wait
-from memory.database import connection
+from memory.database import execute
 from memory.errors import BadReply, Conflict, ProviderError
 from memory.inputs.values import parse_uuid
 from memory.models import AsyncOperation, Bank
@@ -134,9 +134,7 @@ def retain_now(
 ) -> RetainResult:
     """`also` runs first in the transaction that stores the documents."""
     payload = payload_for(documents)
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT clock_timestamp()")  # The clock that dates queued retains too.
-        [now] = cursor.fetchone()
+    [[now]] = execute("SELECT clock_timestamp()")  # The clock that dates queued retains too.
     extraction = Extraction(bank)
 
     def commit(store: Store) -> tuple[RetainResult, ProviderError | None]:

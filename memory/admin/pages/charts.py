@@ -10,7 +10,7 @@ from django.http import HttpRequest
 from django.utils import timezone
 
 from memory.admin.kit.tenants import allowed_banks, visible
-from memory.database import connection
+from memory.database import execute
 from memory.models import AsyncOperation, LLMCall
 from memory.models.ledger import utc_today
 from memory.templatetags.hindsight_admin import page_url
@@ -66,9 +66,10 @@ def memories_stored(request: HttpRequest) -> dict[str, Any]:
     day, model = timedelta(days=1), "memory.memoryunit"
     today = datetime.combine(utc_today(), datetime.min.time(), UTC)
     days = [today - n * day for n in reversed(range(DAYS))]
-    with connection.cursor() as cursor:
-        cursor.execute(STORED, {"banks": allowed_banks(request), "most": MOST_A_DAY, "days": days})
-        counts = [count for _, count in cursor.fetchall()]
+    counts = [
+        count
+        for _, count in execute(STORED, {"banks": allowed_banks(request), "most": MOST_A_DAY, "days": days})
+    ]
     bars = [
         Bar(f"{start:%d %b}", count, between(model, "created_at", start, day), more=count == MOST_A_DAY)
         for start, count in zip(days, counts, strict=True)

@@ -6,7 +6,7 @@ from django.db.models import Q
 from memory.admin.kit.base import ReadOnlyAdmin
 from memory.admin.kit.lists import BankFilter, column, date_filters, one_of, typed
 from memory.admin.kit.sites import console_page
-from memory.database import connection
+from memory.database import execute
 from memory.models import Event
 from memory.models.events import HASHED, hashed
 from memory.templatetags.hindsight_admin import as_json, badge, operation_link, when
@@ -27,8 +27,7 @@ MOST_ACTORS = 200
 
 def by_actor(text: str) -> Q:
     """No index finds a part of a name, so the names are looked through, and not the events."""
-    with connection.cursor() as cursor:
-        names = [name for [name] in cursor.execute(ACTORS_LIKE, [text, MOST_ACTORS]).fetchall()]
+    names = [name for [name] in execute(ACTORS_LIKE, [text, MOST_ACTORS])]
     return Q(actor__in=names) if len(names) < MOST_ACTORS else Q(actor__icontains=text)
 
 

@@ -7,7 +7,7 @@ from typing import TypeVar
 from django.utils import timezone
 
 from memory.conf import conf
-from memory.database import atomic, connection
+from memory.database import atomic, connection, execute
 from memory.errors import Misconfigured, SpendingCapReached
 from memory.models import Bank, LLMCall
 from memory.providers.llm.transport import in_thread
@@ -46,10 +46,9 @@ def reserve(call: LLMCall, prompt: int, least: int, most: int, bank_cap: int | N
         for name, cap, scope in caps:
             if cap is None:
                 continue
-            with connection.cursor() as cursor:
-                # A host's stricter default would fix the snapshot before the lock is won.
-                cursor.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED")
-                cursor.execute("SELECT pg_advisory_xact_lock(%s)", [LOCK])
+            # A host's stricter default would fix the snapshot before the lock is won.
+            execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED")
+            execute("SELECT pg_advisory_xact_lock(%s)", [LOCK])
             today = LLMCall.objects.today().filter(**scope)
             used = today.tokens()
             if used + prompt + least > cap:
