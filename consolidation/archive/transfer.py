@@ -13,7 +13,7 @@ from consolidation.archive.parts import Parts, read_parts
 from consolidation.archive.restore import Importer, check_aliases, import_bank, refusing_bad_rows, restore
 from consolidation.archive.tables import Table
 from memory import api
-from memory.banks.configuration import bank_or_draft, get_bank
+from memory.banks.configuration import bank_or_draft, get_bank, holding_bank
 from memory.banks.locking import under_lock
 from memory.database import atomic
 from memory.editing.edits import get_document
@@ -48,14 +48,14 @@ def require_free(bank_id: str) -> None:
         raise Conflict(f"The bank {quoted(bank_id)} exists. Name another.")
 
 
+@holding_bank
 def clone_bank(
     bank_id: str, target_id: str, *, data: bool = True, configuration: bool = True
 ) -> queue.Submission:
     """Queue a copy of the bank under a new id. It appears whole or not at all, and calls no LLM."""
-    bank, parts = get_bank(bank_id), Parts(data, configuration)
+    payload = {"target_bank_id": target_id, "parts": asdict(Parts(data, configuration))}
     require_free(target_id)
-    payload = {"target_bank_id": target_id, "parts": asdict(parts)}
-    return under_lock(bank.pk, lambda: queue.submit(bank.pk, "clone_bank", payload))
+    return queue.submit(bank_id, "clone_bank", payload)
 
 
 def run_clone(lease: Lease) -> None:
@@ -71,16 +71,11 @@ def run_clone(lease: Lease) -> None:
         lease.write(lambda operation: queue.complete(operation, target_bank_id=target_id, rows=rows))
 
 
+@holding_bank
 def _record(bank_id: str, kind: str, key: uuid.UUID, payload: dict[str, Any], **result: Any) -> uuid.UUID:
     """The work is done, but clients look for its result in an operation."""
-
-    def write() -> None:
-        row = AsyncOperation.objects.create(
-            id=key, bank_id=bank_id, operation_type=kind, task_payload=payload
-        )
-        queue.complete(row, **result)
-
-    under_lock(bank_id, write)
+    row = AsyncOperation.objects.create(id=key, bank_id=bank_id, operation_type=kind, task_payload=payload)
+    queue.complete(row, **result)
     return key
 
 

@@ -13,7 +13,7 @@ from django.utils import timezone
 from consolidation.mental_models.upkeep import note_staleness, skip_unrelated_changes
 from consolidation.models import MentalModel
 from consolidation.models.mental_models import MentalModelQuerySet, unseen_changes
-from memory.banks.locking import under_lock
+from memory.banks.configuration import holding_bank
 from memory.errors import NotFound
 from memory.models import AsyncOperation
 from memory.models.operations import IN_FLIGHT, AsyncOperationQuerySet, redone
@@ -62,13 +62,14 @@ def refresh_resolved() -> Q:
     return redone() | ~Q(Exists(models.filter(bank=OuterRef("bank"), key=OuterRef("lock_key"))))
 
 
+@holding_bank
 def submit_refresh(model: MentalModel, *, skip_if_in_flight: bool = False, full: bool = False) -> Submission:
     """Queue a refresh. With `full`, a model in delta mode is rewritten whole.
 
     With `skip_if_in_flight` the refresh counts as automatic: it yields to one that is pending or running,
     and waits out the model's minimum interval.
     """
-    return under_lock(model.bank_id, lambda: submit(locked(model), automatic=skip_if_in_flight, full=full))
+    return submit(locked(model), automatic=skip_if_in_flight, full=full)
 
 
 def locked(model: MentalModel) -> MentalModel:
@@ -81,29 +82,26 @@ def refreshes(model: MentalModel) -> AsyncOperationQuerySet:
     return AsyncOperation.objects.filter(bank=model.bank_id, lock_key=lock_key(model))
 
 
+@holding_bank
 def ensure_refresh(model: MentalModel) -> Submission:
     """Refresh it now, with the operation that it already has if that will do."""
-
-    def change() -> Submission:
-        row = MentalModel.objects.filter(pk=model.pk)
-        own = refreshes(model)
-        if waiting := own.pending().select_for_update().first():
-            # It becomes an explicit one, which waits out no interval and runs even if the model is fresh.
-            payload = payload_of(waiting).copy()
-            payload.pop("only_if_stale", None)
-            queue.update(waiting, dedupe_key="", task_payload=payload)
-            if waiting.waiting_reason:
-                queue.requeue(waiting)
-                queue.wake()
-            return Submission(waiting.pk, deduplicated=True)
-        if running := own.processing().first():
-            edited = payload_of(running).get("outdated_attempt") == running.attempts
-            changes = unseen_changes().filter(changed_at__gt=running.started_at)
-            if not edited and not row.filter(Exists(changes)).exists():
-                return Submission(running.pk, deduplicated=True)
-        return submit_refresh(model)
-
-    return under_lock(model.bank_id, change)
+    row = MentalModel.objects.filter(pk=model.pk)
+    own = refreshes(model)
+    if waiting := own.pending().select_for_update().first():
+        # It becomes an explicit one, which waits out no interval and runs even if the model is fresh.
+        payload = payload_of(waiting).copy()
+        payload.pop("only_if_stale", None)
+        queue.update(waiting, dedupe_key="", task_payload=payload)
+        if waiting.waiting_reason:
+            queue.requeue(waiting)
+            queue.wake()
+        return Submission(waiting.pk, deduplicated=True)
+    if running := own.processing().first():
+        edited = payload_of(running).get("outdated_attempt") == running.attempts
+        changes = unseen_changes().filter(changed_at__gt=running.started_at)
+        if not edited and not row.filter(Exists(changes)).exists():
+            return Submission(running.pk, deduplicated=True)
+    return submit_refresh(model)
 
 
 def join_other_retries(operation: AsyncOperation) -> None:

@@ -17,8 +17,7 @@ from consolidation.mental_models.schedule import FLUSH_DEADLINE, flush
 from consolidation.models import MentalModel
 from consolidation.observations.gather import REPLACED
 from consolidation.observations.payload import ConsolidationPayload, payload_of
-from memory.banks.configuration import get_bank
-from memory.banks.locking import under_lock
+from memory.banks.configuration import get_bank, holding_bank
 from memory.conf import conf
 from memory.errors import Conflict
 from memory.inputs.scope import parse_scope_list
@@ -30,45 +29,40 @@ from memory.operations.tick import for_each_bank, unattended
 PARKED = "It waits for the facts of the retains that are in flight."
 
 
+@holding_bank
 def consolidate(bank_id: str, *, observation_scopes: Sequence[Sequence[str]] | None = None) -> Submission:
     """Queue consolidation of the backlog, or of the facts that carry all the tags of one of the given lists."""
     scopes = None if observation_scopes is None else parse_scope_list(observation_scopes)
-    bank = get_bank(bank_id)
-    if not bank.enable_observations:
-        raise Conflict(f"Observations are turned off for bank {bank.pk!r}.")
-    return under_lock(bank.pk, lambda: submit(bank.pk, {"observation_scopes": scopes}))
+    require_observations(bank_id)
+    return submit(bank_id, {"observation_scopes": scopes})
 
 
+def require_observations(bank_id: str) -> None:
+    if not get_bank(bank_id).enable_observations:
+        raise Conflict(f"Observations are turned off for bank {bank_id!r}.")
+
+
+@holding_bank
 def retry_set_aside(bank_id: str) -> int:
     """Put the facts that consolidation gave up on back in the backlog. Returns how many."""
-    bank = get_bank(bank_id)
-
-    def change() -> int:
-        count = restore_set_aside(bank.pk)
-        submit_if_needed(bank.pk)
-        return count
-
-    return under_lock(bank.pk, change)
+    count = restore_set_aside(bank_id)
+    submit_if_needed(bank_id)
+    return count
 
 
+@holding_bank
 def reconsolidate(bank_id: str) -> int:
     """Put the current facts back in the backlog, for the local model to link and merge. Returns how many.
 
     Observations and links stay, and a link that a person undid is not made again.
     """
-    bank = get_bank(bank_id)
     if conf.uses_llm or not conf.uses_local_model:
         raise Conflict("Consolidating again needs HINDSIGHT_NLI_MODEL, and no LLM or planner.")
-    if not bank.enable_observations:
-        raise Conflict(f"Observations are turned off for bank {bank.pk!r}.")
-
-    def change() -> int:
-        facts = MemoryUnit.objects.visible(bank.pk).facts().exclude(REPLACED)
-        count = facts.exclude(consolidated_at=None).update(consolidated_at=None)
-        submit_if_needed(bank.pk)
-        return count
-
-    return under_lock(bank.pk, change)
+    require_observations(bank_id)
+    facts = MemoryUnit.objects.visible(bank_id).facts().exclude(REPLACED)
+    count = facts.exclude(consolidated_at=None).update(consolidated_at=None)
+    submit_if_needed(bank_id)
+    return count
 
 
 def restore_set_aside(bank_id: str) -> int:

@@ -8,8 +8,7 @@ from typing import Any
 
 from consolidation.mental_models import definitions
 from consolidation.models import KnowledgeNode, MentalModel
-from memory.banks.configuration import bank_or_draft, ensure_saved, get_bank
-from memory.banks.locking import under_lock
+from memory.banks.configuration import creating_bank, get_bank, holding_bank
 from memory.errors import InvalidInput, NotFound
 from memory.events.recording import record_setting
 from memory.inputs.scope import Scope
@@ -34,51 +33,40 @@ def create_page(
     return _create(bank_id, name, parent_id, {**defaults, **options, "source_query": source_query})
 
 
+@creating_bank
 def _create(bank_id: str, name: str, parent_id: NodeId | None, model: dict[str, Any] | None) -> KnowledgeNode:
-    bank = bank_or_draft(bank_id)
-
-    def create() -> KnowledgeNode:
-        node = KnowledgeNode(bank_id=bank.pk)
-        _place(node, name, parent_id)
-        if model is not None:
-            node.mental_model = definitions.create_mental_model(bank.pk, name=node.name, **model)
-        node.save(force_insert=True)
-        record_setting(node, "created")
-        return node
-
-    ensure_saved(bank)
-    return under_lock(bank.pk, create)
+    node = KnowledgeNode(bank_id=bank_id)
+    _place(node, name, parent_id)
+    if model is not None:
+        node.mental_model = definitions.create_mental_model(bank_id, name=node.name, **model)
+    node.save(force_insert=True)
+    record_setting(node, "created")
+    return node
 
 
+@holding_bank
 def update_node(node: KnowledgeNode, **changes: Any) -> KnowledgeNode:
     """Set `name`, `parent_id` (None is the top) and, for a page, its mental model's fields."""
-
-    def change() -> KnowledgeNode:
-        current, fields = get_node(node.bank_id, node.pk), dict(changes)
-        _place(current, fields.pop("name", current.name), fields.pop("parent_id", current.parent_id))
-        current.save(update_fields=["name", "parent"])
-        record_setting(current, "updated")
-        if current.mental_model:
-            fields |= {"name": current.name} if "name" in changes else {}
-            current.mental_model = definitions.update_mental_model(current.mental_model, **fields)
-        elif fields:
-            raise InvalidInput(f"{quoted(current.name)} is a folder, and has no {min(fields)}.")
-        return current
-
-    return under_lock(node.bank_id, change)
+    current, fields = get_node(node.bank_id, node.pk), dict(changes)
+    _place(current, fields.pop("name", current.name), fields.pop("parent_id", current.parent_id))
+    current.save(update_fields=["name", "parent"])
+    record_setting(current, "updated")
+    if current.mental_model:
+        fields |= {"name": current.name} if "name" in changes else {}
+        current.mental_model = definitions.update_mental_model(current.mental_model, **fields)
+    elif fields:
+        raise InvalidInput(f"{quoted(current.name)} is a folder, and has no {min(fields)}.")
+    return current
 
 
+@holding_bank
 def delete_node(node: KnowledgeNode) -> None:
     """Delete a page, or a folder with all that is in it. The memories stay."""
-
-    def change() -> None:
-        doomed = within(get_node(node.bank_id, node.pk))
-        for model in MentalModel.objects.filter(page__in=doomed).defer("content", "evidence"):
-            definitions.delete_mental_model(model)
-        KnowledgeNode.objects.filter(pk=node.pk).delete()
-        record_setting(node, "deleted")
-
-    under_lock(node.bank_id, change)
+    doomed = within(get_node(node.bank_id, node.pk))
+    for model in MentalModel.objects.filter(page__in=doomed).defer("content", "evidence"):
+        definitions.delete_mental_model(model)
+    KnowledgeNode.objects.filter(pk=node.pk).delete()
+    record_setting(node, "deleted")
 
 
 def get_node(bank_id: str, node_id: NodeId) -> KnowledgeNode:

@@ -11,8 +11,7 @@ from django.db.models import Value
 from consolidation.models import SeenChat
 from consolidation.personal.owners import Owner
 from memory.api import RetainResult
-from memory.banks.configuration import bank_or_draft, creating
-from memory.banks.locking import under_lock
+from memory.banks.configuration import bank_or_draft, change_bank
 from memory.conversations.injected import without_injected
 from memory.conversations.messages import MESSAGE_KEYS, TIME_KEYS, is_message, turns_of
 from memory.errors import InvalidInput
@@ -157,7 +156,7 @@ def store_new(owner: Owner, said: list[Said], document_id: str, background: bool
             raise Overtaken
 
     if owner.is_paused() or not (items := [each.item() for each in changed if each.kept]):
-        creating(bank, lambda: under_lock(bank.pk, save_chat))
+        change_bank(bank.pk, save_chat)
         return nothing
     documents = parse_documents(
         items, {"document_id": document_id, "tags": owner.tags, "update_mode": "append"}

@@ -16,8 +16,8 @@ from consolidation.personal.owners import Owner
 from consolidation.personal.profile import profile
 from consolidation.personal.subjects import about
 from memory.api import RetainResult, forget, recall, retain, update_memory
-from memory.banks.configuration import bank_or_draft, creating
-from memory.banks.locking import NoSuchBank, under_lock
+from memory.banks.configuration import change_bank
+from memory.banks.locking import NoSuchBank
 from memory.conf import conf
 from memory.erasing.delete import forget_everything
 from memory.erasing.selection import parse_memory_ids
@@ -127,9 +127,9 @@ class Memory:
 
     def pause(self) -> None:
         """What is said from now until `resume` is never stored, even if its chat is sent again later."""
-        bank = bank_or_draft(self.bank_id)
-        row: dict[str, Any] = {"bank_id": bank.pk, "digest": self.owner.digest}
-        creating(bank, lambda: under_lock(bank.pk, lambda: Pause.objects.get_or_create(**row)))
+        change_bank(
+            self.bank_id, lambda: Pause.objects.get_or_create(bank_id=self.bank_id, digest=self.owner.digest)
+        )
 
     def resume(self) -> None:
         Pause.objects.filter(bank_id=self.bank_id, digest=self.owner.digest).delete()

@@ -6,8 +6,7 @@ from django.db.models.functions import Now
 
 from hindsight.webhooks.deliveries import deliveries_of
 from hindsight.webhooks.models import Webhook
-from memory.banks.configuration import bank_or_draft, creating
-from memory.banks.locking import under_lock
+from memory.banks.configuration import creating_bank, holding_bank
 from memory.errors import Conflict, NotFound
 from memory.events.recording import record_setting
 from memory.inputs.values import assign
@@ -18,38 +17,30 @@ EDITABLE = ("url", "secret", "event_types", "enabled", "method", "timeout_second
 MAX_WEBHOOKS = 20
 
 
+@creating_bank
 def create_webhook(bank_id: str, **fields: Any) -> Webhook:
     """Create the bank too, if need be."""
-    bank = bank_or_draft(bank_id)
-    assign(webhook := Webhook(bank_id=bank.pk), fields, EDITABLE)
-
-    def create() -> None:
-        if Webhook.objects.filter(bank=bank.pk).count() >= MAX_WEBHOOKS:
-            raise Conflict(f"A bank can have {MAX_WEBHOOKS} webhooks at most.")
-        webhook.save(force_insert=True)
-        record_setting(webhook, "created")
-
-    creating(bank, lambda: under_lock(bank.pk, create))
+    assign(webhook := Webhook(bank_id=bank_id), fields, EDITABLE)
+    if Webhook.objects.filter(bank=bank_id).count() >= MAX_WEBHOOKS:
+        raise Conflict(f"A bank can have {MAX_WEBHOOKS} webhooks at most.")
+    webhook.save(force_insert=True)
+    record_setting(webhook, "created")
     return webhook
 
 
+@holding_bank
 def update_webhook(webhook: Webhook, **fields: Any) -> Webhook:
-    def change() -> Webhook:
-        if not (current := Webhook.objects.filter(pk=webhook.pk).first()):
-            raise NotFound("The webhook no longer exists.")
-        assign(current, fields, EDITABLE)
-        current.save()
-        record_setting(current, "updated")
-        return current
-
-    return under_lock(webhook.bank_id, change)
+    if not (current := Webhook.objects.filter(pk=webhook.pk).first()):
+        raise NotFound("The webhook no longer exists.")
+    assign(current, fields, EDITABLE)
+    current.save()
+    record_setting(current, "updated")
+    return current
 
 
+@holding_bank
 def delete_webhook(webhook: Webhook) -> None:
-    def change() -> None:
-        waiting = deliveries_of(webhook).filter(status__in=[Status.PENDING, Status.PROCESSING])
-        waiting.update(status=Status.CANCELLED, finished_at=Now(), waiting_reason="", **RELEASED)
-        if Webhook.objects.filter(pk=webhook.pk).delete()[0]:
-            record_setting(webhook, "deleted")
-
-    under_lock(webhook.bank_id, change)
+    waiting = deliveries_of(webhook).filter(status__in=[Status.PENDING, Status.PROCESSING])
+    waiting.update(status=Status.CANCELLED, finished_at=Now(), waiting_reason="", **RELEASED)
+    if Webhook.objects.filter(pk=webhook.pk).delete()[0]:
+        record_setting(webhook, "deleted")

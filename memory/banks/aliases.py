@@ -2,8 +2,7 @@
 
 from django.db import IntegrityError
 
-from memory.banks.configuration import get_bank
-from memory.banks.locking import under_lock
+from memory.banks.configuration import get_bank, holding_bank
 from memory.database import atomic, execute
 from memory.errors import Conflict, NotFound
 from memory.events.recording import record_setting
@@ -23,39 +22,32 @@ def resolve_alias(name: str) -> str:
     return (execute(ALIASED_BANK, {"name": name}) or [[name]])[0][0]
 
 
+@holding_bank
 def add_alias(bank_id: str, alias: str, *, primary: bool = False) -> None:
     assign(row := BankAlias(bank_id=bank_id), {"alias": alias}, ["alias"])
     taken = Conflict(f"The name {quoted(row.alias)} belongs to a bank or to another alias.")
-
-    def change() -> None:
-        if Bank.objects.filter(pk=row.alias).exists():
-            raise taken
-        try:
-            with atomic():
-                row.save(force_insert=True)
-        except IntegrityError:
-            raise taken from None
-        _make_primary(row, primary)
-        record_setting(row, "created")
-
-    under_lock(bank_id, change)
+    if Bank.objects.filter(pk=row.alias).exists():
+        raise taken
+    try:
+        with atomic():
+            row.save(force_insert=True)
+    except IntegrityError:
+        raise taken from None
+    _make_primary(row, primary)
+    record_setting(row, "created")
 
 
+@holding_bank
 def set_primary_alias(bank_id: str, alias: str, primary: bool) -> None:
-    def change() -> None:
-        row = _get_alias(bank_id, alias)
-        _make_primary(row, primary)
-        record_setting(row, "updated")
-
-    under_lock(bank_id, change)
+    row = _get_alias(bank_id, alias)
+    _make_primary(row, primary)
+    record_setting(row, "updated")
 
 
+@holding_bank
 def delete_alias(bank_id: str, alias: str) -> None:
-    def change() -> None:
-        record_setting(row := _get_alias(bank_id, alias), "deleted")
-        row.delete()
-
-    under_lock(bank_id, change)
+    record_setting(row := _get_alias(bank_id, alias), "deleted")
+    row.delete()
 
 
 def _make_primary(row: BankAlias, primary: bool) -> None:

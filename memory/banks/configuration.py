@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 from contextlib import nullcontext
-from typing import Any, TypeVar
+from functools import partial, wraps
+from inspect import signature
+from typing import Any, ParamSpec, TypeVar
 
 from django.db import IntegrityError
 from psycopg.errors import ForeignKeyViolation
@@ -13,8 +15,10 @@ from memory.database import atomic
 from memory.errors import Conflict, NoSuchBank
 from memory.events.recording import record
 from memory.inputs.values import assign, clean_text, parse_text, quoted
+from memory.models import MemoryUnit
 from memory.models.banks import Bank, BankAlias
 
+P = ParamSpec("P")
 T = TypeVar("T")
 
 RECREATIONS = 5
@@ -60,31 +64,44 @@ def change_bank(bank_id: str, change: Callable[[], T]) -> T:
     bank = bank_or_draft(bank_id)
     # Only a transaction that `under_lock` begins can give way to a host that holds one of its rows.
     with atomic() if bank._state.adding else nullcontext():
-        ensure_saved(bank)
-        return under_lock(bank.pk, change)
+        return creating(bank, lambda: under_lock(bank.pk, change))
 
 
+def holding_bank(function: Callable[P, T], *, create: bool = False) -> Callable[P, T]:
+    """The function is one transaction under the bank's lock, and may run more than once.
+
+    Its first argument is the bank's id, or a row that belongs to the bank.
+    """
+    parameters = signature(function)
+
+    @wraps(function)
+    def call(*args: P.args, **kwargs: P.kwargs) -> T:
+        bound = parameters.bind(*args, **kwargs)
+        name, first = next(iter(bound.arguments.items()))
+        if name == "bank_id":
+            bound.arguments[name] = first = parse_text(first, "The bank id") if create else get_bank(first).pk
+        change = partial(function, *bound.args, **bound.kwargs)
+        return (change_bank if create else under_lock)(getattr(first, "bank_id", first), change)
+
+    return call
+
+
+def creating_bank(function: Callable[P, T]) -> Callable[P, T]:
+    """As `holding_bank`, through `change_bank`."""
+    return holding_bank(function, create=True)
+
+
+@creating_bank
 def configure_bank(bank_id: str, **settings: Any) -> Bank:
     """Create the bank if need be, and set the given fields. None restores a default."""
-    bank = bank_or_draft(bank_id)
-    assign(bank, settings, SETTINGS)
+    assign(bank := get_bank(bank_id), settings, SETTINGS)
+    bank.save(update_fields=[*settings, "updated_at"])
     numbers = {name: value for name in settings if isinstance(value := getattr(bank, name), int | None)}
-
-    def change() -> None:
-        bank.save(update_fields=[*settings, "updated_at"])
-        record(bank.pk, "configure", kind="bank", fields=sorted(settings), values=numbers)
-
-    with atomic():
-        ensure_saved(bank)
-        under_lock(bank.pk, change)
+    record(bank_id, "configure", kind="bank", fields=sorted(settings), values=numbers)
     return bank
 
 
+@holding_bank
 def delete_bank(bank_id: str) -> None:
-    bank = get_bank(bank_id)
-
-    def change() -> None:
-        record(bank.pk, "delete", change="bank_deleted", memories=bank.units.count())
-        Bank.objects.filter(pk=bank.pk).delete()
-
-    under_lock(bank.pk, change)
+    record(bank_id, "delete", change="bank_deleted", memories=MemoryUnit.objects.filter(bank=bank_id).count())
+    Bank.objects.filter(pk=bank_id).delete()

@@ -9,7 +9,7 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 from memory import signals
-from memory.banks.configuration import get_bank
+from memory.banks.configuration import get_bank, holding_bank
 from memory.banks.locking import under_lock
 from memory.database import telling_triggers
 from memory.editing.corrections import correct_other_wordings, implied_changes, with_speaker
@@ -135,6 +135,7 @@ def get_document(bank_id: str, document_id: str) -> Document:
     raise NotFound(f"Bank {quoted(bank_id)} has no document {quoted(document_id)}.")
 
 
+@holding_bank
 def update_document(
     bank_id: str, document_id: str, *, tags: Sequence[str] | None = None, observation_scopes: Any = None
 ) -> None:
@@ -146,29 +147,21 @@ def update_document(
     Writes to the document that are still queued change with it.
     """
     document = get_document(bank_id, document_id)
-    new_tags = document.tags if tags is None else parse_tags(tags)
+    old_tags = document.tags
+    new_tags = old_tags if tags is None else parse_tags(tags)
     scopes = parse_observation_scopes(observation_scopes, new_tags)
-
-    def change() -> None:
-        old_tags = get_document(bank_id, document_id).tags
-        row = Document.objects.filter(pk=document.pk)
-        row.update(tags=old_tags if tags is None else new_tags, updated_at=Now())
-        if lost := set(old_tags) - set(new_tags) if tags is not None else None:
-            losing = document.units.filter(tags__overlap=list(lost))
-            signals.correcting.send(None, bank_id=document.bank_id, facts=losing)
+    Document.objects.filter(pk=document.pk).update(tags=new_tags, updated_at=Now())
+    if lost := set(old_tags) - set(new_tags):
+        signals.correcting.send(None, bank_id=bank_id, facts=document.units.filter(tags__overlap=list(lost)))
+    if tags is not None:
+        retag_queued(document, old_tags, new_tags)
+    for rows in (document.passages.all(), document.units.all()):
         if tags is not None:
-            retag_queued(document, old_tags, new_tags)
-        for rows in (document.passages.all(), document.units.all()):
-            if tags is not None:
-                with telling_triggers("both_wordings"):
-                    retag(rows, old_tags, new_tags)
-            if observation_scopes is not None:
-                rows.update(observation_scopes=scopes)
-        signals.facts_changed.send(None, bank_id=document.bank_id)
-        name = document.external_id
-        record(document.bank_id, "edit", document_id=name, change="retag")
-        signals.announce(
-            signals.edited, Document, bank_id=document.bank_id, memory_ids=[], document_ids=[name]
-        )
-
-    under_lock(document.bank_id, change)
+            with telling_triggers("both_wordings"):
+                retag(rows, old_tags, new_tags)
+        if observation_scopes is not None:
+            rows.update(observation_scopes=scopes)
+    signals.facts_changed.send(None, bank_id=bank_id)
+    name = document.external_id
+    record(bank_id, "edit", document_id=name, change="retag")
+    signals.announce(signals.edited, Document, bank_id=bank_id, memory_ids=[], document_ids=[name])

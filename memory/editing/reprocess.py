@@ -8,8 +8,7 @@ from typing import Any, TypedDict
 from django.db.models import Prefetch, QuerySet
 
 from memory import signals
-from memory.banks.configuration import get_bank
-from memory.banks.locking import under_lock
+from memory.banks.configuration import get_bank, holding_bank
 from memory.database import telling_triggers
 from memory.editing.edits import get_document
 from memory.errors import BadReply
@@ -35,6 +34,7 @@ class ReprocessPayload(TypedDict):
     failed: list[str]
 
 
+@holding_bank
 def reprocess_document(
     bank_id: str, document_id: str, *, skip_if_in_flight: bool = False
 ) -> queue.Submission:
@@ -44,18 +44,14 @@ def reprocess_document(
     would bring the mistake back, in words that could not be told from a new fact. With `skip_if_in_flight`, it
     yields to an operation that has all of these passages still to do.
     """
-
-    def submit() -> queue.Submission:
-        passages = get_document(bank_id, document_id).passages.order_by("position")
-        ids = [str(pk) for pk in passages.values_list("pk", flat=True)]
-        if skip_if_in_flight and ids:
-            in_flight = AsyncOperation.objects.in_flight().filter(bank_id=bank_id, operation_type=REPROCESS)
-            if same := in_flight.filter(task_payload__contains={"waiting": ids}).only("pk").first():
-                return queue.Submission(same.pk, deduplicated=True)
-        payload = ReprocessPayload(items=passages.filter(starts_item=True).count(), waiting=ids, failed=[])
-        return queue.submit(bank_id, REPROCESS, payload, lock_key=REPROCESS, progress_total=len(ids))
-
-    return under_lock(get_bank(bank_id).pk, submit)
+    passages = get_document(bank_id, document_id).passages.order_by("position")
+    ids = [str(pk) for pk in passages.values_list("pk", flat=True)]
+    if skip_if_in_flight and ids:
+        in_flight = AsyncOperation.objects.in_flight().filter(bank_id=bank_id, operation_type=REPROCESS)
+        if same := in_flight.filter(task_payload__contains={"waiting": ids}).only("pk").first():
+            return queue.Submission(same.pk, deduplicated=True)
+    payload = ReprocessPayload(items=passages.filter(starts_item=True).count(), waiting=ids, failed=[])
+    return queue.submit(bank_id, REPROCESS, payload, lock_key=REPROCESS, progress_total=len(ids))
 
 
 def run_reprocess(lease: Lease) -> None:

@@ -10,8 +10,7 @@ from django.db.models import Q
 from django.db.models.functions import Now
 
 from memory import signals
-from memory.banks.configuration import get_bank
-from memory.banks.locking import under_lock
+from memory.banks.configuration import get_bank, holding_bank
 from memory.database import execute
 from memory.errors import InvalidInput, NotFound
 from memory.events.recording import record, record_links
@@ -87,51 +86,44 @@ def with_successors(facts: Iterable[uuid.UUID]) -> set[uuid.UUID]:
     return found
 
 
+@holding_bank
 def supersede(bank_id: str, memory_id: uuid.UUID | str, *, by: uuid.UUID | str) -> None:
     """Record that the later fact `by` replaces this one. It overrules what a key or a model decided."""
     bank = get_bank(bank_id)
-
-    def change() -> None:
-        old, new = get_fact(bank.pk, memory_id), get_fact(bank.pk, by)
-        if old.owner_tags(bank) != new.owner_tags(bank):
-            raise InvalidInput("A fact can be replaced only by one with the same tags, labels aside.")
-        if said_order(old) >= said_order(new):
-            raise InvalidInput("A fact can be replaced only by a later one. Correct their dates first.")
-        olds = with_facts(old)
-        earlier = Supersession.objects.filter(old__in=olds)
-        earlier.filter(Q(undone_at=None) | Q(suspended=True) | Q(new=new)).delete()
-        guesses = Supersession.objects.in_force().filter(decided_by__in=["model", "llm"])
-        guesses.filter(old__passage__in=[old.passage_id], old__search_only=True).delete()
-        link([(pk, new.pk) for pk in olds], Supersession.Decider.PERSON)
-        # So that an observation of the old fact moves on.
-        MemoryUnit.objects.filter(pk=new.pk).update(consolidated_at=None)
-        signals.facts_changed.send(None, bank_id=bank.pk)
-
-    under_lock(bank.pk, change)
+    old, new = get_fact(bank.pk, memory_id), get_fact(bank.pk, by)
+    if old.owner_tags(bank) != new.owner_tags(bank):
+        raise InvalidInput("A fact can be replaced only by one with the same tags, labels aside.")
+    if said_order(old) >= said_order(new):
+        raise InvalidInput("A fact can be replaced only by a later one. Correct their dates first.")
+    olds = with_facts(old)
+    earlier = Supersession.objects.filter(old__in=olds)
+    earlier.filter(Q(undone_at=None) | Q(suspended=True) | Q(new=new)).delete()
+    guesses = Supersession.objects.in_force().filter(decided_by__in=["model", "llm"])
+    guesses.filter(old__passage__in=[old.passage_id], old__search_only=True).delete()
+    link([(pk, new.pk) for pk in olds], Supersession.Decider.PERSON)
+    # So that an observation of the old fact moves on.
+    MemoryUnit.objects.filter(pk=new.pk).update(consolidated_at=None)
+    signals.facts_changed.send(None, bank_id=bank.pk)
 
 
+@holding_bank
 def undo_supersession(bank_id: str, memory_id: uuid.UUID | str) -> int:
     """Make a replaced fact, and its copies, current again for good. Returns how many links were undone."""
-    bank = get_bank(bank_id)
-
-    def change() -> int:
-        fact = get_fact(bank.pk, memory_id)
-        links = Supersession.objects.in_force()
-        olds = with_facts(fact)
-        own = MemoryUnit.objects.filter(passage__in=[fact.passage_id], search_only=True)
-        successors = list(links.filter(Q(old__in=olds) | Q(old__in=own)).values_list("new", flat=True))
-        fingerprints = MemoryUnit.objects.filter(pk__in=olds).values("keywords__fingerprint")
-        copies = Q(old__in=[*olds, *own.values_list("pk", flat=True)]) | Q(
-            old__keywords__fingerprint__in=fingerprints
-        )
-        Supersession.objects.filter(old__in=olds, suspended=True).update(suspended=False)
-        count = links.filter(copies, new__in=successors).update(undone_at=Now())
-        if count:
-            record(bank.pk, "supersede", change="undone", count=count, ids=[str(fact.pk)])
-        signals.facts_changed.send(None, bank_id=bank.pk)
-        return count
-
-    return under_lock(bank.pk, change)
+    fact = get_fact(bank_id, memory_id)
+    links = Supersession.objects.in_force()
+    olds = with_facts(fact)
+    own = MemoryUnit.objects.filter(passage__in=[fact.passage_id], search_only=True)
+    successors = list(links.filter(Q(old__in=olds) | Q(old__in=own)).values_list("new", flat=True))
+    fingerprints = MemoryUnit.objects.filter(pk__in=olds).values("keywords__fingerprint")
+    copies = Q(old__in=[*olds, *own.values_list("pk", flat=True)]) | Q(
+        old__keywords__fingerprint__in=fingerprints
+    )
+    Supersession.objects.filter(old__in=olds, suspended=True).update(suspended=False)
+    count = links.filter(copies, new__in=successors).update(undone_at=Now())
+    if count:
+        record(bank_id, "supersede", change="undone", count=count, ids=[str(fact.pk)])
+    signals.facts_changed.send(None, bank_id=bank_id)
+    return count
 
 
 def with_facts(unit: MemoryUnit) -> list[uuid.UUID]:

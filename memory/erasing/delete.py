@@ -6,8 +6,7 @@ from typing import Any
 
 from django.db.models import Count, Q
 
-from memory.banks.configuration import get_bank
-from memory.banks.locking import under_lock
+from memory.banks.configuration import get_bank, holding_bank
 from memory.erasing.erasure import erase
 from memory.erasing.selection import NOTHING, ByDocuments, ByIds, Matches, Selection
 from memory.errors import InvalidInput, NotFound
@@ -97,6 +96,7 @@ class WholeBank(Everything):
             record(self.bank.pk, "delete", change="bank_deletion_queued")
 
 
+@holding_bank
 def delete_memories(
     bank_id: str,
     *,
@@ -112,12 +112,8 @@ def delete_memories(
         raise InvalidInput("Give memory_ids or types. To empty the bank, give only everything=True.")
     bank = get_bank(bank_id)
     selection = Everything(bank) if everything is True else Memories(bank, memory_ids, types)
-
-    def change() -> int:
-        observations = selection.match().observations.count()
-        return erase(selection).facts + observations
-
-    return under_lock(bank.pk, change)
+    observations = selection.match().observations.count()
+    return erase(selection).facts + observations
 
 
 def forget_everything(bank_id: str) -> None:
@@ -127,19 +123,16 @@ def forget_everything(bank_id: str) -> None:
     erase(selection)
 
 
+@holding_bank
 def delete_document(bank_id: str, document_id: str) -> int:
     """Returns how many facts went with it."""
     bank, name = get_bank(bank_id), parse_text(document_id, "document_id")
-
-    def change() -> int:
-        result = erase(Documents(bank, [name]))
-        if not result.documents and not result.queued_items:
-            raise NotFound(f"Bank {quoted(bank_id)} has no document {quoted(document_id)}.")
-        if not result.documents:
-            record(bank.pk, "delete", document_id=name, change="document_deleted", facts_removed=0)
-        return result.facts
-
-    return under_lock(bank.pk, change)
+    result = erase(Documents(bank, [name]))
+    if not result.documents and not result.queued_items:
+        raise NotFound(f"Bank {quoted(bank_id)} has no document {quoted(document_id)}.")
+    if not result.documents:
+        record(bank.pk, "delete", document_id=name, change="document_deleted", facts_removed=0)
+    return result.facts
 
 
 def delete_documents(bank_id: str, document_ids: Sequence[str]) -> int:
