@@ -3,7 +3,7 @@
 import uuid
 from collections.abc import Collection
 from datetime import UTC, date, datetime, tzinfo
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 from django.utils.timezone import get_current_timezone
 
@@ -55,78 +55,51 @@ UTC_OFFSET = """(
         WHERE observation_id = u.id ORDER BY f.mentioned_at DESC LIMIT 1
     ))
 )"""
-COLUMNS = {
-    "id": "u.id::text",
-    "pk": "u.id",
-    "text": "u.text",
-    "speaker": "u.speaker",
-    "role": "u.role",
-    "bank_id": "u.bank_id",
-    "personal": "u.personal",
-    "sentences": "CASE WHEN u.indexed THEN t.sentences END",
-    "utc_offset": UTC_OFFSET,
-    "document": "u.document_id",
-    "position": "u.position",
-    "proof_count": "u.proof_count",
-    "mentioned": "date_part('epoch', u.mentioned_at)",
-    "start": "date_part('epoch', u.occurred_start)",
-    "end": "date_part('epoch', coalesce(u.occurred_end, u.occurred_start))",
-    "length": "cardinality(terms)",
-    "similarity": "coalesce(-(e.vector <#> %(vector)s::halfvec), 0)",
-    "signs": "coalesce(e.signs, '')",
-    "term_scores": "ARRAY[{term_scores}]::float4[]",
-    "entities": "{entities}",
-    "causes": "ARRAY(SELECT cause_id::text FROM hindsight_causal_link WHERE effect_id = u.id)",
-    "fingerprint": "t.fingerprint",
-    "created": "date_part('epoch', u.created_at)",
-    "fact_type": "u.fact_type",
-    "tags": "u.tags",
-    "metadata": "u.metadata::text",
-    "context": "u.context",
-    "document_id": "(SELECT external_id FROM hindsight_document WHERE id = u.document_id)",
-    "passage_id": "u.passage_id",
-    "search_only": "u.search_only",
-    "only_passage": "{only_passage}",
-    "ever_replaced": """(
-        SELECT true FROM hindsight_supersession WHERE old_id = u.id
-        UNION ALL SELECT true FROM hindsight_possible_change WHERE old_id = u.id LIMIT 1
-    ) IS NOT NULL""",
-}
+EVER_REPLACED = """(
+    SELECT true FROM hindsight_supersession WHERE old_id = u.id
+    UNION ALL SELECT true FROM hindsight_possible_change WHERE old_id = u.id LIMIT 1
+) IS NOT NULL"""
 
 
 class Candidate(NamedTuple):
-    id: str  # Text is far quicker to hash than `pk`.
-    pk: uuid.UUID
-    text: str
-    speaker: str
-    role: str
-    bank_id: str
-    personal: int
-    sentences: bytes  # An array of `SENTENCE`.
-    utc_offset: int | None
-    document: int | None
-    position: int
-    proof_count: int
-    mentioned: float  # Times are seconds since 1970.
-    start: float | None
-    end: float | None
-    length: int
-    similarity: float
-    signs: bytes
-    term_scores: list[float]
-    entities: int  # How many of the query's it mentions.
-    causes: list[str]
-    fingerprint: int | None
-    created: float
-    fact_type: str
-    tags: list[str]
-    metadata: str  # JSON.
-    context: str
-    document_id: str | None
-    passage_id: uuid.UUID | None
-    search_only: bool
-    only_passage: uuid.UUID | None  # Of an observation with one source.
-    ever_replaced: bool
+    """A field that is read from the database has its SQL beside its type."""
+
+    id: Annotated[str, "u.id::text"]  # Text is far quicker to hash than `pk`.
+    pk: Annotated[uuid.UUID, "u.id"]
+    text: Annotated[str, "u.text"]
+    speaker: Annotated[str, "u.speaker"]
+    role: Annotated[str, "u.role"]
+    bank_id: Annotated[str, "u.bank_id"]
+    personal: Annotated[int, "u.personal"]
+    sentences: Annotated[bytes, "CASE WHEN u.indexed THEN t.sentences END"]  # An array of `SENTENCE`.
+    utc_offset: Annotated[int | None, UTC_OFFSET]
+    document: Annotated[int | None, "u.document_id"]
+    position: Annotated[int, "u.position"]
+    proof_count: Annotated[int, "u.proof_count"]
+    mentioned: Annotated[float, "date_part('epoch', u.mentioned_at)"]  # Times are seconds since 1970.
+    start: Annotated[float | None, "date_part('epoch', u.occurred_start)"]
+    end: Annotated[float | None, "date_part('epoch', coalesce(u.occurred_end, u.occurred_start))"]
+    length: Annotated[int, "cardinality(terms)"]
+    similarity: Annotated[float, "coalesce(-(e.vector <#> %(vector)s::halfvec), 0)"]
+    signs: Annotated[bytes, "coalesce(e.signs, '')"]
+    term_scores: Annotated[list[float], "ARRAY[{term_scores}]::float4[]"]
+    entities: Annotated[int, "{entities}"]  # How many of the query's it mentions.
+    causes: Annotated[
+        list[str], "ARRAY(SELECT cause_id::text FROM hindsight_causal_link WHERE effect_id = u.id)"
+    ]
+    fingerprint: Annotated[int | None, "t.fingerprint"]
+    created: Annotated[float, "date_part('epoch', u.created_at)"]
+    fact_type: Annotated[str, "u.fact_type"]
+    tags: Annotated[list[str], "u.tags"]
+    metadata: Annotated[str, "u.metadata::text"]  # JSON.
+    context: Annotated[str, "u.context"]
+    document_id: Annotated[
+        str | None, "(SELECT external_id FROM hindsight_document WHERE id = u.document_id)"
+    ]
+    passage_id: Annotated[uuid.UUID | None, "u.passage_id"]
+    search_only: Annotated[bool, "u.search_only"]
+    only_passage: Annotated[uuid.UUID | None, "{only_passage}"]  # Of an observation with one source.
+    ever_replaced: Annotated[bool, EVER_REPLACED]
     zone: tzinfo  # Django's.
     # `with_successors` fills these in.
     successor: str | None = None
@@ -148,16 +121,20 @@ class Candidate(NamedTuple):
         return local_day(datetime.fromtimestamp(self.mentioned, UTC), self.utc_offset, self.zone)
 
 
+COLUMNS = ", ".join(
+    sql for kind in Candidate.__annotations__.values() for sql in getattr(kind, "__metadata__", ())
+)
+
+
 def describe(
     corpus: Corpus, query: Query, found: Collection[str], centres: Collection[str] = ()
 ) -> list[Candidate]:
     """The visible ones of `found`, and the neighbours of `centres`."""
     if not found:
         return []
-    columns = ", ".join(COLUMNS[name] for name in Candidate._fields if name in COLUMNS)
     ids = f"{FOUND} UNION {NEIGHBOURS}" if centres else FOUND
     sql = CANDIDATES.format(
-        columns=columns.format(
+        columns=COLUMNS.format(
             term_scores=", ".join(term_scores(query)),
             entities=ENTITY_COUNT if query.entities else 0,
             only_passage=ONLY_PASSAGE if corpus.has_extracted else "NULL",
