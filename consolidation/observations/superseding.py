@@ -92,15 +92,5 @@ def common_successor(sources: list[MemoryUnit]) -> MemoryUnit | None:
             ],
             last.decided_by,
         )
-    return last.new if all_lead_to(sources, last.new) else None
-
-
-def all_lead_to(sources: list[MemoryUnit], successor: MemoryUnit) -> bool:
-    """Whether a chain of links leads from every source to `successor`."""
-    reached = {successor.pk}
-    while waiting := {fact.pk for fact in sources} - reached:
-        earlier = Supersession.objects.whole().filter(new__in=reached).exclude(old__in=reached)
-        if not (found := set(earlier.values_list("old", flat=True))):
-            break
-        reached |= found
-    return not waiting
+    earlier = Supersession.objects.whole().reached([last.new_id], backwards=True)
+    return last.new if earlier.issuperset(fact.pk for fact in sources) else None

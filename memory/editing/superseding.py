@@ -75,17 +75,6 @@ def link(pairs: Iterable[Link | tuple[uuid.UUID, uuid.UUID]], decider: str) -> i
     return len(made)
 
 
-def with_successors(facts: Iterable[uuid.UUID]) -> set[uuid.UUID]:
-    """These facts, and all that follow from them along the links."""
-    found = latest = set(facts)
-    while latest:
-        latest = (
-            set(Supersession.objects.in_force().filter(old__in=latest).values_list("new", flat=True)) - found
-        )
-        found = found | latest
-    return found
-
-
 @holding_bank
 def supersede(bank_id: str, memory_id: uuid.UUID | str, *, by: uuid.UUID | str) -> None:
     """Record that the later fact `by` replaces this one. It overrules what a key or a model decided."""

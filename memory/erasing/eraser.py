@@ -13,7 +13,6 @@ from django.db.models import BooleanField, Exists, Func, OuterRef, Q, QuerySet, 
 from django.db.models.functions import Now
 
 from memory.database import telling_triggers
-from memory.editing.superseding import with_successors
 from memory.erasing.copies import Quotations
 from memory.erasing.selection import NOTHING, Matches, Selection, ids
 from memory.index.entities import drop_aliases
@@ -26,6 +25,7 @@ from memory.models import (
     ObservationHistory,
     ObservationSource,
     Passage,
+    Supersession,
 )
 from memory.models.batches import in_batches
 from memory.models.deleting import delete_rows
@@ -119,7 +119,9 @@ class Eraser:
     def erase_units(self, chosen: list[uuid.UUID]) -> None:
         """Triggers would find the observations and entities too, but past a host's `on_delete`."""
         # The observation of a successor has the replaced fact in its history.
-        sources = ObservationSource.objects.filter(among("fact", with_successors(chosen)))
+        sources = ObservationSource.objects.filter(
+            among("fact", Supersession.objects.in_force().reached(chosen))
+        )
         doomed = list({*chosen, *ids(sources, "observation")})
         units = self.units.filter(among("pk", doomed))
         types = Counter(units.values_list("fact_type", flat=True))

@@ -59,12 +59,8 @@ def origins_of(evidence: Collection[uuid.UUID]) -> dict[str, Any]:
     """An observation stands for its sources, and for the facts that they replaced, which its history quotes."""
     shown = set(MemoryUnit.objects.filter(pk__in=evidence).values_list("pk", flat=True))
     links = ObservationSource.objects.filter(observation__in=shown)
-    found = latest = set(links.values_list("fact", flat=True)[: MAX_SOURCES + 1])
-    while latest and len(found) <= MAX_SOURCES:
-        latest = (
-            set(Supersession.objects.in_force().filter(new__in=latest).values_list("old", flat=True)) - found
-        )
-        found = found | latest
+    sources = links.values_list("fact", flat=True)[: MAX_SOURCES + 1]
+    found = Supersession.objects.in_force().reached(sources, backwards=True, most=MAX_SOURCES)
     if len(shown) < len(set(evidence)) or len(found) > MAX_SOURCES:
         return UNKNOWN
     facts = MemoryUnit.objects.facts().filter(pk__in=shown | found)

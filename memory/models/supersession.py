@@ -1,5 +1,8 @@
 """Which fact took the place of which. Both stay."""
 
+import uuid
+from collections.abc import Iterable
+from math import inf
 from typing import Self
 
 from django.db import models
@@ -26,6 +29,17 @@ class SupersessionQuerySet(models.QuerySet["Supersession"]):
         """Of several links from one fact, the first counts."""
         authority = Case(When(decided_by="person", then=0), When(decided_by="key", then=1), default=2)
         return self.order_by(authority, "new__mentioned_at")
+
+    def reached(
+        self, facts: Iterable[uuid.UUID], *, backwards: bool = False, most: float = inf
+    ) -> set[uuid.UUID]:
+        """These facts, and all that these links lead to from them. It stops once it has more than `most`."""
+        start, end = ("new", "old") if backwards else ("old", "new")
+        found = latest = set(facts)
+        while latest and len(found) <= most:
+            latest = set(self.filter(**{f"{start}__in": latest}).values_list(end, flat=True)) - found
+            found = found | latest
+        return found
 
 
 class Supersession(models.Model):
