@@ -23,8 +23,8 @@ from memory.inputs.scope import Scope
 from memory.models import Bank
 from memory.providers.spaces import embed_query
 from memory.recall import vectors
+from memory.recall.closest import vectors_of
 from memory.recall.corpus import Corpus, rows
-from memory.recall.related import vectors_of
 from memory.recall.search import BUDGETS
 
 SMALL_BANKS = [1000, 10_000]

@@ -15,7 +15,7 @@ from memory.inputs.scope import Scope, observation_scopes
 from memory.models import Bank, MemoryUnit, ObservationSource, Supersession
 from memory.models.units import EVENT_TIME
 from memory.planning import Batch, Planner, Update
-from memory.recall.related import Related
+from memory.recall.closest import related
 
 REPEATED = "Said again."
 FINGERPRINT = F("keywords__fingerprint")
@@ -60,18 +60,17 @@ def event_time(unit: MemoryUnit) -> tuple[datetime, datetime]:
     return unit.occurred_start or unit.mentioned_at, unit.mentioned_at
 
 
+def observations_of(scope: tuple[str, ...]) -> Scope:
+    return Scope(list(scope), "exact", types=["observation"])
+
+
 def in_scope(bank_id: str, scope: tuple[str, ...]) -> QuerySet[MemoryUnit]:
-    return MemoryUnit.objects.visible(bank_id, Scope(list(scope), "exact", types=["observation"]))
-
-
-def observations_of(bank_id: str, scope: tuple[str, ...]) -> Related:
-    return Related(bank_id, Scope(list(scope), "exact", types=["observation"]))
+    return MemoryUnit.objects.visible(bank_id, observations_of(scope))
 
 
 def gather(
-    bank: Bank, observations: Related, facts: list[MemoryUnit], planner: Planner, sightings: Sightings
+    bank: Bank, scope: tuple[str, ...], facts: list[MemoryUnit], planner: Planner, sightings: Sightings
 ) -> Gathered:
-    scope = tuple(observations.scope.tags)
     groups: dict[int, list[MemoryUnit]] = defaultdict(list)
     for fact in with_substance(sorted(facts, key=event_time)):
         groups[fingerprint(fact)].append(fact)
@@ -91,11 +90,11 @@ def gather(
 
     latest = sorted((group[-1] for group in groups.values()), key=event_time)
     repeats = {group[-1].pk: [*earlier.get(key, ()), *group[:-1]] for key, group in groups.items()}
-    related = []
+    near = []
     if latest and planner.related_observations:
-        related = observations.to(latest, planner.related_observations)
-    units.update((unit.pk, unit) for group in (related, *repeats.values()) for unit in group)
-    shown = {observation.pk: copy(observation) for observation in related}  # History needs the originals.
+        near = related(bank.pk, observations_of(scope), latest, planner.related_observations)
+    units.update((unit.pk, unit) for group in (near, *repeats.values()) for unit in group)
+    shown = {observation.pk: copy(observation) for observation in near}  # History needs the originals.
     for update in reinforcements:  # So the planner sees when each observation was last confirmed.
         if seen := shown.get(update.observation_id):
             seen.mentioned_at = max(seen.mentioned_at, *(units[pk].mentioned_at for pk in update.source_ids))

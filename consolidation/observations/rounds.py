@@ -3,7 +3,7 @@
 import time
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from functools import partial
 
 from django.db.models import QuerySet
 from django.db.models.functions import Now
@@ -14,7 +14,7 @@ from consolidation.changes.overdue import overdue
 from consolidation.observations import chain
 from consolidation.observations.apply import Changed, apply
 from consolidation.observations.changes import changes_for
-from consolidation.observations.gather import Gathered, Sightings, gather, observations_of
+from consolidation.observations.gather import Gathered, Sightings, gather
 from consolidation.observations.paraphrases import with_paraphrases
 from consolidation.observations.payload import payload_of, payload_with_refresh_tags
 from consolidation.observations.planning import get_planner
@@ -59,7 +59,6 @@ class Round:
         self.lease = lease
         self.bank = get_bank(lease.operation.bank_id)
         self.planner = get_planner(self.bank)
-        self.observations = lru_cache(4)(partial(observations_of, self.bank.pk))
         facts = list(in_order(chain.backlog_of(lease.operation))[: conf.CONSOLIDATION_ROUND_SIZE])
         # A fact written through the ORM has no vector yet, and nothing related to it would be found.
         if raw := [fact.pk for fact in facts if not fact.indexed]:
@@ -108,7 +107,7 @@ class Round:
         paraphrases = self.link_replaced(facts)
         sightings = Sightings.of(self.bank.pk, facts, seen) if len(wave) > 1 else Sightings()
         shown = [
-            gather(self.bank, self.observations(scope), job.facts, self.planner, sightings)
+            gather(self.bank, scope, job.facts, self.planner, sightings)
             for job in wave
             for scope in job.scopes
         ]

@@ -1,6 +1,7 @@
-"""The facts of one owner that lie closest to given vectors, for a judge to compare."""
+"""The units that lie closest to others: an owner's facts for a judge, and a scope's observations for a planner."""
 
 from collections.abc import Sequence
+from itertools import chain, zip_longest
 
 import numpy as np
 from django.db.models import Exists, OuterRef, Q
@@ -9,12 +10,12 @@ from memory.database import connection
 from memory.inputs.scope import Scope
 from memory.models import Bank, MemoryUnit
 from memory.recall.corpus import Corpus, literal, rows, where
-from memory.recall.related import MAX_HELD, vectors_of
 from memory.recall.vectors import nearest
 from memory.text.roles import ASSISTANT
 
 # A scope is read whole if it has this many units, or so many for each vector. A larger one is searched.
 MAX_READ, READ_PER_VECTOR = 3_000, 200
+MAX_HELD = 20_000  # About 30 MB with the default model.
 # So many are fetched from the index for each one wanted, because copies count once.
 SPARE = 4
 # What a lasting fact, constraint or instruction adds to its cosine, since those are the ones that change.
@@ -87,3 +88,20 @@ def owned_with(bank: Bank, fact: MemoryUnit, as_said: bool) -> Corpus:
         return corpus
     condition = connection.ops.compose_sql(SAME_OWNER, [owner, bank.label_prefixes])  # type: ignore[attr-defined]
     return corpus.narrowed(condition.replace("%", "%%"))
+
+
+def related(bank_id: str, scope: Scope, units: Sequence[MemoryUnit], limit: int) -> list[MemoryUnit]:
+    """Each of `units` gets its best match in the scope before any gets its second."""
+    corpus = Corpus({bank_id: scope})
+    sql = f"SELECT halfvec_send(vector) FROM unnest(%(ids)s::uuid[]) id, {corpus.with_vector('id')} e"
+    vectors = vectors_of(corpus, rows(sql, {"ids": [unit.pk for unit in units]}))
+    by_rank = zip_longest(*(nearest(corpus, vector, limit) for vector in vectors))
+    best = list(dict.fromkeys(filter(None, chain(*by_rank))))[:limit]
+    found = MemoryUnit.objects.visible(bank_id, scope).in_bulk(best)
+    return [found[pk] for pk in best if pk in found]
+
+
+def vectors_of(corpus: Corpus, found: list[tuple[bytes, ...]]) -> np.ndarray:
+    """From halfvec's wire form: a header as wide as two numbers, then big-endian halves."""
+    halves = np.frombuffer(b"".join(row[0] for row in found), ">f2").reshape(-1, corpus.space.dimensions + 2)
+    return halves[:, 2:].astype(np.float32)

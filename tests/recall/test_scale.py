@@ -2,6 +2,7 @@
 
 import random
 from datetime import timedelta
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -14,7 +15,8 @@ from memory.api import recall, retain
 from memory.errors import Misconfigured
 from memory.inputs.scope import TAG_MODES, Scope
 from memory.models import Bank, MemoryUnit
-from memory.recall import copies, corpus, related, rerank, vectors
+from memory.recall import copies, corpus, rerank, vectors
+from memory.recall.closest import related
 from memory.recall.corpus import Corpus, rows
 from memory.testing import HashEmbedder
 from tests.replay import replayed
@@ -189,15 +191,13 @@ def test_a_reranker_that_cannot_load_says_why(reranker, settings):
         recall("b", "crate")
 
 
-@pytest.mark.parametrize("held", [100, 0], ids=["held in memory", "too large to hold"])
-def test_related_units_follow_what_is_added_and_deleted(monkeypatch, held):
-    monkeypatch.setattr(related, "MAX_HELD", held)
+def test_related_units_follow_what_is_added_and_deleted():
     retain("b", ["red kiln", "blue boat"], tags=["asking"])
     asking = list(MemoryUnit.objects.all())
-    finder = related.Related("b", Scope(["kept"], "exact"))
-    assert finder.to(asking, 2) == []
+    nearest_two = partial(related, "b", Scope(["kept"], "exact"), asking, 2)
+    assert nearest_two() == []
     retain("b", ["green crane", "red kiln door", "old red kiln door key"], tags=["kept"])
     retain("b", "blue boat shed", tags=["kept"], document_id="shed")
-    assert {unit.text for unit in finder.to(asking, 2)} == {"red kiln door", "blue boat shed"}
+    assert {unit.text for unit in nearest_two()} == {"red kiln door", "blue boat shed"}
     MemoryUnit.objects.filter(document__external_id="shed").delete()
-    assert "blue boat shed" not in {unit.text for unit in finder.to(asking, 2)}
+    assert "blue boat shed" not in {unit.text for unit in nearest_two()}
