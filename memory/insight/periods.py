@@ -33,7 +33,10 @@ class Period:
 
     @classmethod
     def parse(cls, name: str) -> "Period":
-        unit, steps = PERIODS[parse_choice(name, "period", PERIODS)]
+        return cls.last(*PERIODS[parse_choice(name, "period", PERIODS)])
+
+    @classmethod
+    def last(cls, unit: str, steps: int) -> "Period":
         step, now = timedelta(**{f"{unit}s": 1}), timezone.now().astimezone(UTC)
         latest = now - (now - EPOCH) % step
         return cls(unit, step, [latest - n * step for n in reversed(range(steps))])

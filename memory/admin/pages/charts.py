@@ -1,22 +1,23 @@
 """Recent activity as bars. Each bar links to the rows that it counts."""
 
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
-from django.db.models import Count, Q
-from django.db.models.functions import TruncHour
 from django.http import HttpRequest
-from django.utils import timezone
 
 from memory.admin.kit.tenants import allowed_banks, visible
 from memory.database import execute
+from memory.insight.periods import Period
 from memory.models import AsyncOperation, LLMCall
 from memory.models.ledger import utc_today
 from memory.templatetags.hindsight_admin import page_url
 
 DAYS = 14
 HEIGHT = 100
+LABELS = {"day": "%d %b", "hour": "%a %H:%M UTC", "minute": "%H:%M UTC"}
 # A day's count stops here, or a large import would slow the page for two weeks.
 MOST_A_DAY = 10_000
 STORED = """
@@ -57,43 +58,49 @@ def chart(title: str, period: str, bars: list[Bar], url: str) -> dict[str, Any]:
     }
 
 
-def between(model: str, field: str, start: datetime, length: timedelta, **query: Any) -> str:
-    query |= {f"{field}__gte": start.isoformat(), f"{field}__lt": (start + length).isoformat()}
-    return page_url(model, **query)
+def over_time(
+    title: str,
+    period: Period,
+    counts: Iterable[Counter[str]],
+    model: str,
+    field: str,
+    most: int = -1,
+    **query: Any,
+) -> dict[str, Any]:
+    """A bar for each step's counts by status. Its link filters the list of `model` by the time in `field`.
+
+    `most` is where counting stopped, if it did.
+    """
+
+    def url(start: datetime, steps: int) -> str:
+        times = {f"{field}__gte": start, f"{field}__lt": start + steps * period.step}
+        return page_url(model, **query, **{name: time.isoformat() for name, time in times.items()})
+
+    bars = [
+        Bar(
+            f"{start:{LABELS[period.unit]}}",
+            count.total(),
+            url(start, 1),
+            count["failed"],
+            count.total() == most,
+        )
+        for start, count in zip(period.starts, counts, strict=True)
+    ]
+    return chart(title, f"{len(bars)} {period.unit}s", bars, url(period.starts[0], len(bars)))
 
 
 def memories_stored(request: HttpRequest) -> dict[str, Any]:
-    day, model = timedelta(days=1), "memory.memoryunit"
-    today = datetime.combine(utc_today(), datetime.min.time(), UTC)
-    days = [today - n * day for n in reversed(range(DAYS))]
-    counts = [
-        count
-        for _, count in execute(STORED, {"banks": allowed_banks(request), "most": MOST_A_DAY, "days": days})
-    ]
-    bars = [
-        Bar(f"{start:%d %b}", count, between(model, "created_at", start, day), more=count == MOST_A_DAY)
-        for start, count in zip(days, counts, strict=True)
-    ]
-    return chart("Memories stored", f"{DAYS} days", bars, between(model, "created_at", days[0], DAYS * day))
+    days = Period.last("day", DAYS)
+    stored = execute(STORED, {"banks": allowed_banks(request), "most": MOST_A_DAY, "days": days.starts})
+    counts = (Counter(stored=count) for _, count in stored)
+    return over_time("Memories stored", days, counts, "memory.memoryunit", "created_at", MOST_A_DAY)
 
 
 def operations_ended(request: HttpRequest) -> dict[str, Any]:
-    hour, model = timedelta(hours=1), "memory.asyncoperation"
-    latest = timezone.now().astimezone(UTC).replace(minute=0, second=0, microsecond=0)
-    hours = [latest - n * hour for n in reversed(range(24))]
-    ended = (
-        visible(request, AsyncOperation.objects.all())
-        .filter(status__in=["completed", "failed", "cancelled"], finished_at__gte=hours[0])
-        .values_list(TruncHour("finished_at", tzinfo=UTC))
-    )
-    rows = ended.annotate(Count("status"), failed=Count("status", filter=Q(status="failed")))
-    counts = {start.astimezone(UTC): (count, failed) for start, count, failed in rows}
-    bars = [
-        Bar(f"{start:%a %H:%M} UTC", count, between(model, "finished_at", start, hour), failed)
-        for start in hours
-        for count, failed in [counts.get(start, (0, 0))]
-    ]
-    return chart("Operations ended", "24 hours", bars, between(model, "finished_at", hours[0], 24 * hour))
+    hours = Period.parse("1d")
+    ended = visible(request, AsyncOperation.objects.filter(status__in=["completed", "failed", "cancelled"]))
+    counts = hours.totals(ended, "finished_at", "status").values()
+    return over_time("Operations ended", hours, counts, "memory.asyncoperation", "finished_at")
 
 
 def tokens_spent(request: HttpRequest) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """A bank's graphs: of entities, of memories, and of memories over time."""
 
 import math
+from collections import Counter
 from typing import Any
 
 from django import forms
@@ -23,6 +24,7 @@ from memory.templatetags.hindsight_admin import page_url
 NODES, PAIRS = 40, 120
 LATEST_FACTS = 5000  # The entity graph reads no more, so that a large bank's page opens as fast.
 LABEL_LENGTH = 22
+UNITS = "memory.memoryunit"
 TONES = {"world": "plain", "experience": "good", "observation": "info"}
 
 
@@ -62,7 +64,7 @@ def _entities(units: QuerySet[MemoryUnit], query: dict[str, str]) -> dict[str, A
             entity.pk,
             label=Truncator(entity.name).chars(LABEL_LENGTH),
             title=f"{entity.name}: {entity.mention_count:,}",
-            url=page_url("memory.memoryunit", entity=entity.pk, **query),
+            url=page_url(UNITS, entity=entity.pk, **query),
             tone="info",
             radius=round(4 + 9 * math.sqrt(entity.mention_count / entities[0].mention_count)),
         )
@@ -79,7 +81,7 @@ def _memories(request: HttpRequest, units: QuerySet[MemoryUnit]) -> dict[str, An
             unit.pk,
             label=Truncator(unit.text.removeprefix(f"{unit.speaker}: ")).chars(LABEL_LENGTH),
             title=Truncator(unit.text).chars(300),
-            url=page_url("memory.memoryunit", "change", unit.pk),
+            url=page_url(UNITS, "change", unit.pk),
             tone=TONES[unit.fact_type],
             radius=9 if unit.fact_type == "observation" else 6,
         )
@@ -90,16 +92,11 @@ def _memories(request: HttpRequest, units: QuerySet[MemoryUnit]) -> dict[str, An
 
 def _over_time(units: QuerySet[MemoryUnit], name: str, query: dict[str, str]) -> list[dict[str, Any]]:
     period = Period.parse(name)
-    counts = memories_by_step(units, period, "created_at")
-    label = "%d %b" if period.unit == "day" else "%H:%M UTC"
+    steps = memories_by_step(units, period, "created_at").values()
 
-    def chart(fact_type: str) -> dict[str, Any]:
-        def url(start: Any, steps: int) -> str:
-            filters = {**query, "fact_type__exact": fact_type}
-            return charts.between("memory.memoryunit", "created_at", start, steps * period.step, **filters)
+    def chart(kind: str) -> dict[str, Any]:
+        title = "Observations" if kind == "observation" else f"{kind.capitalize()} facts"
+        counts = (Counter(stored=step[kind]) for step in steps)
+        return charts.over_time(title, period, counts, UNITS, "created_at", **query, fact_type__exact=kind)
 
-        bars = [charts.Bar(f"{at:{label}}", count[fact_type], url(at, 1)) for at, count in counts.items()]
-        title = "Observations" if fact_type == "observation" else f"{fact_type.capitalize()} facts"
-        return charts.chart(title, f"{len(bars)} {period.unit}s", bars, url(period.starts[0], len(bars)))
-
-    return [chart(fact_type) for fact_type in FACT_TYPES]
+    return [chart(kind) for kind in FACT_TYPES]
