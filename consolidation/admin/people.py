@@ -16,7 +16,7 @@ from memory.admin.kit.fields import TagsField
 from memory.admin.kit.forgetting import Choice, totals
 from memory.admin.kit.reads import record_shown
 from memory.admin.pages.units import listed
-from memory.erasing.forget import select
+from memory.erasing.forget import select_person
 from memory.erasing.names import MAX_NAME
 from memory.errors import InvalidInput
 from memory.models import Bank
@@ -61,7 +61,7 @@ def person(page: Any, request: HttpRequest, queryset: QuerySet) -> HttpResponseB
         try:
             if step in FILE_NAMES:
                 return download(bank, step, person | ticked)
-            choice = Choice(select(bank, **person, **ticked), [bank])
+            choice = Choice(select_person(bank, **person, **ticked), [bank])
             found = {"who": described(person), **offered(request, bank, person), **ticked}
             if step == "erase":
                 return page.run_forget(request, [choice], title=f"Forget {found['who']}?", **found)
@@ -88,7 +88,7 @@ def offered(request: HttpRequest, bank: Bank, person: dict[str, Any]) -> dict[st
     """For a name: the facts that can be left out, and the doubtful ones that can be added."""
     if "entity" not in person:
         return {}
-    selection = select(bank, **person)
+    selection = select_person(bank, **person)
     lists = {"named": selection.match().facts, "doubtful": selection.doubtful()}
     shown = {name: list(facts.order_by("created_at", "pk")[:OFFERED]) for name, facts in lists.items()}
     record_shown(request, [*shown["named"], *shown["doubtful"]], "person")

@@ -16,7 +16,7 @@ from memory.banks.configuration import get_bank
 from memory.database import atomic, connection, execute
 from memory.erasing.background import erase_hidden
 from memory.erasing.delete import Everything
-from memory.erasing.forget import Ids, select
+from memory.erasing.forget import Ids, select_person
 from memory.erasing.selection import NOTHING
 from memory.events.recording import listed, record
 from memory.models import Bank, Embedding, EmbeddingSpace, Event
@@ -40,8 +40,7 @@ def export_bank(
     """
     bank, selection = get_bank(bank_id), None
     if tags is not None or entity is not None:
-        adjusted = {"include_ids": include_ids, "exclude_ids": exclude_ids}
-        selection = select(bank, tags=tags, tags_match=tags_match, entity=entity, **adjusted)
+        selection = select_person(bank, tags, tags_match, entity, include_ids, exclude_ids)
     elif readable:
         selection = Everything(bank)
     # First, since an export that breaks off has still given something away.

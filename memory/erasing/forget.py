@@ -3,7 +3,6 @@
 import uuid
 from collections.abc import Sequence
 from datetime import date, datetime
-from typing import Any
 
 from memory.banks.configuration import get_bank
 from memory.erasing.erasure import ForgetResult, erase
@@ -39,54 +38,15 @@ def forget(
     erases what that run matched or raises Conflict. With `background`, the facts leave recall now, and an
     operation erases them.
     """
-    selection = select(
-        get_bank(bank_id),
-        document_id=document_id,
-        document_ids=document_ids,
-        tags=tags,
-        tags_match=tags_match,
-        memory_ids=memory_ids,
-        before=before,
-        entity=entity,
-        include_ids=include_ids,
-        exclude_ids=exclude_ids,
-        within=within,
-    )
-    return erase(selection, dry_run=dry_run, if_unchanged=if_unchanged, background=background)
-
-
-def select(
-    bank: Bank,
-    *,
-    document_id: Any = None,
-    document_ids: Any = None,
-    tags: Any = None,
-    tags_match: Any = "all",
-    memory_ids: Any = None,
-    before: Any = None,
-    entity: Any = None,
-    include_ids: Any = None,
-    exclude_ids: Any = None,
-    within: Any = None,
-) -> Selection:
-    """What these arguments of `forget` choose."""
-    tagged = Tags.parse(tags, tags_match)
     choices = (document_id, document_ids, memory_ids, before, tags if entity is None else entity)
     if sum(given is not None for given in choices) != 1:
         raise InvalidInput(
             "Give exactly one of document_id, document_ids, tags, memory_ids, before and entity. "
             "Only an entity can be combined with tags."
         )
-    if entity is None and (include_ids or exclude_ids):
-        raise InvalidInput("include_ids and exclude_ids adjust an entity's facts, so they need an entity.")
-    if tags is not None and not tagged.names:
-        raise InvalidInput("The list of tags is empty.")
-    selection: Selection
-    if entity is not None:
-        selection = ByEntity(bank, entity, include_ids, exclude_ids)
-        selection.within = None if tags is None else tagged
-    elif tags is not None:
-        selection = ByTags(bank, tagged)
+    bank = get_bank(bank_id)
+    if tags is not None or entity is not None or include_ids or exclude_ids:
+        selection = select_person(bank, tags, tags_match, entity, include_ids, exclude_ids)
     elif memory_ids is not None:
         selection = ByIds(bank, memory_ids)
     elif before is not None:
@@ -99,4 +59,25 @@ def select(
         if selection.within:
             raise InvalidInput("Confine an entity with tags or with within, not both.")
         selection.within = Tags.parse(within)
+    return erase(selection, dry_run=dry_run, if_unchanged=if_unchanged, background=background)
+
+
+def select_person(
+    bank: Bank,
+    tags: Sequence[str] | None = None,
+    tags_match: str = "all",
+    entity: str | None = None,
+    include_ids: Ids = None,
+    exclude_ids: Ids = None,
+) -> Selection:
+    """By their tags, their name or both. An export of one person chooses what `forget` would."""
+    tagged = Tags.parse(tags, tags_match)
+    if entity is None and (include_ids or exclude_ids):
+        raise InvalidInput("include_ids and exclude_ids adjust an entity's facts, so they need an entity.")
+    if tags is not None and not tagged.names:
+        raise InvalidInput("The list of tags is empty.")
+    if entity is None:
+        return ByTags(bank, tagged)
+    selection = ByEntity(bank, entity, include_ids, exclude_ids)
+    selection.within = None if tags is None else tagged
     return selection

@@ -22,7 +22,7 @@ from memory.banks.locking import under_lock
 from memory.erasing.background import expires_before
 from memory.erasing.delete import WholeBank
 from memory.erasing.erasure import ForgetResult
-from memory.erasing.forget import select
+from memory.erasing.forget import select_person
 from memory.erasing.selection import Before, Selection
 from memory.errors import InvalidInput
 from memory.index.suggestion import suggestions_by_bank
@@ -199,7 +199,7 @@ class BankAdmin(Forgetting):
         joined = (" or " if form.cleaned_data["tags_match"] == "any" else " and ").join(
             form.cleaned_data["tags"]
         )
-        choice = Choice(select(bank, **form.cleaned_data), [bank])
+        choice = Choice(select_person(bank, **form.cleaned_data), [bank])
         return self.run_forget(request, [choice], title=f"Forget all that is tagged {joined}?")
 
     def log_forgotten(self, request: HttpRequest, rows: list[Any]) -> None:
