@@ -11,8 +11,8 @@ from django.utils.html import format_html, format_html_join
 from consolidation.mental_models.schedule import (
     OWN_REFRESHES,
     due_at,
-    lock_key,
     parked_until,
+    refreshes,
     refreshes_in_flight,
 )
 from consolidation.models import MentalModel
@@ -57,8 +57,7 @@ def since(model: Any) -> str:
 
 def last_error(model: MentalModel) -> str:
     """Why the latest attempt at a refresh failed, if it did."""
-    refreshes = AsyncOperation.objects.filter(bank=model.bank_id, lock_key=lock_key(model))
-    tried = refreshes.filter(Q(status="completed") | ~Q(error_message="")).exclude(status="cancelled")
+    tried = refreshes(model).filter(Q(status="completed") | ~Q(error_message="")).exclude(status="cancelled")
     return tried.order_by("-updated_at").values_list("error_message", flat=True).first() or ""
 
 

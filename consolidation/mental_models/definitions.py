@@ -61,8 +61,7 @@ def update_mental_model(model: MentalModel, **changes: Any) -> MentalModel:
         for operation in (
             refreshes(current).pending().filter(waiting_reason=schedule.PARKED).select_for_update()
         ):
-            queue.requeue(operation)  # It parks itself again if it must.
-            queue.wake()
+            queue.restart(operation)  # It parks itself again if it must.
     if current.refresh_after_consolidation:
         schedule.submit_due(schedule.unattended_models().filter(pk=current.pk))
     return current
@@ -96,8 +95,7 @@ def clear_mental_model(model: MentalModel) -> MentalModel:
     current.refresh_from_db()
     record_setting(current, "cleared")
     for operation in refreshes(current).processing().select_for_update():
-        queue.requeue(operation)  # It may be editing the old content.
-        queue.wake()
+        queue.restart(operation)  # It may be editing the old content.
     return current
 
 

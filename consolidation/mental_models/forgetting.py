@@ -36,8 +36,7 @@ def withdraw_corrected(bank_id: str, facts: QuerySet[MemoryUnit], **kwargs: Any)
     )
     for operation in refreshes.select_for_update():
         if operation.status == AsyncOperation.Status.PROCESSING:
-            queue.requeue(operation)
-            queue.wake()
+            queue.restart(operation)
     models = list(written(bank_id).filter(written_from(facts)))
     for model in models:
         archive(model)
@@ -73,7 +72,6 @@ def empty(models: list[MentalModel], *, rebuilding: bool = True) -> None:
 def rebuild(model: MentalModel) -> None:
     """An empty model waits for nothing: neither its minimum interval nor a refresh that is backing off."""
     if operation := schedule.refreshes(model).pending().first():
-        queue.requeue(operation)
-        queue.wake()
+        queue.restart(operation)
     else:
         schedule.submit(model, automatic=False, only_if_stale=True)

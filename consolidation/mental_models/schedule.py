@@ -93,8 +93,7 @@ def ensure_refresh(model: MentalModel) -> Submission:
         payload.pop("only_if_stale", None)
         queue.update(waiting, dedupe_key="", task_payload=payload)
         if waiting.waiting_reason:
-            queue.requeue(waiting)
-            queue.wake()
+            queue.restart(waiting)
         return Submission(waiting.pk, deduplicated=True)
     if running := own.processing().first():
         edited = payload_of(running).get("outdated_attempt") == running.attempts

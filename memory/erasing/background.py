@@ -20,7 +20,7 @@ from memory.models.documents import SAID_AT
 from memory.models.operations import HOLDS_TEXT
 from memory.operations import queue
 from memory.operations.leases import Lease
-from memory.operations.tick import for_each_bank, unattended
+from memory.operations.tick import catch_up, for_each_bank, unattended
 
 EXPIRE = "expire"
 SLICE_SECONDS = 30
@@ -64,10 +64,7 @@ def erase_hidden(bank: Bank) -> None:
 def sweep_hidden(**kwargs: Any) -> None:
     """Their operation may have been cancelled or deleted, but nothing brings these facts back."""
     deleting = AsyncOperation.objects.in_flight().filter(bank=OuterRef("bank"), operation_type=DELETE)
-    banks = unattended(MemoryUnit.objects.filter(~Exists(deleting), erasing=True), FORGET)
-    for_each_bank(
-        banks, lambda bank_id: queue.submit(bank_id, FORGET, {"kind": "memories"}, dedupe_key=FORGET)
-    )
+    catch_up(MemoryUnit.objects.filter(~Exists(deleting), erasing=True), FORGET, kind="memories")
 
 
 def this_hour() -> datetime:

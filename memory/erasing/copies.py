@@ -47,8 +47,7 @@ def fence_operations(bank_id: str) -> None:
     in_flight = in_flight.exclude(operation_type__in=[*CHECK_THEMSELVES, *kinds_in_threads()])
     locked = list(in_flight.select_for_update().values_list("pk", flat=True))
     for operation in in_flight.processing().filter(pk__in=locked):
-        queue.requeue(operation)
-        queue.wake()
+        queue.restart(operation)
 
 
 def runs_of_words(text: str, lengths: Iterable[int]) -> Iterator[tuple[str, ...]]:

@@ -33,8 +33,7 @@ def retry_operation(operation_id: uuid.UUID | str) -> Submission:
         queue.update(operation, failures=0, error_message="")
         if (kind := KINDS.get(operation.operation_type)) and kind.on_retry:
             kind.on_retry(operation)
-        queue.wake()
-        return queue.requeue(operation)
+        return queue.restart(operation)
 
     return _change(operation_id, "retried", [Status.FAILED, Status.CANCELLED, Status.PENDING], retry)
 

@@ -141,6 +141,12 @@ def requeue(
     return Submission((twin or operation).pk, deduplicated=twin is not None)
 
 
+def restart(operation: AsyncOperation) -> Submission:
+    """Have a worker begin it afresh, now."""
+    wake()
+    return requeue(operation)
+
+
 def advance(operation: AsyncOperation, done: int, total: int, **fields: Any) -> None:
     update(operation, progress_done=done, progress_total=total, failures=0, **fields)
 

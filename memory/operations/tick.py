@@ -33,8 +33,8 @@ def tick() -> None:
     """Recover the work of dead workers, queue what is overdue, and send a wake-up if anything is due."""
     pulse.beat()
     recover_abandoned()
-    for waiting in (MemoryUnit.objects.filter(indexed=False), UnitTerms.objects.filter(sentences=None)):
-        for_each_bank(unattended(waiting, "reindex"), submit_reindex)
+    catch_up(MemoryUnit.objects.filter(indexed=False), "reindex")
+    catch_up(UnitTerms.objects.filter(sentences=None), "reindex")
     wake_if_due()  # What the sweeps below submit brings its own wake-up.
     prune()
     prune_events()
@@ -68,8 +68,12 @@ def unattended(units: QuerySet[Any], operation_type: str, *cools_off_if: Q) -> l
     return list(banks.values_list("pk", flat=True))
 
 
-def submit_reindex(bank_id: str) -> None:
-    queue.submit(bank_id, "reindex", {}, dedupe_key="reindex")
+def catch_up(rows: QuerySet[Any], operation_type: str, **payload: Any) -> None:
+    """Queue the operation that deals with `rows`, in each of their banks where none is under way."""
+    for_each_bank(
+        unattended(rows, operation_type),
+        lambda bank_id: queue.submit(bank_id, operation_type, payload, dedupe_key=operation_type),
+    )
 
 
 def prune() -> None:

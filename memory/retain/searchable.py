@@ -12,8 +12,7 @@ from memory.models import AsyncOperation, Bank, LLMCall, MemoryUnit, Passage
 from memory.models.supersession import ruled_on
 from memory.operations import queue
 from memory.operations.leases import Lease
-from memory.operations.recovery import for_each_bank
-from memory.operations.tick import unattended
+from memory.operations.tick import catch_up
 from memory.retain.extraction import Extraction
 from memory.retain.facts import verbatim
 from memory.retain.rows import store_facts
@@ -25,8 +24,7 @@ NOTES_DELETIONS = {"app": "hindsight_memory", "name": "0017_passage_strategy"}
 
 
 def sweep(**kwargs: Any) -> None:
-    banks = unattended(Passage.objects.filter(searchable=False), INDEX_PASSAGES)
-    for_each_bank(banks, lambda bank_id: queue.submit(bank_id, INDEX_PASSAGES, {}, dedupe_key=INDEX_PASSAGES))
+    catch_up(Passage.objects.filter(searchable=False), INDEX_PASSAGES)
 
 
 def run_index_passages(lease: Lease) -> None:
