@@ -9,7 +9,7 @@ from memory.recall.candidates import Candidate, describe
 from memory.recall.conversations import Conversations
 from memory.recall.copies import distinct, without_repeats
 from memory.recall.corpus import COUNTED_MENTION, Corpus, literal, rows
-from memory.recall.keywords import best_matches, matches
+from memory.recall.keywords import best_matches, in_scope, matches
 from memory.recall.matching import literalness
 from memory.recall.query import Query
 from memory.recall.successors import with_successors
@@ -19,6 +19,7 @@ WINDOW_SLACK = timedelta(days=3)
 SCANNED_IN_WINDOW = 45  # For each result.
 SCANNED_PER_ENTITY = 11
 MAX_ENTITIES = 8
+MENTIONS_READ = 5000  # Of each entity, in a bank where most of them may be other people's.
 DEEPER_FOR_PERSON = 3
 SCANNED_PERSONAL = 1000  # Of each kind, in a large scope.
 # As a share of the vector search's candidates.
@@ -38,8 +39,10 @@ IN_WINDOW = "BETWEEN %(start)s AND %(end)s"
 LATEST_DATED = f"{{units}} AND {EVENT_TIME} {IN_WINDOW} ORDER BY {EVENT_TIME} DESC LIMIT {{limit}}"
 # Some visible units for each entity that the query names.
 NAMING_ENTITIES = """
-    unnest(%(entities)s::uuid[]) named,
-    LATERAL (SELECT unit_id FROM hindsight_mention WHERE entity_id = named AND {counted} LIMIT {limit}) m, {units} u
+    unnest(%(entities)s::uuid[]) named, LATERAL (
+        SELECT unit_id FROM (SELECT unit_id FROM hindsight_mention WHERE entity_id = named AND {counted} LIMIT {read}) m
+        WHERE {in_scope} LIMIT {limit}
+    ) m, {units} u
 """
 LATEST_PERSONAL = """
     generate_series(1, {levels}) level,
@@ -113,8 +116,13 @@ def search(corpus: Corpus, query: Query, depth: int, by_words: int) -> Found:
             read["dated"] = sketches(corpus, vector, dated)
         searches["dated"] = closest(corpus, "dated", few)
     if query.entities:  # It finds what keywords cannot: a merged name, or one that was given beside the text.
-        units = corpus.among("id = unit_id")
-        naming = NAMING_ENTITIES.format(units=units, counted=COUNTED_MENTION, limit=SCANNED_PER_ENTITY * few)
+        naming = NAMING_ENTITIES.format(
+            counted=COUNTED_MENTION,
+            read=MENTIONS_READ,
+            in_scope=in_scope(corpus, "scope" if small else ""),
+            limit=SCANNED_PER_ENTITY * few,
+            units=corpus.among("id = unit_id"),
+        )
         read["named"], searches["named"] = sketches(corpus, vector, naming), closest(corpus, "named", few)
     tables = ", ".join(f"{name} AS MATERIALIZED ({sql})" for name, sql in read.items())
     arrays = ", ".join(f"ARRAY({searches.get(name) or NOTHING})" for name in Found._fields)

@@ -5,6 +5,7 @@ import pytest
 from memory.api import recall, retain
 from memory.errors import InvalidInput
 from memory.models import CausalLink, Embedding, MemoryUnit, TermCount
+from memory.recall import vectors
 from memory.recall.query import in_first_person
 from memory.testing import Create, Plan, drain, scripted_planner
 from memory.text.words import count_tokens
@@ -108,6 +109,18 @@ def test_an_entity_finds_a_text_that_does_not_spell_it():
     retain("b", {"content": "She runs Oslo.", "entities": ["Ingrid Solheim"]})
     found = {result.text: result for result in recall("b", "ask about ingrid solheim", budget="low").results}
     assert found["She runs Oslo."].signals["entities"] > 0
+
+
+@pytest.mark.parametrize("small", [2000, 0], ids=["a small scope", "a large scope"])
+def test_an_entity_finds_ones_own_text_among_many_of_other_peoples(monkeypatch, small):
+    monkeypatch.setitem(vectors.SMALL, False, small)
+    theirs = [{"content": f"Visit {n}.", "entities": ["Ingrid Solheim"]} for n in range(80)]
+    retain("b", theirs, tags=["others"])
+    retain("b", [f"Ask about crate {n} and its solheim label." for n in range(60)], tags=["mine"])
+    retain("b", {"content": "Oslo branch manager.", "entities": ["Ingrid Solheim"]}, tags=["mine"])
+    found = recall("b", "ask about ingrid solheim", tags=["mine"], budget="low").results
+    assert "Oslo branch manager." in [result.text for result in found]
+    assert {tuple(result.tags) for result in found} == {("mine",)}
 
 
 def test_every_place_of_a_budget_can_go_to_an_identifier():
