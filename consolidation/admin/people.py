@@ -57,7 +57,7 @@ def person(page: Any, request: HttpRequest, queryset: QuerySet) -> HttpResponseB
         if step not in steps:
             raise PermissionDenied
         person = form.cleaned_data
-        ticked = {name: request.POST.getlist(name) for name in TICKED if step != "find"}
+        ticked: dict[str, Any] = {name: request.POST.getlist(name) for name in TICKED if step != "find"}
         try:
             if step in FILE_NAMES:
                 return download(bank, step, person | ticked)

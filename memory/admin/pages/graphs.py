@@ -90,7 +90,7 @@ def _memories(request: HttpRequest, units: QuerySet[MemoryUnit]) -> dict[str, An
     return drawing(nodes, edges)
 
 
-def _over_time(units: QuerySet[MemoryUnit], name: str, query: dict[str, str]) -> list[dict[str, Any]]:
+def _over_time(units: QuerySet[MemoryUnit], name: str, query: dict[str, Any]) -> list[dict[str, Any]]:
     period = Period.parse(name)
     steps = memories_by_step(units, period, "created_at").values()
 
