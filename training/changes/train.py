@@ -3,7 +3,7 @@
     python -m training.changes.train SUITE
 
 It needs torch, safetensors, tokenizers and huggingface-hub. SUITE is a folder with factconsolidation, longmemeval,
-memora and realmem as .jsonl.gz, in the form that docs/performance.md describes.
+memora and realmem as .jsonl.gz, in the form that benchmarks/chats.py describes.
 """
 
 import argparse
