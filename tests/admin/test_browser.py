@@ -24,6 +24,21 @@ pytestmark = [
 ]
 expect.set_options(timeout=20_000)
 
+UNUSED_FEATURES = [
+    # The pages that make up the browser's own window, and processes and frames that it makes in advance.
+    *("InitialWebUI", "PreloadTopChromeWebUI", "WebUIOmniboxPopup", "WebUIOmniboxAimPopup"),
+    *("RenderDocument", "SpareRendererForSitePerProcess"),
+    # From Playwright's own list, which this one replaces.
+    *("AimEnabled", "AvoidCorsURLLoaderRestartOnRedirect", "AvoidUnnecessaryBeforeUnloadCheckSync"),
+    *("HttpsFirstBalancedModeAutoEnable", "HttpsUpgrades", "LensOverlay", "MediaRouter", "PaintHolding"),
+    *("NetworkTimeServiceQuerying", "OptimizationHints", "PreconnectToSearch"),
+]
+# These save over a third of Chromium's CPU time.
+FLAGS = [
+    *("--disable-gpu", "--disable-software-rasterizer", "--in-process-gpu"),
+    f"--disable-features={','.join(UNUSED_FEATURES)}",
+]
+
 
 @pytest.fixture(scope="module")
 def browser(django_db_setup):
@@ -31,7 +46,7 @@ def browser(django_db_setup):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
         with sync_playwright() as playwright:
-            yield playwright.chromium.launch(executable_path=CHROMIUM)
+            yield playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
 
 
 @pytest.fixture
@@ -63,6 +78,12 @@ def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
 
 
+def poll(page):
+    """Skip the wait for the page's next look at the server. It needs `page.clock.install()` first."""
+    page.wait_for_load_state()
+    page.clock.fast_forward(5000)
+
+
 def test_new_user_goes_from_an_empty_install_to_an_explained_recall(page):
     page.goto("/")
     follow(page, "Add a bank")
@@ -72,9 +93,11 @@ def test_new_user_goes_from_an_empty_install_to_an_explained_recall(page):
     follow(page, "Retain")
     page.get_by_label("Text").fill(SHUTS)
     press(page, "Retain")
+    page.clock.install()
     follow(page, "Follow its progress")
     expect(content(page)).to_contain_text("A worker. None is running.")
     drain()
+    poll(page)
     expect(page.locator(".hs-badge")).to_have_text("completed")
 
     follow(page, "acme")
@@ -104,19 +127,24 @@ def test_operator_traces_a_belief_corrects_it_and_sees_the_model_follow(page):
     expect(content(page)).to_contain_text("awaiting rebuild")
     press(page, "Refresh all")
     expect(content(page)).to_contain_text("Queued.")
+    page.clock.install()
     page.get_by_role("link", name="Depot", exact=True).click()
     expect(page.locator("#content h1")).to_have_text("Depot")
     drain()
+    poll(page)
     expect(page.locator(".hs-prose")).to_contain_text("shuts at nine")
     expect(page.locator("details[open] .hs-diff ins", has_text="shuts at nine")).to_be_visible()
 
 
 def test_in_flight_list_updates_itself_keeps_a_selection_and_cancels(page):
+    page.clock.install()
     page.goto(page_url("memory.inflightoperation"))
     retain("acme", "One.", background=True)
+    poll(page)
     page.locator("input.action-select").check()
     expect(page.locator(".action-counter")).to_have_text("1 of 1 selected")
     retain("other", "Two.", background=True)
+    poll(page)
     expect(page.locator("body")).to_have_attribute("data-live-state", "paused")
     expect(page.locator("input.action-select")).to_be_checked()
     page.locator("select[name=action]").select_option("cancel")
@@ -124,6 +152,7 @@ def test_in_flight_list_updates_itself_keeps_a_selection_and_cancels(page):
     expect(content(page)).to_contain_text("Cancelled: 1 operation.")
     assert AsyncOperation.objects.get(status="cancelled").bank_id == "acme"
     drain()
+    poll(page)
     expect(content(page)).to_contain_text("Nothing is queued or running.")
 
 
@@ -182,9 +211,11 @@ def test_pages_fit_a_phone_and_follow_the_theme(page):
 def test_a_stale_models_page_follows_its_refresh_and_keeps_a_diff_open(page):
     depot = sample.depot()
     retain("acme", "The depot has a new gate.", tags=["depot"])
+    page.clock.install()
     page.goto(url(depot.model))
     page.get_by_text("First content").click()
     drain()
+    poll(page)
     expect(page.locator(".hs-prose")).to_contain_text("new gate")
     expect(page.locator("#hs-first-version .hs-diff")).to_be_visible()
 
@@ -272,11 +303,14 @@ def test_an_open_page_and_its_tree_turn_stale_and_fresh_together(page):
     sample.depot()
     node = create_page("acme", "Hours", source_query="When does the depot shut?")
     drain()
+    page.clock.install()
     page.goto(url(node))
     retain("acme", "The depot has a new gate.")
+    poll(page)
     expect(page.locator("#hs-page")).to_contain_text("new memories")
     expect(page.locator("#hs-tree")).to_contain_text("stale")
     drain()
+    poll(page)
     expect(page.locator("#hs-page .hs-footer")).to_contain_text("fresh")
     expect(page.locator("#hs-tree")).not_to_contain_text("stale")
 

@@ -19,8 +19,8 @@ pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
-def serving(background, migrated):
-    return background([*MANAGE, "hindsight_serve", "--port=0", "--workers=0"], env=migrated)
+def serving(start):
+    return start("hindsight_serve", "--port=0", "--workers=0")
 
 
 @pytest.fixture

@@ -40,6 +40,7 @@ def test_the_readme_shows_the_examples_memory_code():
 def test_one_command_serves_it_and_leaves_nothing_running(tmp_path):
     env = {name: value for name, value in os.environ.items() if not name.startswith("HINDSIGHT_")}
     env |= {"HINDSIGHT_DATA_DIR": str(tmp_path), "HINDSIGHT_EMBEDDING_MODEL": EMBEDDING_MODEL}
+    env["HINDSIGHT_NLI_MODEL"] = "off"
     command = [sys.executable, "-m", "docs.example", "0"]
     with subprocess.Popen(command, cwd=ROOT, env=env, stdout=subprocess.PIPE, text=True) as site:
         try:

@@ -1,6 +1,7 @@
-"""Runs a command without the parts of the standard library that Windows lacks."""
+"""Runs commands, given as a JSON list, without the parts of the standard library that Windows lacks."""
 
 import faulthandler
+import json
 import os
 import signal
 import sys
@@ -18,4 +19,6 @@ sys.modules.update(dict.fromkeys(["fcntl", "pwd", "grp", "resource", "termios"])
 
 from hindsight.cli import main  # noqa: E402
 
-main()
+for arguments in json.loads(sys.argv[1]):
+    sys.argv[1:] = arguments
+    main()

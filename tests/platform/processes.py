@@ -1,6 +1,7 @@
 """Running the project's commands as real processes."""
 
 import contextlib
+import multiprocessing
 import os
 import subprocess
 import sys
@@ -11,6 +12,8 @@ import psutil
 
 ROOT = Path(__file__).resolve().parents[2]
 MANAGE = [sys.executable, str(ROOT / "manage.py")]
+FORK_SERVER = multiprocessing.get_context("forkserver")
+FORK_SERVER.set_forkserver_preload(["tests.platform.preloaded"])
 
 
 def clean_env(**extra):
@@ -70,3 +73,37 @@ class Running:
             with contextlib.suppress(psutil.NoSuchProcess):
                 process.kill()
         self.wait()
+
+
+class Forked(Running):
+    """A management command that starts at once, as a fork of a process that has loaded the project."""
+
+    def __init__(self, arguments, log, **options):
+        self.log, self.seen = log, set()
+        log.touch()
+        self.child = FORK_SERVER.Process(target=_manage, args=(arguments, log), kwargs=options)
+        self.child.start()
+        self.process = psutil.Process(self.child.pid)
+
+    def wait(self):
+        self.child.join(60)
+        assert self.child.exitcode is not None, "timed out"
+        return self.child.exitcode
+
+
+def _manage(arguments, log, database, **changed_settings):
+    from django.conf import settings
+
+    import tests.platform.preloaded  # noqa: F401  The fork server hides a failure to import it.
+    from hindsight.cli import manage
+
+    os.setsid()
+    with open(log, "w") as output:
+        os.dup2(output.fileno(), 1)
+        os.dup2(output.fileno(), 2)
+    multiprocessing.set_start_method(None, force=True)  # Back to the default.
+    settings.DATABASES["default"] |= database
+    for name, value in changed_settings.items():
+        setattr(settings, name, value)
+    sys.argv = ["manage.py", *arguments]
+    manage()

@@ -11,11 +11,10 @@ from django_q.models import OrmQ
 
 from consolidation.api import create_mental_model
 from consolidation.models import MentalModel
-from memory import testing
 from memory.api import retain
 from memory.models import AsyncOperation, MemoryUnit
 from tests import database
-from tests.platform.processes import MANAGE, run, wait_for
+from tests.platform.processes import wait_for
 
 pytestmark = pytest.mark.slow
 
@@ -58,7 +57,7 @@ def test_drain_finds_work_whose_wake_up_was_lost(start):
 
 def test_drain_waits_out_a_dead_workers_lease(start):
     operation = queue_retain(
-        status="processing", token=uuid.uuid4(), lease_expires_at=Now() + timedelta(seconds=3)
+        status="processing", token=uuid.uuid4(), lease_expires_at=Now() + timedelta(seconds=1.5)
     )
 
     assert start("hindsight_worker", "--drain").wait() == 0
@@ -66,7 +65,7 @@ def test_drain_waits_out_a_dead_workers_lease(start):
 
 
 def test_drain_waits_out_a_short_backoff(start):
-    operation = queue_retain(failures=1, available_at=Now() + timedelta(seconds=3))
+    operation = queue_retain(failures=1, available_at=Now() + timedelta(seconds=1.5))
 
     assert start("hindsight_worker", "--drain").wait() == 0
     assert operation.get().status == "completed"
@@ -93,14 +92,13 @@ def test_interrupted_drain_does_not_claim_success(start):
     assert "Stopped before the work was drained" in worker.output
 
 
-def test_worker_outlives_a_postgresql_restart(django_db_setup, server, fresh, background):
+def test_worker_outlives_a_postgresql_restart(start, server):
     server.start()
-    env = {**fresh, "DATABASE_URL": server.url, "HINDSIGHT_EMBEDDING_MODEL": testing.EMBEDDING_MODEL}
-    env["HINDSIGHT_NLI_MODEL"] = "off"
-    env["HINDSIGHT_LEASE_SECONDS"] = "2"
-    assert "Run `migrate` first" in run([*MANAGE, "hindsight_worker"], env=env, check=False).stderr
+    own = {name: server.database_settings()[name] for name in ("HOST", "PORT", "NAME", "USER")}
+    too_early = start("hindsight_worker", database=own)
+    assert too_early.wait() == 1 and "Run `migrate` first" in too_early.output
     database.copy_to(server)
-    worker = background([*MANAGE, "hindsight_worker"], env=env)
+    worker = start("hindsight_worker", database=own)
     wait_for(lambda: len(worker.family()) == 5)
 
     server.stop()
@@ -108,7 +106,7 @@ def test_worker_outlives_a_postgresql_restart(django_db_setup, server, fresh, ba
     server.start()
 
     script = f"from memory.api import retain; retain('acme', {FACT!r}, background=True)"
-    run([*MANAGE, "shell", "--command", script], env=env)
+    assert start("shell", "--command", script, database=own).wait() == 0
     with psycopg.connect(server.url, autocommit=True) as connection:
         done = "SELECT 1 FROM hindsight_operation WHERE operation_type = 'retain' AND status = 'completed'"
         wait_for(lambda: connection.execute(done).fetchone())

@@ -119,9 +119,12 @@ def test_failed_start_names_the_cause(server):
 
 
 def test_processes_that_start_together_share_one_server_key_and_schema(server, fresh, background):
-    commands = [background([*MANAGE, "hindsight_worker", "--drain"], env=fresh) for _ in range(3)]
+    drains = [background([*MANAGE, "hindsight_worker", "--drain"], env=fresh) for _ in range(2)]
+    serving = background([*MANAGE, "hindsight_serve", "--port=0", "--workers=0"], env=fresh)
 
-    assert [command.wait() for command in commands] == [0, 0, 0]
+    assert [drain.wait() for drain in drains] == [0, 0]
+    wait_for(lambda: "Serving on" in serving.output)
+    assert "Admin password" in serving.output
     assert ask(server, "SELECT count(*) = count(DISTINCT (app, name)) FROM django_migrations")
     assert server.log.read_text().count("ready to accept connections") == 1
     assert mode(server.data_dir / "secret_key") == 0o600

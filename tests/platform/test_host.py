@@ -1,6 +1,7 @@
 """The built package, installed outside the checkout: on its own, and in projects made by `startproject`."""
 
 import gc
+import json
 import re
 import shutil
 import sys
@@ -10,6 +11,7 @@ from pathlib import Path
 import django
 import psycopg
 import pytest
+from django.core.management import call_command
 
 from hindsight.embedded.server import Server
 from memory import testing
@@ -23,6 +25,7 @@ PACKAGES = ["memory", "consolidation", "hindsight"]
 # The dependencies come from this environment, so nothing is downloaded.
 PIP_INSTALL = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-build-isolation", "--no-compile"]
 DOCUMENTED_APPS = re.search(r"^INSTALLED_APPS \+= .*", (ROOT / "docs/django.md").read_text(), re.M)[0]
+FEWEST_APPS = ["django_q", "memory", "consolidation", *["django.contrib.postgres"] * (django.VERSION >= (6,))]
 OFFLINE = f"HINDSIGHT_EMBEDDING_MODEL = {testing.EMBEDDING_MODEL!r}; HINDSIGHT_NLI_MODEL = ''"
 FEWER_SWEEPS = f"import gc; gc.set_threshold({gc.get_threshold()[0]})"  # As in tests/settings.py.
 MAIN_JOB = """
@@ -31,6 +34,7 @@ from memory.api import retain
 create_mental_model("acme", name="Depot", source_query="Depot?", refresh_after_consolidation=True)
 retain("acme", ["The depot shuts at six.", "The depot closes at six."], background=True)
 """
+BROWSE = ["shell", "--command", (HERE / "browse.py").read_text()]
 
 
 def files_in(folder, names):
@@ -41,16 +45,10 @@ def files_in(folder, names):
 @pytest.fixture(scope="module")
 def source(tmp_path_factory):
     folder = tmp_path_factory.mktemp("source")
-    for name in [
-        *files_in(ROOT, [*PACKAGES, "templates"]),
-        "pyproject.toml",
-        "README.md",
-        "LICENSE",
-        ".gitignore",
-    ]:
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(ROOT / name, folder / name)
-    (folder / "memory/templates").symlink_to((ROOT / "memory/templates").readlink())
+    for name in [*PACKAGES, "templates"]:
+        shutil.copytree(ROOT / name, folder / name, symlinks=True)
+    for name in ["pyproject.toml", "README.md", "LICENSE", ".gitignore"]:
+        shutil.copy(ROOT / name, folder)
     return folder
 
 
@@ -79,13 +77,13 @@ def postgres(tmp_path_factory):
 
 
 class Host:
-    def __init__(self, folder, site, postgres):
+    def __init__(self, folder, site, postgres, template="template1"):
         self.folder, self.name, self.postgres = folder, folder.name, postgres
         self.options = {"cwd": folder, "env": clean_env(PYTHONPATH=site)}
         self.url = postgres.url.replace("/hindsight?", f"/{self.name}?")
         with psycopg.connect(postgres.url, autocommit=True) as connection:
-            connection.execute(f'CREATE DATABASE "{self.name}"')
-        run([sys.executable, "-m", "django", "startproject", "mysite", "."], **self.options)
+            connection.execute(f'CREATE DATABASE "{self.name}" TEMPLATE "{template}"')
+        call_command("startproject", "mysite", folder)
 
     def configure(self, *lines, user="hindsight"):
         database = {"ENGINE": "django.db.backends.postgresql", "NAME": self.name, "USER": user}
@@ -93,8 +91,11 @@ class Host:
         with open(self.folder / "mysite/settings.py", "a") as settings:
             print(f"DATABASES = {{'default': {database}}}", *lines, FEWER_SWEEPS, sep="\n", file=settings)
 
-    def manage(self, *arguments, **options):
-        return run([sys.executable, "manage.py", *arguments], **self.options, **options)
+    def manage(self, *commands, **options):
+        """Run the commands in turn, in one process. Each is a line or a list of arguments."""
+        lists = [command.split() if isinstance(command, str) else command for command in commands]
+        script = f"import sys, manage\nfor sys.argv[1:] in {lists}: manage.main()"
+        return run([sys.executable, "-c", script], **self.options, **options)
 
     def sql(self, query):
         with psycopg.connect(self.url, autocommit=True) as connection:
@@ -105,13 +106,25 @@ class Host:
         proofs = self.sql("SELECT proof_count FROM hindsight_unit WHERE fact_type = 'observation'")
         return proofs == [(2,)] and self.sql("SELECT 1 FROM hindsight_mental_model WHERE content ~ 'at six'")
 
-    def browse(self):
-        return self.manage("shell", "--command", (HERE / "browse.py").read_text()).stdout
+
+@pytest.fixture
+def empty_host(tmp_path_factory, site, postgres):
+    return Host(tmp_path_factory.mktemp("host"), site, postgres)
+
+
+@pytest.fixture(scope="module")
+def template(tmp_path_factory, site, postgres):
+    """A bare project's database, migrated by an owner who had to ask a superuser for pgvector."""
+    host = Host(tmp_path_factory.mktemp("migrated"), site, postgres)
+    host.sql(f'CREATE USER owner; ALTER DATABASE "{host.name}" OWNER TO owner; CREATE EXTENSION vector')
+    host.configure(DOCUMENTED_APPS, user="owner")
+    assert host.manage("migrate").stderr == ""
+    return host.name
 
 
 @pytest.fixture
-def host(tmp_path_factory, site, postgres):
-    return Host(tmp_path_factory.mktemp("host"), site, postgres)
+def host(tmp_path_factory, site, postgres, template):
+    return Host(tmp_path_factory.mktemp("host"), site, postgres, template)
 
 
 def test_wheel_carries_every_file_and_templates_inside_an_app(wheel):
@@ -168,7 +181,7 @@ def test_console_script_runs_the_demo_from_nothing_in_any_folder_and_again_witho
     assert first.partition("2. Workers")[2] == second.partition("2. Workers")[2]
 
     assert "4 degrees" in run([script, "recall", "demo", "How cold is the cold room?"], **options).stdout
-    assert "/mentalmodel/" in run([script, "shell", "-c", (HERE / "browse.py").read_text()], **options).stdout
+    assert "/mentalmodel/" in run([script, *BROWSE], **options).stdout
     assert server.pid()
     assert list(folder.iterdir()) == []
 
@@ -176,35 +189,32 @@ def test_console_script_runs_the_demo_from_nothing_in_any_folder_and_again_witho
 def test_bare_project_does_the_main_job_with_no_setting_of_ours(host):
     host.configure(DOCUMENTED_APPS)
 
-    assert host.manage("migrate").stderr == ""
-    host.manage("makemigrations", "--check")
-    host.manage("shell", "--command", MAIN_JOB)
-    host.manage("hindsight_worker", "--drain")
+    host.manage("makemigrations --check", ["shell", "--command", MAIN_JOB], "hindsight_worker --drain")
 
     assert host.has_learned()
-    assert "at six" in host.manage("hindsight_recall", "acme", "When does it close?").stdout
-    assert "/hindsight_consolidation/mentalmodel/" in host.browse()
-    host.manage("migrate", "hindsight_memory", "zero")  # Consolidation's migrations depend on these.
+    undo = "migrate hindsight_memory zero"  # Consolidation's migrations depend on these.
+    output = host.manage(["hindsight_recall", "acme", "When does it close?"], BROWSE, undo).stdout
+    assert "at six" in output and "/hindsight_consolidation/mentalmodel/" in output
     assert host.sql("SELECT tablename FROM pg_tables WHERE tablename LIKE 'hindsight%'") == []
 
 
 def test_plain_qcluster_works_with_the_fewest_apps_and_no_q_cluster_setting(host, background):
-    apps = ["django_q", "memory", "consolidation", *["django.contrib.postgres"] * (django.VERSION >= (6,))]
-    host.configure(f"INSTALLED_APPS += {apps}", OFFLINE)
-    host.manage("migrate")
-    cluster = background([sys.executable, "manage.py", "qcluster"], **host.options)
+    host.configure(f"INSTALLED_APPS += {FEWEST_APPS}", OFFLINE)
+    host.sql("DELETE FROM django_q_schedule")
+    host.manage("migrate", ["shell", "--command", MAIN_JOB])
 
-    host.manage("shell", "--command", MAIN_JOB)
+    cluster = background([sys.executable, "manage.py", "qcluster"], **host.options)
 
     wait_for(host.has_learned)
     assert host.sql("SELECT func FROM django_q_schedule") == [("memory.operations.tick.tick",)]
-    assert "/hindsight_memory/bank/acme/" in host.browse()
+    assert "/hindsight_memory/bank/acme/" in host.manage(BROWSE).stdout
     assert cluster.family()
     cluster.process.terminate()
     assert cluster.wait() == 0
 
 
-def test_project_with_its_own_users_queue_keys_and_atomic_requests(host, background):
+def test_project_with_its_own_users_queue_keys_and_atomic_requests(empty_host, background):
+    host = empty_host
     shutil.copytree(HERE / "shop", host.folder / "shop")
     host.configure(
         DOCUMENTED_APPS,
@@ -215,41 +225,40 @@ def test_project_with_its_own_users_queue_keys_and_atomic_requests(host, backgro
         f"DATABASES['default']['TEST'] = {{'TEMPLATE': {host.name!r}}}",  # Spares a second run of the migrations.
         "Q_CLUSTER = {'name': 'shop', 'orm': 'default', 'workers': 1, 'timeout': 20, 'retry': 30}",
     )
-    host.manage("makemigrations", "shop")
-    host.manage("migrate")
-    assert "Ran 4 tests" in host.manage("test", "shop.scenarios").stderr
-    background([sys.executable, "manage.py", "hindsight_worker"], **host.options)
+    job = ["shell", "--command", f"{MAIN_JOB}import django_q.tasks as q; q.async_task('math.sqrt', 9)"]
+    assert "Ran 4 tests" in host.manage("makemigrations shop", "migrate", "test shop.scenarios", job).stderr
 
-    host.manage("shell", "--command", f"{MAIN_JOB}import django_q.tasks as q; q.async_task('math.sqrt', 9)")
+    background([sys.executable, "manage.py", "hindsight_worker"], **host.options)
 
     wait_for(host.has_learned)
     wait_for(lambda: host.sql("SELECT 1 FROM django_q_task WHERE func = 'math.sqrt' AND success"))
-    assert "/hindsight_memory/bank/acme/" in host.browse()
+    assert "/hindsight_memory/bank/acme/" in host.manage(BROWSE).stdout
 
 
 def test_support_ticket_page_runs_as_written(host):
     page = (ROOT / "docs/support-tickets.md").read_text()
-    host.manage("startapp", "tickets")
-    host.configure(DOCUMENTED_APPS, "INSTALLED_APPS += ['tickets']")
+    (host.folder / "tickets").mkdir()
+    call_command("startapp", "tickets", host.folder / "tickets")
+    copied = f"DATABASES['default']['TEST'] = {{'TEMPLATE': {host.name!r}}}"
+    host.configure(DOCUMENTED_APPS, "INSTALLED_APPS += ['tickets']", copied)
     for name, code in re.findall(r"```python\n# (\S+)\n(.*?)```", page, re.S):
         (host.folder / name).write_text(code)
 
-    host.manage("makemigrations", "tickets")
+    ran = host.manage("makemigrations tickets", "test tickets")
 
-    assert f"Ran {page.count('def test_')} tests" in host.manage("test", "tickets").stderr
+    assert f"Ran {page.count('def test_')} tests" in ran.stderr
 
 
-def test_role_that_cannot_enable_pgvector_is_told_what_to_ask_for(host):
+def test_role_that_cannot_enable_pgvector_is_told_what_to_ask_for(empty_host):
+    host = empty_host
     host.sql(f'CREATE USER plain; ALTER DATABASE "{host.name}" OWNER TO plain')
     host.configure(DOCUMENTED_APPS, user="plain")
 
     refused = host.manage("migrate", check=False)
-    host.sql("CREATE EXTENSION vector")
 
     assert refused.returncode == 1
     assert "As a PostgreSQL superuser, run `CREATE EXTENSION vector;`" in refused.stderr
     assert "Traceback" not in refused.stderr
-    host.manage("migrate")
 
 
 def test_project_still_on_sqlite_is_told_so(host):
@@ -265,9 +274,14 @@ def test_pytest_helpers_need_no_model_and_no_migrations(host, tmp_path):
     (host.folder / "conftest.py").write_text(conftest)
     (host.folder / "test_answers.py").write_text((HERE / "plain_class.py").read_text() + test)
     host.configure(DOCUMENTED_APPS, "HINDSIGHT_PLANNER = 'no.such.Planner'")
-    host.options["env"] |= {"HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path)}
+    host.options["env"] |= {
+        "HF_HUB_OFFLINE": "1",
+        "HF_HOME": str(tmp_path),
+        "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+    }
+    options = ["-p", "pytest_django.plugin", "--ds=mysite.settings", "--nomigrations"]
 
-    ran = run([sys.executable, "-m", "pytest", "--ds=mysite.settings", "--nomigrations"], **host.options)
+    ran = run([sys.executable, "-m", "pytest", *options], **host.options)
 
     assert "2 passed" in ran.stdout
 
@@ -281,32 +295,30 @@ def test_a_clone_without_links_or_fork_runs_as_on_windows(host, source, wheel, t
     shutil.copy(HERE / "as_on_windows.py", clone)
     env = clean_env(HINDSIGHT_DATA_DIR=tmp_path, HINDSIGHT_NLI_MODEL="off", DATABASE_URL=host.url)
 
-    def manage(*arguments, **changed):
-        done = run(
-            [sys.executable, "as_on_windows.py", *arguments], cwd=clone, env=env | changed, check=False
-        )
+    def manage(*commands, **changed):
+        command = [sys.executable, "as_on_windows.py", json.dumps(commands)]
+        done = run(command, cwd=clone, env=env | changed, check=False)
         assert "Traceback" not in done.stderr, done.stderr
         return done.stdout + done.stderr
 
-    manage("migrate")
-    work = f"{MAIN_JOB}from memory.api import run_due\nrun_due()\n{(HERE / 'browse.py').read_text()}"
-    assert "/mentalmodel/" in manage("shell", "--command", work)
-    assert "at six" in manage("recall", "acme", "When does it close?")
-    assert "qcluster" in manage("serve")
-    assert "Set DATABASE_URL" in manage("status", DATABASE_URL="")
+    work = ["shell", "--command", f"{MAIN_JOB}from memory.api import run_due\nrun_due()"]
+    output = manage(["migrate"], work, BROWSE, ["recall", "acme", "When does it close?"], ["serve"])
+    assert "/mentalmodel/" in output and "at six" in output
+    assert "qcluster" in output.splitlines()[-1]
+    assert "Set DATABASE_URL" in manage(["status"], DATABASE_URL="")
 
 
-def test_the_documented_role_keeps_every_table_out_of_public(host):
+def test_the_documented_role_keeps_every_table_out_of_public(empty_host):
+    host = empty_host
     host.sql("CREATE SCHEMA extensions")
     recipe = re.search(
         r"```sql\n(CREATE EXTENSION IF.*?)```", (ROOT / "docs/deployment.md").read_text(), re.S
     )
     host.sql(recipe[1].replace("hindsight", "hosted"))
-    host.configure(DOCUMENTED_APPS, OFFLINE, user="hosted")
+    host.configure(f"INSTALLED_APPS += {FEWEST_APPS}", OFFLINE, user="hosted")
 
-    host.manage("migrate")
-    host.manage("shell", "--command", MAIN_JOB)
-    host.manage("hindsight_worker", "--drain")
+    job = ["shell", "--command", MAIN_JOB]
+    done = host.manage("migrate", job, "hindsight_worker --drain", "hindsight_recall acme depot")
 
-    assert "at six" in host.manage("hindsight_recall", "acme", "depot").stdout
+    assert "at six" in done.stdout
     assert host.sql("SELECT tablename FROM pg_tables WHERE schemaname = 'public'") == []

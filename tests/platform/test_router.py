@@ -4,7 +4,8 @@ import sys
 
 import pytest
 
-from tests.platform.processes import ROOT, run
+from tests.platform.conftest import url_of
+from tests.platform.processes import ROOT, clean_env, run
 
 pytestmark = pytest.mark.slow
 
@@ -26,6 +27,7 @@ DATABASE_ROUTERS = [MemoryRouter()]
 INSTALLED_APPS.remove("hindsight")
 ROOT_URLCONF, ALLOWED_HOSTS = "routed_urls", ["testserver"]
 HINDSIGHT_EMBEDDING_MODEL, HINDSIGHT_BANKS_FOR = "python:memory.testing.HashEmbedder", ""
+HINDSIGHT_NLI_MODEL = "python:tests.changes.conftest.ScriptedJudge"
 """
 URLS = """
 from django.contrib import admin
@@ -83,9 +85,9 @@ assert "hindsight.E014" in [problem.id for problem in checks.run_checks(tags=["h
 """
 
 
-def test_memories_live_in_the_database_that_a_router_names(fresh, server, tmp_path):
-    server.start()
+def test_memories_live_in_the_database_that_a_router_names(empty_database, tmp_path):
     (tmp_path / "routed.py").write_text(SETTINGS)
     (tmp_path / "routed_urls.py").write_text(URLS)
-    env = fresh | {"DJANGO_SETTINGS_MODULE": "routed", "PYTHONPATH": str(tmp_path)}
+    env = clean_env(DATABASE_URL=url_of(empty_database), HINDSIGHT_DATA_DIR=tmp_path)
+    env |= {"DJANGO_SETTINGS_MODULE": "routed", "PYTHONPATH": str(tmp_path)}
     assert run([sys.executable, "-c", SCENARIO], env=env, cwd=ROOT).returncode == 0

@@ -1,4 +1,4 @@
-"""`hindsight_serve`, from an empty data folder."""
+"""`hindsight_serve`."""
 
 import re
 import socket
@@ -7,7 +7,7 @@ import pytest
 import requests
 from django.core.management import CommandError, call_command
 
-from tests.platform.processes import MANAGE, run, wait_for
+from tests.platform.processes import MANAGE, wait_for
 
 pytestmark = pytest.mark.slow
 
@@ -17,9 +17,8 @@ def serve(background, env):
     return serving, wait_for(lambda: re.search(r"http://127\.0\.0\.1:\d+", serving.output))[0]
 
 
-def test_printed_password_opens_the_admin_and_is_printed_once(background, server, fresh):
-    server.start()
-    serving, url = serve(background, fresh)
+def test_printed_password_opens_the_admin_and_is_printed_once(background, migrated):
+    serving, url = serve(background, migrated)
     password = re.search(r"Admin password: (\S+)", serving.output)[1]
     browser = requests.Session()
     browser.trust_env = False
@@ -36,7 +35,7 @@ def test_printed_password_opens_the_admin_and_is_printed_once(background, server
     assert serving.wait() == 0
     assert serving.family() == []
 
-    serving, url = serve(background, fresh)
+    serving, url = serve(background, migrated)
     assert "password" not in serving.output
     assert "Log out" in browser.get(url).text
 
@@ -45,13 +44,13 @@ def test_printed_password_opens_the_admin_and_is_printed_once(background, server
     wait_for(lambda: not serving.family())
 
 
-def test_busy_port_gets_one_line(migrated):
+def test_busy_port_gets_one_line(start):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
-        result = run([*MANAGE, "hindsight_serve", f"--port={port}"], env=migrated, check=False)
+        serving = start("hindsight_serve", f"--port={port}")
+        assert serving.wait() == 1
 
-    assert result.returncode == 1
-    (line,) = result.stderr.splitlines()
+    (line,) = serving.output.splitlines()
     assert f"Cannot listen on 127.0.0.1 port {port}: Address already in use" in line
 
 

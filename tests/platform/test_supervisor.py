@@ -2,6 +2,7 @@
 
 import os
 import signal
+from contextlib import suppress
 from datetime import timedelta
 
 import psutil
@@ -17,7 +18,7 @@ from tests.platform import tasks
 from tests.platform.processes import is_alive, wait_for
 
 pytestmark = pytest.mark.slow
-SCRIPTED = {"TEST_EMBEDDER": "python:tests.platform.tasks.Embedder"}
+SCRIPTED = {"HINDSIGHT_EMBEDDING_MODEL": "python:tests.platform.tasks.Embedder"}
 
 
 def run_task(path):
@@ -145,7 +146,8 @@ def test_second_signal_stops_at_once(start, tmp_path):
     wait_for_cluster(worker, 1)
     hold_task(tmp_path)
 
-    wait_for(lambda: worker.process.send_signal(signal.SIGINT) or worker.process.poll() is not None)
+    with suppress(psutil.NoSuchProcess):
+        wait_for(lambda: worker.process.send_signal(signal.SIGINT) or not is_alive(worker.process))
 
     wait_for(lambda: not worker.family())
     assert not (tmp_path / "finished").exists()

@@ -2,12 +2,13 @@
 
 import gzip
 import io
-import os
 import re
 from pathlib import Path
 
 import psycopg
 import pytest
+from django.contrib.contenttypes.models import ContentType
+from django.core.management import call_command
 from django.db import connection
 from psycopg.rows import dict_row
 
@@ -15,9 +16,11 @@ from consolidation.api import import_bank
 from consolidation.health.invariants import audit
 from consolidation.models import Directive, MentalModel
 from memory.api import recall, retain
+from memory.conf import Conf
 from memory.models import AsyncOperation, Bank, Document, MemoryUnit
 from memory.testing import drain
-from tests.platform.processes import MANAGE, ROOT, run
+from tests.database import use
+from tests.platform.conftest import empty_database, url_of  # noqa: F401
 
 HERE = Path(__file__).parent
 
@@ -67,13 +70,13 @@ def test_the_first_archive_gets_its_roles(db, real_embeddings):
 
 
 @pytest.fixture
-def empty_database(transactional_db):
-    name = f"{connection.settings_dict['NAME']}_released"
-    with connection.cursor() as cursor:
-        cursor.execute(f'DROP DATABASE IF EXISTS "{name}"')
-        cursor.execute(f'CREATE DATABASE "{name}"')
-        yield name
-        cursor.execute(f'DROP DATABASE "{name}" WITH (FORCE)')
+def moved(empty_database):  # noqa: F811
+    """Django uses an empty database in place of the test database."""
+    usual = connection.settings_dict["NAME"]
+    use(empty_database)
+    yield empty_database
+    use(usual)
+    ContentType.objects.clear_cache()
 
 
 def stored_rows(database):
@@ -85,16 +88,14 @@ def stored_rows(database):
 
 
 @pytest.mark.parametrize("dump", sorted(HERE.glob("schema-*.sql")), ids=lambda path: path.stem)
-def test_released_database_migrates_whole(empty_database, dump):
-    ours = connection.get_connection_params()
-    address = {name: ours[name] for name in ["host", "port", "user", "password"] if name in ours}
-    env = {**os.environ, "DJANGO_SETTINGS_MODULE": "tests.released.settings", "TEST_DATABASE": empty_database}
-    with psycopg.connect(**address, dbname=empty_database, autocommit=True, row_factory=dict_row) as database:
+def test_released_database_migrates_whole(moved, real_embeddings, settings, dump):
+    settings.HINDSIGHT_NLI_MODEL = Conf.NLI_MODEL
+    with psycopg.connect(url_of(moved), autocommit=True, row_factory=dict_row) as database:
         database.execute(dump.read_text(encoding="utf-8"))
         before = stored_rows(database)
         database.execute("UPDATE public.hindsight_passage SET speaker = 'Agent' WHERE speaker = 'Inés'")
 
-        run([*MANAGE, "migrate"], env=env, cwd=ROOT)
+        call_command("migrate", verbosity=0, skip_checks=False)
 
         renamed = "UPDATE public.hindsight_passage SET speaker = 'Inés', role = '' WHERE role = 'assistant'"
         assert database.execute(renamed).rowcount == 1
@@ -107,5 +108,4 @@ def test_released_database_migrates_whole(empty_database, dump):
                 del row["task_payload"]
             if table not in ("hindsight_bank_counter", "hindsight_scope_revision"):
                 assert any(row.items() <= kept.items() for kept in after[table]), (table, row)
-    check = f"from {__name__} import read_everything_back; read_everything_back()"
-    run([*MANAGE, "shell", "--command", check], env=env, cwd=ROOT)
+    read_everything_back()
