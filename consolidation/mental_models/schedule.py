@@ -6,13 +6,13 @@ from datetime import UTC, datetime, timedelta
 from typing import Any, NotRequired, TypedDict
 
 from croniter import croniter
-from django.db.models import CharField, Exists, OuterRef, Q, QuerySet, Value
+from django.db.models import CharField, Exists, F, OuterRef, Q, QuerySet, Value
 from django.db.models.functions import Concat, Now
 from django.utils import timezone
 
 from consolidation.mental_models.upkeep import note_staleness, skip_unrelated_changes
 from consolidation.models import MentalModel
-from consolidation.models.mental_models import MentalModelQuerySet, unseen_changes
+from consolidation.models.mental_models import QUESTION, MentalModelQuerySet, unseen_changes
 from memory.banks.configuration import holding_bank
 from memory.errors import NotFound
 from memory.models import AsyncOperation
@@ -198,15 +198,14 @@ def unattended_models() -> MentalModelQuerySet:
 
 
 def sweep_models() -> None:
-    if not MentalModel.objects.exists():
+    at_rest = Q(stale_since=None, seen_revision=F("bank__counter__revision"), answered=QUESTION)
+    if not MentalModel.objects.exclude(at_rest).exists():  # Far quicker to build than the queries below.
         return
     note_staleness()
     due = defaultdict(list)
     # A failure has its back-off on the model. A cancelled refresh would be back within seconds.
     cancelled = cooling_off(**OWN_REFRESHES, status="cancelled")
-    for model in (
-        unattended_models().exclude(stale_since=None).exclude(cancelled).defer("content", "evidence")
-    ):
-        if is_due(model):
-            due[model.bank_id].append(model.pk)
+    stale = unattended_models().exclude(stale_since=None).exclude(cancelled)
+    for model in filter(is_due, stale.defer("content", "evidence")):
+        due[model.bank_id].append(model.pk)
     for_each_bank(due, lambda bank_id: submit_due(unattended_models().filter(pk__in=due[bank_id])))

@@ -26,9 +26,8 @@ def note_staleness() -> None:
     with short_transaction():
         skip_unrelated_changes(undated)
         date_stale(undated)
-        _unlocked(MentalModel.objects.exclude(stale_since=None).exclude(_far_behind()).fresh()).update(
-            stale_since=None
-        )
+        if (dated := MentalModel.objects.exclude(stale_since=None)).exists():
+            _unlocked(dated.exclude(_far_behind()).fresh()).update(stale_since=None)
         # A model whose question was edited is not fresh, and keeps the revision that its answer saw.
         revision = Subquery(BankCounter.objects.filter(bank=OuterRef("bank")).values("revision"))
         _unlocked(undated.filter(_far_behind()).fresh()).update(seen_revision=revision)

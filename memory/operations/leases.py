@@ -80,6 +80,8 @@ ORDER BY (
 ) NULLS FIRST, available_at
 LIMIT %(limit)s
 """
+# Most looks find nothing, and planning DUE takes ten times as long. The order makes it use an index.
+ANY_PENDING = "SELECT 1 FROM hindsight_operation WHERE status = 'pending' ORDER BY finished_at LIMIT 1"
 
 
 class LeaseLost(Exception):
@@ -100,7 +102,7 @@ def due(
     """
     values = {"kinds": list(kinds), "limit": limit, "live": live, "tried": list(tried)}
     lock = "FOR NO KEY UPDATE OF bank SKIP LOCKED" if locking else ""
-    return execute(DUE + lock, {**values, "in_threads": kinds_in_threads()})
+    return execute(DUE + lock, {**values, "in_threads": kinds_in_threads()}) if execute(ANY_PENDING) else []
 
 
 def claim(

@@ -20,12 +20,14 @@ from memory.operations.tick import install_schedule, tick
 from memory.supervisor.loop import is_idle
 from memory.testing import drain, run_next, scripted_planner
 from tests.core.helpers import age_operations, breaches, end_waits, expire_leases, facts, operations
+from tests.replay import replayed
 from tests.threads import elsewhere, together
 
 pytestmark = pytest.mark.django_db
 committed = pytest.mark.django_db(transaction=True)
 
 
+@replayed
 def built(bank="b", **options):
     retain(bank, "The depot shuts at six.", tags=["depot"])
     model = create_mental_model(bank, name="Depot", source_query="The depot?", **options)
@@ -107,16 +109,26 @@ def test_the_ticks_query_count_does_not_grow_with_idle_banks():
             tick()
         return len(captured)
 
+    def add_idle_banks(numbers):
+        for n in numbers:
+            for bank, options in [
+                (f"fresh {n}", {"refresh_after_consolidation": True}),
+                (f"stale {n}", {"refresh_cron": "@yearly"}),
+            ]:
+                retain(bank, "The depot shuts at six.")
+                create_mental_model(bank, name="Depot", source_query="The depot?", **options)
+        drain()
+        for n in numbers:  # Stale and not due, beside a backlog that is turned off.
+            configure_bank(f"stale {n}", enable_observations=False)
+            retain(f"stale {n}", "A crate arrived.")
+
     built(refresh_after_consolidation=True)
+    at_rest = queries()
+    add_idle_banks([0])
     few = queries()
-    for n in range(12):
-        built(
-            f"idle {n}", **({"refresh_cron": "@yearly"} if n % 2 else {"refresh_after_consolidation": True})
-        )
-    for n in range(1, 12, 2):  # Stale and not due, beside a backlog that is turned off.
-        configure_bank(f"idle {n}", enable_observations=False)
-        retain(f"idle {n}", "A crate arrived.")
+    add_idle_banks(range(1, 6))
     assert (queries(), is_idle()) == (few, True)
+    assert at_rest < few
 
 
 def test_old_operations_are_pruned_except_a_failed_retain():
@@ -195,6 +207,13 @@ def test_a_cron_model_is_refreshed_only_when_it_is_both_due_and_stale():
     turn_back("last_refreshed_at", days=400)
     drain()
     assert (refreshes().get().status, MentalModel.objects.fresh().count()) == ("completed", 1)
+
+
+def test_the_tick_dates_a_model_whose_question_alone_has_changed():
+    built()
+    MentalModel.objects.update(source_query="The yard?")
+    tick()
+    assert MentalModel.objects.get().stale_since
 
 
 def test_a_manual_model_waits_for_a_request():
