@@ -1,13 +1,15 @@
 import gc
 import os
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from django.db import connection
+from django.db import connection, connections
 from django.test import TransactionTestCase
 
 from memory import testing
 from memory.providers.cores import usable_cores
+from memory.providers.llm import spending
 from tests import database
 from tests.slow import SlowTests
 
@@ -48,6 +50,15 @@ def django_db_setup(
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(TransactionTestCase, "_fixture_teardown", lambda test: database.empty())
         yield
+
+
+@pytest.fixture(scope="module", autouse=True)
+def shared_ledger_connection():
+    """Inside a transaction, as most tests are, each write to the ledger would open a connection of its own."""
+    with ThreadPoolExecutor(1) as thread, pytest.MonkeyPatch.context() as patch:
+        patch.setattr(spending, "in_thread", thread.submit)
+        yield
+        thread.submit(connections.close_all)
 
 
 @pytest.fixture(autouse=True)

@@ -27,6 +27,7 @@ def replayed(build):
         if Bank.objects.exists():
             return build(*args, **kwargs)
         ours = {name: getattr(settings, name) for name in dir(settings) if name.startswith("HINDSIGHT_")}
+        ours.pop("HINDSIGHT_LLM_BASE_URL", None)  # Each test's scripted server has another port.
         given = args, kwargs, ours
         if recording := next((recording for key, recording in recordings if key == given), None):
             recording.play()

@@ -1,6 +1,7 @@
 """A member of staff with every permission, but only for the bank `acme`, on a second admin site."""
 
 import re
+from urllib.parse import urljoin
 
 import pytest
 from django.apps import apps
@@ -80,25 +81,34 @@ def steady(response):
     )
 
 
-def test_the_second_site_has_every_page_and_links_only_to_itself(depot, tenant):
+def and_where_they_lead(client, answers):
+    """Many answers redirect to one page, so each is fetched once. Their messages wait for the next page."""
+    targets = {urljoin(answer.request["PATH_INFO"], answer.url) for answer in answers if "Location" in answer}
+    return answers + [client.get(url, follow=True) for url in sorted(targets)]
+
+
+def test_the_second_site_has_every_page():
     ours = {model for model in admin.site._registry if model._meta.app_label.startswith("hindsight_")}
     assert set(site._registry) == ours
-    pages = [tenant.get(url).content.decode() for url in routes(all_rows())]
-    assert sum('href="/desk/' in page for page in pages) > 40
-    assert not any('="/admin/' in page for page in pages)
 
 
-def test_another_bank_changes_nothing_on_any_page(depot, tenant):
+def test_every_page_links_only_to_its_own_site_and_another_bank_changes_none(depot, tenant):
     queries = ["", "?q=depot", "?bank=rival", "?bank=rival&q=depot"]
     urls = [url + query for url in routes({model: [] for model in site._registry}) for query in queries]
     suggestions = [url for url in urls if url.endswith("/suggestions/")]
     urls += [f"{url}?filter={box}" for url in suggestions for box in ("bank", "tag&bank=rival")]
     urls += routes(all_rows())
     urls.append("/desk/autocomplete/?app_label=hindsight_consolidation&model_name=directive&field_name=bank")
-    before = {url: steady(tenant.get(url, follow=True)) for url in dict.fromkeys(urls)}
+
+    def crawl():
+        return and_where_they_lead(tenant, [tenant.get(url) for url in dict.fromkeys(urls)])
+
+    before = crawl()
+    assert len({page.request["PATH_INFO"] for page in before if 'href="/desk/' in page.text}) > 40
+    assert not any('="/admin/' in page.text for page in before)
     add_rival()
-    for url, page in before.items():
-        assert steady(tenant.get(url, follow=True)) == page, url
+    for old, new in zip(before, crawl(), strict=True):
+        assert (new.get("Location"), steady(new)) == (old.get("Location"), steady(old)), old.wsgi_request
 
 
 def test_no_url_form_or_action_reaches_another_banks_rows(depot, tenant):
@@ -108,14 +118,15 @@ def test_no_url_form_or_action_reaches_another_banks_rows(depot, tenant):
     form |= {"text": "x", "tags": "depot", "tags_match": "any", "source_query": "x", "query": "depot"}
     form |= {"step": "find", "url": "https://hooks.example/", "event_types": "retain.completed"}
     form |= {"timeout_seconds": 5}
-    answers = [tenant.get(url, follow=True) for url in routes(rival)]
-    answers += [tenant.post(f"{url}?bank=rival", form, follow=True) for url in routes(rival)]
+    answers = [tenant.get(url) for url in routes(rival)]
+    answers += [tenant.post(f"{url}?bank=rival", form) for url in routes(rival)]
     for model, page in site._registry.items():
         url = reverse(f"tenants:{model._meta.app_label}_{model._meta.model_name}_changelist")
         for action in page.actions or []:
             chosen = {"action": action, "_selected_action": rival[model], "post": "yes"}
-            answers.append(tenant.post(url, chosen, follow=True))
-            answers.append(tenant.post(f"{url}?bank=rival", chosen | {"select_across": 1}, follow=True))
+            answers.append(tenant.post(url, chosen))
+            answers.append(tenant.post(f"{url}?bank=rival", chosen | {"select_across": 1}))
+    answers = and_where_they_lead(tenant, answers)
     assert not [answer.request["PATH_INFO"] for answer in answers if SECRET in answer.content.decode()]
     assert Webhook.objects.count() == 1
     now = all_rows()

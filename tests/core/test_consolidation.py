@@ -22,6 +22,7 @@ from tests.core.helpers import (
     operations,
     texts,
 )
+from tests.replay import replayed
 from tests.threads import elsewhere
 
 pytestmark = pytest.mark.django_db
@@ -209,6 +210,11 @@ def test_a_fact_written_through_the_orm_is_shown_what_relates_to_it():
     assert scopes() == [([], 2)]
 
 
+@replayed
+def learn_in_two_scopes():
+    learn(SHOP), learn(SHOP, tags=["hidden"])
+
+
 @pytest.mark.parametrize(
     "flaw",
     [
@@ -235,7 +241,7 @@ def test_a_plan_with_one_flaw_changes_nothing(flaw):
         parts = flaw(batch.facts[0].pk, observations(tags=["hidden"]).get().pk)
         return Plan(**{**parts, "deletes": [Delete(batch.observations[0].pk), *parts.get("deletes", ())]})
 
-    learn(SHOP), learn(SHOP, tags=["hidden"])
+    learn_in_two_scopes()
     before = list(observations().order_by("pk").values())
     learn("The shop is red.", plan)
     assert list(observations().order_by("pk").values()) == before

@@ -136,6 +136,7 @@ def test_a_chain_that_never_ends_flushes_at_its_deadline(models):
 
 
 @pytest.fixture
+@replayed
 def model():
     retain("b", "The depot shuts at six.")
     model = create_mental_model("b", name="Depot", source_query="Depot?", refresh_after_consolidation=True)
@@ -190,6 +191,7 @@ def test_a_write_during_a_refresh_is_not_lost(model, monkeypatch):
 
 
 @pytest.fixture
+@replayed
 def observation():
     retain("b", "The boat is in bay 2.")
     with scripted_planner(observe_each):

@@ -27,6 +27,7 @@ from memory.errors import InvalidInput, NotFound
 from memory.models import AsyncOperation, Document, MemoryUnit
 from memory.operations import leases, runner
 from tests.data.helpers import MARKER, SECRET, depot_model, extract_sentences, traces
+from tests.replay import replayed
 
 pytestmark = pytest.mark.django_db
 SHUTS, BINS = "The depot shuts at six.", "Bins go out on Friday."
@@ -55,6 +56,15 @@ def exported():
     return stream.getvalue()
 
 
+@replayed
+def write_the_secret_into_two_versions():
+    retain("acme", SECRET, document_id="secret")
+    depot_model()
+    testing.drain()
+    retain("acme", SHUTS)
+    testing.drain()
+
+
 @pytest.mark.parametrize(
     "delete",
     [
@@ -65,11 +75,7 @@ def exported():
     ],
 )
 def test_a_delete_reaches_the_document_and_the_mental_models(delete):
-    retain("acme", SECRET, document_id="secret")
-    depot_model()
-    testing.drain()
-    retain("acme", SHUTS)
-    testing.drain()
+    write_the_secret_into_two_versions()
     assert {"hindsight_mental_model.content", "hindsight_mental_model_history.content"} <= traces()
     delete()
     assert traces() == set()

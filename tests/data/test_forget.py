@@ -20,6 +20,7 @@ from memory.models import AsyncOperation, Document, MemoryUnit
 from memory.operations.leases import claim
 from memory.retain import job, parts
 from tests.data.helpers import MARKER, SECRET, depot_model, extract_sentences, fill_bank, traces
+from tests.replay import replayed
 from tests.threads import elsewhere
 
 pytestmark = pytest.mark.django_db
@@ -132,10 +133,15 @@ def test_one_of_a_passages_facts_is_cut_out_of_it(monkeypatch):
     assert texts() == ["Bins go out.", "The depot shuts at six."]
 
 
-def test_wording_that_an_earlier_replace_left_in_history_goes_too():
+@replayed
+def fill_bank_and_replace_the_secret():
     fill_bank()
     retain("acme", "Nothing to see.", document_id="secret")
     testing.drain()
+
+
+def test_wording_that_an_earlier_replace_left_in_history_goes_too():
+    fill_bank_and_replace_the_secret()
     assert traces() == {"hindsight_mental_model_history.content"}
     forget("acme", document_id="secret")
     assert traces() == set()
@@ -361,9 +367,7 @@ def all_rows():
     ],
 )
 def test_a_choice_that_matches_nothing_changes_nothing(nothing):
-    fill_bank()
-    retain("acme", "Nothing to see.", document_id="secret")
-    testing.drain()
+    fill_bank_and_replace_the_secret()
     retain("acme", "Waiting.", background=True)
     AsyncOperation.objects.update(error_message="The model is down.")
     claim()
@@ -372,14 +376,19 @@ def test_a_choice_that_matches_nothing_changes_nothing(nothing):
     assert all_rows() == before
 
 
-@pytest.mark.parametrize("choice", [{"document_id": MARKER}, {"tags": ["private"]}])
-@pytest.mark.parametrize("background", [False, True])
-def test_what_was_deleted_can_still_be_forgotten(choice, background):
+@replayed
+def retain_and_delete(background):
     retain("acme", SECRET, document_id=MARKER, tags=["private"], background=background)
     depot_model()
     testing.drain()
     Document.objects.all().delete()
     testing.drain()
+
+
+@pytest.mark.parametrize("choice", [{"document_id": MARKER}, {"tags": ["private"]}])
+@pytest.mark.parametrize("background", [False, True])
+def test_what_was_deleted_can_still_be_forgotten(choice, background):
+    retain_and_delete(background)
     assert "hindsight_mental_model_history.content" in traces()
     forget("acme", **choice)
     # Nothing ties the id in a finished operation to a tag.

@@ -1,6 +1,7 @@
 """The official MCP client against a live server."""
 
 import asyncio
+import ssl
 
 import httpx2
 import pytest
@@ -21,6 +22,8 @@ TOOLS = {
     "refresh_mental_model": {"mental_model_id": "hours"},
 }
 WRITING = {"retain", "refresh_mental_model"}
+# The server speaks plain HTTP, and each client would load all of the system's.
+NO_CERTIFICATES = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
 @pytest.fixture
@@ -28,7 +31,7 @@ def session(live_server, transactional_db):
     def run(secret, use, path="/mcp/acme/", **options):
         async def main():
             async with httpx2.AsyncClient(
-                headers={"Authorization": f"Bearer {secret}"}, trust_env=False
+                headers={"Authorization": f"Bearer {secret}"}, trust_env=False, verify=NO_CERTIFICATES
             ) as http:
                 transport = streamable_http_client(f"{live_server.url}{path}", http_client=http)
                 async with Client(transport, **options) as client:

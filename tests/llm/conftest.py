@@ -7,7 +7,7 @@ from consolidation.changes.pairing import Pairing
 from consolidation.changes.verdicts import Judgement, Verdict
 from consolidation.observations import rounds
 from memory.models import LLMCall
-from memory.providers.llm import transport
+from memory.providers.llm import spending, transport
 from tests.llm.server import KEY, ScriptedServer
 
 
@@ -22,7 +22,7 @@ def server(settings, monkeypatch, db):
     yield scripted
     scripted.close()
     # The ledger commits on a connection of its own, which the test's rollback does not reach.
-    transport.in_thread(LLMCall.objects.all().delete).result()
+    spending.in_thread(LLMCall.objects.all().delete).result()
     assert not scripted.errors
 
 

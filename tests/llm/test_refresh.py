@@ -15,20 +15,25 @@ from memory.errors import BadReply
 from memory.models import AsyncOperation, LLMCall, MemoryUnit
 from tests.llm.server import fail, say
 from tests.llm.test_planner import entry, one_each
+from tests.replay import replayed
 
 PAGE = "# Bakery  \r\n\r\n* Oven: 220 C\n*   Rest:\t1 h\n\n\n```\na\n\nb\n```\n\nLast _line_"
 
 
 @pytest.fixture
 def model(server):
+    server.script(PAGE)
+    write_the_page()
+    return MentalModel.objects.get()
+
+
+@replayed
+def write_the_page():
     configure_bank("acme", extraction_mode="verbatim", enable_observations=False)
     retain("acme", ["The oven runs at 220 C.", "Dough rests for an hour."])
-    server.script(PAGE)
-    made = create_mental_model("acme", name="Bakery", source_query="How do we bake?", mode="delta")
+    create_mental_model("acme", name="Bakery", source_query="How do we bake?", mode="delta")
     testing.drain()
-    made.refresh_from_db()
-    assert made.content == PAGE
-    return made
+    assert MentalModel.objects.get().content == PAGE
 
 
 def refresh(model, **options):

@@ -20,6 +20,11 @@ from tests.llm.test_calls import GOOD, ask
 pytestmark = pytest.mark.django_db(transaction=True)
 
 
+@pytest.fixture(scope="module")
+def shared_ledger_connection():
+    """Not here: these are the tests of how the ledger commits."""
+
+
 def spent(tokens, bank_id="acme", days_ago=0, outcome="ok"):
     day = utc_today() - timedelta(days=days_ago)
     return LLMCall.objects.create(

@@ -15,7 +15,7 @@ from memory.api import recall, retain
 from memory.errors import Misconfigured
 from memory.inputs.scope import TAG_MODES, Scope
 from memory.models import Bank, MemoryUnit
-from memory.recall import copies, corpus, rerank, vectors
+from memory.recall import copies, corpus, keywords, rerank, vectors
 from memory.recall.closest import related
 from memory.recall.corpus import Corpus, rows
 from memory.testing import HashEmbedder
@@ -37,7 +37,8 @@ def brute_force(units, vector):
 
 
 def test_narrow_scopes_and_the_index_agree_with_brute_force(monkeypatch):
-    fill(2500)
+    monkeypatch.setitem(vectors.SMALL, False, 800)
+    fill(1000)
     retain("big", [f"faraway {'z' * n} topic" for n in range(2, 14)], tags=["rare"])
     retain("small", [f"tiny {'q' * n} bank" for n in range(2, 14)])
     [vector] = HashEmbedder().embed(["yard w1x w2x"])
@@ -128,8 +129,9 @@ def test_one_banks_readings_are_no_repeats_of_anothers():
     assert sorted(rows(f"SELECT bank_id FROM {fewer.units}")) == [("a",), ("b",)]
 
 
-def test_a_query_of_only_common_words_still_finds_keyword_matches():
-    fill(1500)
+def test_a_query_of_only_common_words_still_finds_keyword_matches(monkeypatch):
+    monkeypatch.setattr(keywords, "POSTINGS_PER_RESULT", 6)
+    fill(300)
     retain("big", "yard yard yard", tags=["rare"])
     assert recall("big", "yard", budget="low").results[0].bm25 > 0
     assert recall("big", "yard w1x", budget="low", tags=["rare"], tags_match="exact").results[0].bm25 > 0
@@ -157,7 +159,7 @@ def prefers_sevens(pairs):
 
 @replayed
 def long_crates():
-    retain("b", [f"Crate {n}. {'Filler words here. ' * 30}" for n in range(400)])
+    retain("b", [f"Crate {n}. {'Filler words here, ' * 30}" for n in range(400)])
 
 
 @pytest.fixture

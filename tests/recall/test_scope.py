@@ -8,6 +8,7 @@ from memory.api import recall, retain, update_memory
 from memory.errors import InvalidInput
 from memory.models import CausalLink, MemoryUnit
 from memory.recall import keywords, vectors
+from tests.replay import replayed
 
 pytestmark = pytest.mark.django_db
 TAG_SETS = {"none": [], "a": ["a"], "b": ["b"], "ab": ["a", "b"], "abc": ["a", "b", "c"]}
@@ -19,6 +20,15 @@ def search_path(request, monkeypatch):
         monkeypatch.setattr(vectors, "SMALL", {False: 0, True: 0})
         monkeypatch.setattr(vectors, "BREAK_EVEN", {False: 0, True: 0})
         monkeypatch.setattr(keywords, "POSTINGS_PER_RESULT", 0.07)
+
+
+@replayed
+def retain_each_tag_set():
+    retain(
+        "b",
+        [{"content": "The gate is open.", "tags": t, "document_id": name} for name, t in TAG_SETS.items()],
+    )
+    retain("other", "The gate is open.", document_id="other bank")
 
 
 @pytest.mark.parametrize(
@@ -46,11 +56,7 @@ def search_path(request, monkeypatch):
     ],
 )
 def test_each_tag_mode(options, expected):
-    retain(
-        "b",
-        [{"content": "The gate is open.", "tags": t, "document_id": name} for name, t in TAG_SETS.items()],
-    )
-    retain("other", "The gate is open.", document_id="other bank")
+    retain_each_tag_set()
     assert {result.document_id for result in recall("b", "gate open", **options).results} == set(
         expected.split()
     )
