@@ -1,6 +1,6 @@
 """Answering with no LLM: what holds now, quoted and dated."""
 
-from consolidation.context.choosing import add_background, add_evidence, add_full_texts
+from consolidation.context.choosing import SMALLEST_LINE, add_background, add_evidence, add_full_texts
 from consolidation.context.selection import EVIDENCE, Selection
 from consolidation.context.standing_answers import HEADING
 from consolidation.context.wording import Wording
@@ -39,7 +39,7 @@ def select(question: Question, ranking: Ranking) -> Selection | None:
     everything = ranking.query.asks_about_person or (question.as_page and not has_topic(question, ranking))
     if not everything and ranking.relevance.max() < WEAK:
         return None
-    room = question.max_tokens - count_tokens(HEADING)
+    room = max(question.max_tokens - count_tokens(HEADING), SMALLEST_LINE)
     selection = Selection(ranking, Wording(markdown=True), room, ENTRIES[question.budget])
     add_evidence(selection)
     if everything:
