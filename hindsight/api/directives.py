@@ -18,14 +18,16 @@ router = Router(tags=["Directives"])
 class DirectiveUpdate(In):
     name: str | None = None
     content: str | None = None
-    priority: int = 0
-    is_active: bool = True
+    priority: int | None = None
+    is_active: bool | None = None
     tags: list[str] | None = None
 
 
 class DirectiveCreate(DirectiveUpdate):
     name: str
     content: str
+    priority: int = 0
+    is_active: bool = True
 
 
 class DirectiveResponse(Out):

@@ -37,7 +37,7 @@ class CallQuery(DatedPaging):
     scope: str | None = None
     call_type: CallType | None = None
     provider: str | None = None
-    trace_id: UUID | None = Field(default=None, description="The id of an operation.")
+    trace_id: UUID | Literal[""] | None = Field(default=None, description="The id of an operation.")
     document_id: str | None = Field(default=None, description="While its retain's operation is kept.")
     memory_id: str | None = Field(default=None, description="The calls of its document.")
     group: bool = Field(default=False, description="Count and page by trace.")

@@ -229,3 +229,19 @@ def test_a_key_cannot_shed_a_token_cap_by_deleting_the_bank(call, acme):
     Bank.objects.update(daily_token_cap=10)
     assert call("DELETE", "").status_code == 403
     assert Bank.objects.get().daily_token_cap == 10
+
+
+def test_an_empty_trace_id_is_no_filter(call):
+    call.ok("PUT", "", {})
+    assert call.ok("GET", "llm-requests?trace_id=")["items"] == []
+    assert "UUID" in call.refused("GET", "llm-requests?trace_id=x")
+
+
+def test_a_client_made_from_the_schema_changes_only_what_it_names_in_a_directive(call):
+    fields = call.ok("GET", "/openapi.json")["components"]["schemas"]["DirectiveUpdate"]["properties"]
+    defaults = {name: field.get("default") for name, field in fields.items()}
+    made = call.ok(
+        "POST", "directives", {"name": "Tone", "content": "Hi.", "priority": 3, "is_active": False}
+    )
+    changed = call.ok("PATCH", f"directives/{made['id']}", defaults | {"content": "Be brief."})
+    assert (changed["priority"], changed["is_active"]) == (3, False)

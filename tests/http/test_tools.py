@@ -164,3 +164,23 @@ def test_flat_and_renamed_arguments_reach_the_view(call):
     assert use(call, "list_banks", {"query": "nothing"})["banks"] == []
     assert use(call, "reflect", {"query": "depot", "types": ["experience"], "tags": "null"})["based_on"] == []
     assert use(call, "list_memories", {"type": "world", "limit": 1, "state": "invalidated"})["total"] == 2
+
+
+def test_the_short_lists_keep_their_keys_and_their_times(call, acme):
+    [page] = use(call, "get_knowledge_base_tree", {"bank_id": "acme"})["roots"]
+    assert page["parent_id"] is None and "children" not in page
+    memory = use(call, "list_memories", {"bank_id": "acme"})["items"][0]
+    assert memory["mentioned_at"].endswith("Z") and None not in memory.values()
+
+
+def test_every_optional_list_or_object_may_be_null_by_its_schema(call):
+    for name, tool in listed(call).items():
+        schema = tool["inputSchema"]
+        for argument in schema["properties"].keys() - schema.get("required", []):
+            assert schema["properties"][argument].get("type") not in ("array", "object"), (name, argument)
+
+
+@pytest.mark.parametrize("max_tokens", [1, 20])
+def test_reflect_quotes_the_best_memory_however_few_tokens_it_has(call, max_tokens):
+    api.retain("default", "The depot shuts at six.")
+    assert "shuts at six" in use(call, "reflect", {"query": "depot shuts", "max_tokens": max_tokens})["text"]

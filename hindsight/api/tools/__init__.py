@@ -33,7 +33,7 @@ offer(adapted.update_bank, "writes")
 offer(banks.delete_bank, "destroys")
 offer(retain.clear_memories, "destroys")
 
-offer(memories.list_memories, "reads", takes="type q tags tags_match limit offset", lean=True)
+offer(memories.list_memories, "reads", takes="type q tags tags_match limit offset", without="none")
 offer(memories.get_memory, "reads")
 offer(
     memories.update_memory,
@@ -63,7 +63,7 @@ offer(mental_models.delete_mental_model, "destroys")
 offer(mental_models.refresh_mental_model, "writes", takes="mental_model_id")
 offer(mental_models.clear_mental_model, "destroys")
 
-offer(pages.get_tree, "reads", name="get_knowledge_base_tree", takes="tags tags_match", lean=True)
+offer(pages.get_tree, "reads", name="get_knowledge_base_tree", takes="tags tags_match", without="defaults")
 offer(
     pages.search_pages,
     "reads",

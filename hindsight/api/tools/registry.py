@@ -59,11 +59,12 @@ def offer(
     takes: str | None = None,
     renamed: dict[str, str] | None = None,
     across_banks: bool = False,
-    lean: bool = False,
+    without: Literal["none", "defaults", None] = None,
 ) -> None:
     """Make a view a tool, which its docstring describes. It takes the view's parameters, query and body, all flat.
 
-    `takes` picks some of those, and `renamed` gives them other names. A `lean` result has no empty fields.
+    `takes` picks some of those, and `renamed` gives them other names.
+    `without` leaves out of the result the fields that are null, or those that have their default.
     A read-only key neither sees nor calls a tool that writes. One `across_banks` is only at `/mcp/`.
     """
     name, has_bank = (
@@ -90,9 +91,9 @@ def offer(
         if effect == "reads" and bank and name not in SELF_RECORDING:
             record_read(bank["bank_id"], "read", route=name)
         if reply := REPLIES.get(function):
-            result = reply.model_validate(result).model_dump(
-                mode="json", exclude_none=lean, exclude_defaults=lean
-            )
+            result = reply.model_validate(result)
+        if without:
+            result = result.model_dump(exclude_none=without == "none", exclude_defaults=without == "defaults")
         return to_jsonable_python(result, by_alias=False)
 
     def permitted(request: Any) -> bool:
@@ -120,7 +121,10 @@ def _parameters(function: View) -> tuple[dict[str, Any], dict[str, type[BaseMode
         shape = get_args(kind)[0] if get_origin(kind) is Annotated else kind
         if type(shape) is type(BaseModel):
             shapes[name] = shape
-            fields |= {own: (field.annotation, field) for own, field in shape.model_fields.items()}
+            for own, field in shape.model_fields.items():
+                # A client may check its arguments against the schema, and send null for an empty list.
+                own_kind: Any = field.annotation
+                fields[own] = (own_kind | None if field.default in ([], {}) else own_kind, field)
         elif name not in ("request", "bank", "bank_id"):
             fields[name] = (kind, ... if parameter.default is parameter.empty else parameter.default)
     return fields, shapes
