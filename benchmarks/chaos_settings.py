@@ -6,6 +6,7 @@ from hindsight.settings import *  # noqa: F403
 
 INSTALLED_APPS = [*INSTALLED_APPS, f"{__name__}.FollowsGroups"]  # noqa: F405
 HINDSIGHT_WEBHOOK_ALLOWED_HOSTS = ["127.0.0.1"]  # The run starts its own receiver.
+del ROOT_URLCONF  # noqa: F821  Workers serve no page, and start sooner without it.
 
 
 class FollowsGroups(AppConfig):

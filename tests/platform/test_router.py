@@ -35,8 +35,9 @@ from django.urls import path
 urlpatterns = [path("admin/", admin.site.urls)]
 """
 SCENARIO = """
-import io
+import gc, io
 import django
+gc.set_threshold(50_000)
 django.setup()
 from django.contrib import admin
 from django.contrib.auth.models import User
