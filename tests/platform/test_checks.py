@@ -83,7 +83,7 @@ def test_server_side_isolation_level_is_reported(transactional_db):
     ],
 )
 def test_missing_or_old_pgvector_stops_migrate_with_advice(db, monkeypatch, versions, advice):
-    monkeypatch.setattr(checks, "_pgvector_versions", lambda: versions)
+    monkeypatch.setattr(checks, "PGVECTOR_VERSIONS", connection.ops.compose_sql("SELECT %s, %s", versions))
 
     with pytest.raises(CommandError) as checked:
         call_command("migrate", skip_checks=False)
