@@ -1,10 +1,11 @@
-"""Trying a bank's LLM settings out: what the model is told, and whether it answers."""
+"""Trying a bank's LLM settings out: what the model is told, and whether it answers.
+
+Every process imports this, so what needs pydantic and httpx is imported when it is used.
+"""
 
 from dataclasses import dataclass
 from typing import Any
 
-from consolidation.observations import llm_planner
-from consolidation.reflect import reasoning
 from consolidation.reflect.answers import Question
 from consolidation.reflect.voice import directives_for, voice
 from memory.banks.configuration import bank_or_draft, get_bank
@@ -13,10 +14,8 @@ from memory.errors import BadReply, ProviderError, SpendingCapReached
 from memory.inputs.scope import Scope
 from memory.inputs.values import parse_choice
 from memory.models import Bank
-from memory.providers.llm.calls import LLM, system_message
 from memory.providers.llm.contract import Unanswered
 from memory.retain import prompt
-from memory.retain.findings import reply_schema
 from memory.retain.recipes import Recipe, recipe_for, require_strategy
 
 
@@ -32,6 +31,10 @@ class Prompt:
 
 def preview_prompt(bank_id: str, operation: str = "retain", *, strategy: str | None = None) -> Prompt:
     """The instructions that the LLM is given. It calls no model, and shows no stored text."""
+    from consolidation.observations import llm_planner
+    from consolidation.reflect import reasoning
+    from memory.retain.findings import reply_schema
+
     require_strategy(bank := bank_or_draft(bank_id), strategy)
     if parse_choice(operation, "operation", ("retain", "consolidation", "reflect")) == "retain":
         recipe = recipe_for(bank, strategy)
@@ -52,6 +55,8 @@ def preview_prompt(bank_id: str, operation: str = "retain", *, strategy: str | N
 
 
 def _system_message(sections: list[tuple[str, str]], form: str) -> list[tuple[str, str]]:
+    from memory.providers.llm.calls import system_message
+
     spaced = [(field, f"\n\n{text}" if n else text) for n, (field, text) in enumerate(sections)]
     own = "".join(text for _, text in spaced)
     return [*spaced, ("", system_message(own, form).removeprefix(own))]
@@ -59,6 +64,8 @@ def _system_message(sections: list[tuple[str, str]], form: str) -> list[tuple[st
 
 def check_llm(bank_id: str) -> str:
     """Make one small call, within the bank's cap, and say how it went."""
+    from memory.providers.llm.calls import LLM
+
     bank = get_bank(bank_id)
     if not conf.uses_llm:
         return "not_configured"

@@ -1,4 +1,4 @@
-"""One signed request to a receiver."""
+"""One signed request to a receiver. Most processes send none, so httpx is imported when it is used."""
 
 import hmac
 import socket
@@ -7,8 +7,6 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import Any
-
-import httpx
 
 from hindsight.webhooks.models import Webhook
 from hindsight.webhooks.targets import addresses_for
@@ -35,6 +33,8 @@ def signatures(secret: str, body: bytes) -> dict[str, str]:
 @contextmanager
 def time_limit(seconds: float) -> Iterator[Callable[[str, dict[str, Any]], None]]:
     """A `trace` for one request. httpx times each read, so a reply that trickles in would never time out."""
+    import httpx
+
     expired = threading.Event()
 
     def hang_up(connection: socket.socket) -> None:
@@ -61,6 +61,8 @@ def time_limit(seconds: float) -> Iterator[Callable[[str, dict[str, Any]], None]
 
 def send(webhook: Webhook, body: bytes, our_headers: dict[str, str]) -> int:
     """Returns the reply's status. A bare transport follows no redirect, uses no proxy and logs no URL."""
+    import httpx
+
     try:
         url = httpx.URL(webhook.url)
         url = url.copy_merge_params(webhook.params) if webhook.params else url
