@@ -61,10 +61,17 @@ def creating(bank: Bank, change: Callable[[], T]) -> T:
 
 def change_bank(bank_id: str, change: Callable[[], T]) -> T:
     """Run `change` in one transaction that holds the bank. A new bank is made, and stays only if it succeeds."""
-    bank = bank_or_draft(bank_id)
-    # Only a transaction that `under_lock` begins can give way to a host that holds one of its rows.
-    with atomic() if bank._state.adding else nullcontext():
-        return creating(bank, lambda: under_lock(bank.pk, change))
+    for _ in range(RECREATIONS):
+        bank = bank_or_draft(bank_id)
+        try:
+            # Only a transaction that `under_lock` begins can give way to a host that holds one of its rows.
+            with atomic() if bank._state.adding else nullcontext():
+                ensure_saved(bank)
+                return under_lock(bank.pk, change)
+        except NoSuchBank as error:
+            if error.args != no_such_bank(bank.pk).args:  # `change` itself asked for another bank.
+                raise
+    raise busy(bank.pk)
 
 
 def holding_bank(function: Callable[P, T], *, create: bool = False) -> Callable[P, T]:

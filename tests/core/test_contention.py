@@ -7,16 +7,16 @@ from contextlib import closing
 from datetime import timedelta
 
 import pytest
-from django.db import connection, transaction
+from django.db import IntegrityError, connection, transaction
 from django.db.models.functions import Now
 
 from consolidation.api import export_bank, import_bank
 from consolidation.archive import lines
 from memory.api import cancel_operation, configure_bank, delete_bank, delete_document, retain, retry_operation
 from memory.banks import configuration, patience
-from memory.errors import InvalidInput
+from memory.errors import InvalidInput, NotFound
 from memory.index import reembed
-from memory.models import AsyncOperation, Document, EmbeddingSpace, MemoryUnit
+from memory.models import AsyncOperation, Bank, Document, EmbeddingSpace, MemoryUnit
 from memory.operations import leases
 from memory.operations.runner import run
 from memory.operations.tick import tick
@@ -205,3 +205,29 @@ def test_several_changes_as_one_give_way_to_a_host_that_holds_one_of_their_rows(
 
     together(host, lambda: held.wait(30) and configuration.change_bank("b", change))
     assert MemoryUnit.objects.values_list("text", "context").get() == ("The gate is shut.", "yard")
+
+
+def test_a_change_that_reads_another_missing_bank_is_told_so(db):
+    with pytest.raises(NotFound, match="no bank 'other'"):
+        configuration.change_bank("b", lambda: configuration.get_bank("other"))
+    assert not Bank.objects.exists()
+
+
+def test_a_change_that_breaks_a_foreign_key_is_told_so(db):
+    with pytest.raises(IntegrityError):
+        configuration.change_bank("b", lambda: Document.objects.create(bank_id="other", external_id="d"))
+
+
+def test_a_bank_deleted_just_before_a_change_is_made_again_only_if_the_change_succeeds(db, monkeypatch):
+    def found_and_then_deleted(bank_id):
+        if not (bank := find(bank_id))._state.adding:
+            delete_bank(bank_id)
+        return bank
+
+    find = configuration.bank_or_draft
+    configure_bank("b")
+    monkeypatch.setattr(configuration, "bank_or_draft", found_and_then_deleted)
+    assert configure_bank("b", mission="Gates.").mission == "Gates."
+    with pytest.raises(InvalidInput):
+        configure_bank("b", skepticism=99)
+    assert not Bank.objects.exists()
