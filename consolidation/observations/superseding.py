@@ -92,5 +92,6 @@ def common_successor(sources: list[MemoryUnit]) -> MemoryUnit | None:
             ],
             last.decided_by,
         )
-    earlier = Supersession.objects.whole().reached([last.new_id], backwards=True)
-    return last.new if earlier.issuperset(fact.pk for fact in sources) else None
+    wanted = {fact.pk for fact in sources}
+    earlier = Supersession.objects.whole().reached([last.new_id], backwards=True, enough=wanted.issubset)
+    return last.new if wanted <= earlier else None

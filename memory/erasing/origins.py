@@ -60,7 +60,8 @@ def origins_of(evidence: Collection[uuid.UUID]) -> dict[str, Any]:
     shown = set(MemoryUnit.objects.filter(pk__in=evidence).values_list("pk", flat=True))
     links = ObservationSource.objects.filter(observation__in=shown)
     sources = links.values_list("fact", flat=True)[: MAX_SOURCES + 1]
-    found = Supersession.objects.in_force().reached(sources, backwards=True, most=MAX_SOURCES)
+    replacing = Supersession.objects.in_force()
+    found = replacing.reached(sources, backwards=True, enough=lambda facts: len(facts) > MAX_SOURCES)
     if len(shown) < len(set(evidence)) or len(found) > MAX_SOURCES:
         return UNKNOWN
     facts = MemoryUnit.objects.facts().filter(pk__in=shown | found)

@@ -1,8 +1,7 @@
 """Which fact took the place of which. Both stay."""
 
 import uuid
-from collections.abc import Iterable
-from math import inf
+from collections.abc import Callable, Iterable
 from typing import Self
 
 from django.db import models
@@ -31,12 +30,16 @@ class SupersessionQuerySet(models.QuerySet["Supersession"]):
         return self.order_by(authority, "new__mentioned_at")
 
     def reached(
-        self, facts: Iterable[uuid.UUID], *, backwards: bool = False, most: float = inf
+        self,
+        facts: Iterable[uuid.UUID],
+        *,
+        backwards: bool = False,
+        enough: Callable[[set[uuid.UUID]], bool] = lambda found: False,
     ) -> set[uuid.UUID]:
-        """These facts, and all that these links lead to from them. It stops once it has more than `most`."""
+        """These facts, and all that these links lead to from them. It stops once it has `enough`."""
         start, end = ("new", "old") if backwards else ("old", "new")
         found = latest = set(facts)
-        while latest and len(found) <= most:
+        while latest and not enough(found):
             latest = set(self.filter(**{f"{start}__in": latest}).values_list(end, flat=True)) - found
             found = found | latest
         return found

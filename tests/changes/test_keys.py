@@ -6,6 +6,8 @@ from itertools import permutations
 
 import pytest
 from django.core.management import call_command
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from consolidation.api import create_mental_model, export_bank, import_bank, mental_model_as_of, reflect
 from memory.api import delete_bank, forget, recall, retain, supersede, undo_supersession, update_memory
@@ -118,6 +120,20 @@ def test_a_key_moves_an_observation_on_with_no_model():
         say(text, month, key="plan")
         drain()
     assert (texts(observations()), texts(observations().get().history)) == ([PRO], [STARTER])
+
+
+def test_moving_an_observation_on_takes_no_more_queries_as_its_chain_grows():
+    def queries(month):
+        say(f"Fenwick has {month} seats.", month, key="plan")
+        with CaptureQueriesContext(connection) as captured:
+            drain()
+        return len(captured)
+
+    for month in (1, 2):
+        say(STARTER, month, key="plan")
+        drain()
+    counts = [queries(month) for month in range(3, 7)]
+    assert (counts[-1], texts(observations())) == (counts[1], ["Fenwick has 6 seats."])
 
 
 def test_the_commands_take_a_key_and_a_date(tmp_path, capsys):
