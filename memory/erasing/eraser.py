@@ -145,7 +145,8 @@ class Eraser:
         passages = self.passages.filter(among("pk", keys))
         documents = ids(passages, "document")
         self.quotations.look_for(passages.values_list("text", flat=True))
-        shared = list(passages.exclude(units=None).select_related("document"))
+        keeps_facts = Exists(MemoryUnit.objects.filter(passage=OuterRef("pk")))
+        shared = list(passages.filter(keeps_facts).select_related("document"))
         for passage, digest in zip(shared, self.note(shared), strict=True):
             self.rewrite(passage, digest)
         self.erase_passages(keys - {passage.pk for passage in shared}, documents)

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable
 from typing import Self
 
 from django.db import models
-from django.db.models import Case, F, Q, When
+from django.db.models import Case, F, OuterRef, Q, Subquery, When
 from django.db.models.functions import Now
+from django.db.models.lookups import Exact
 
 from memory.models.fields import INTERNAL
 from memory.models.units import MemoryUnit
@@ -22,7 +23,9 @@ class SupersessionQuerySet(models.QuerySet["Supersession"]):
 
     def changing(self) -> Self:
         """Whole, and not from a key that was given the same value again."""
-        return self.whole().exclude(old__text=F("new__text"))
+        # Not joins: while its statistics say that the tables are empty, PostgreSQL would pair all units.
+        old, new = (MemoryUnit.objects.filter(pk=OuterRef(end)).values("text") for end in ("old", "new"))
+        return self.whole().exclude(Exact(Subquery(old), Subquery(new)))
 
     def by_authority(self) -> Self:
         """Of several links from one fact, the first counts."""

@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.db.migrations.recorder import MigrationRecorder
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from memory.banks.configuration import get_bank
 from memory.conf import conf
@@ -55,7 +55,8 @@ def unsearchable(bank: Bank, passages: QuerySet[Passage]) -> list[Passage]:
         since = MigrationRecorder(current()).migration_qs.filter(**NOTES_DELETIONS).values("applied")
         passages = passages.filter(created_at__gt=since[:1])
     if not (conf.uses_llm or LLMCall.objects.filter(bank_id=bank.pk, purpose="extract").exists()):
-        passages = passages.exclude(units=None)  # No model passed over these, so their unit was deleted.
+        # No model passed over those without a unit, so theirs was deleted.
+        passages = passages.filter(Exists(MemoryUnit.objects.filter(passage=OuterRef("pk"))))
     return [
         passage
         for passage in passages.select_related("document").prefetch_related("units")
