@@ -94,11 +94,14 @@ def main() -> None:
         in_flight = AsyncOperation.objects.in_flight()
         drained = harness.timed(lambda: harness.wait_until(lambda: not in_flight.exists(), 300, step=0.5))
         stored = Counter(MemoryUnit.objects.facts().filter(indexed=True).values_list("bank_id", "text"))
+        # One that gave way to a busy bank may have handed its work to a twin.
+        unfinished = AsyncOperation.objects.exclude(status="completed").exclude(result__has_key="merged_into")
+        remarks = [f"{each}: {each.status}. {each.error_message}" for each in unfinished]
         faults = {
             "errors": len(load.errors),
             "lost": (Counter(load.accepted) - stored).total(),
             "doubled": (stored - Counter(load.accepted)).total(),
-            "unfinished operations": AsyncOperation.objects.exclude(status="completed").count(),
+            "unfinished operations": len(remarks),
         }
     rows = [
         {
@@ -112,7 +115,7 @@ def main() -> None:
     harness.report(f"{args.clients} clients for {args.seconds:g} s", rows)
     harness.report("Outcome", [{"items": len(load.accepted), **faults, "seconds to drain": drained}])
     if any(faults.values()):
-        sys.exit("\n".join(load.errors[:10]) or "The outcome has faults.")
+        sys.exit("\n".join([*load.errors, *remarks][:10]) or "The outcome has faults.")
 
 
 if __name__ == "__main__":
