@@ -45,6 +45,7 @@ def forget(
             "Only an entity can be combined with tags."
         )
     bank = get_bank(bank_id)
+    Tags.parse(tags, tags_match)  # A wrong `tags_match` is refused even where nothing would use it.
     if tags is not None or entity is not None or include_ids or exclude_ids:
         selection = select_person(bank, tags, tags_match, entity, include_ids, exclude_ids)
     elif memory_ids is not None:

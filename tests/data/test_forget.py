@@ -270,6 +270,7 @@ def test_a_row_that_is_still_referred_to_stops_all_of_it():
         {"memory_ids": ["x"]},
         {"tags": ["a"], "document_id": "a"},
         {"tags": ["a"], "tags_match": "exact"},
+        {"document_id": "a", "tags_match": "exact"},
     ],
 )
 def test_an_unclear_choice_is_refused(choice):
