@@ -29,6 +29,7 @@ from memory.models import (
 )
 from memory.models.batches import in_batches
 from memory.models.deleting import delete_rows
+from memory.models.units import with_units
 from memory.retain.erased import note_erased
 from memory.text.names import name_key
 
@@ -145,8 +146,7 @@ class Eraser:
         passages = self.passages.filter(among("pk", keys))
         documents = ids(passages, "document")
         self.quotations.look_for(passages.values_list("text", flat=True))
-        keeps_facts = Exists(MemoryUnit.objects.filter(passage=OuterRef("pk")))
-        shared = list(passages.filter(keeps_facts).select_related("document"))
+        shared = list(with_units(passages).select_related("document"))
         for passage, digest in zip(shared, self.note(shared), strict=True):
             self.rewrite(passage, digest)
         self.erase_passages(keys - {passage.pk for passage in shared}, documents)

@@ -194,6 +194,11 @@ class MemoryUnit(models.Model):
         return self.role == ASSISTANT
 
 
+def with_units(passages: models.QuerySet[Passage]) -> models.QuerySet[Passage]:
+    """`exclude(units=None)` joins the passages to themselves, which is cubic while statistics say they are few."""
+    return passages.filter(models.Exists(MemoryUnit.objects.filter(passage=models.OuterRef("pk"))))
+
+
 class ObservationSource(models.Model):
     """Deleting one of these rows, by any path, withdraws the observation and requeues its sources."""
 

@@ -3,13 +3,14 @@
 from typing import Any
 
 from django.db.migrations.recorder import MigrationRecorder
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Q, QuerySet
 
 from memory.banks.configuration import get_bank
 from memory.conf import conf
 from memory.database import current
 from memory.models import AsyncOperation, Bank, LLMCall, MemoryUnit, Passage
 from memory.models.supersession import ruled_on
+from memory.models.units import with_units
 from memory.operations import queue
 from memory.operations.leases import Lease
 from memory.operations.tick import catch_up
@@ -55,8 +56,7 @@ def unsearchable(bank: Bank, passages: QuerySet[Passage]) -> list[Passage]:
         since = MigrationRecorder(current()).migration_qs.filter(**NOTES_DELETIONS).values("applied")
         passages = passages.filter(created_at__gt=since[:1])
     if not (conf.uses_llm or LLMCall.objects.filter(bank_id=bank.pk, purpose="extract").exists()):
-        # No model passed over those without a unit, so theirs was deleted.
-        passages = passages.filter(Exists(MemoryUnit.objects.filter(passage=OuterRef("pk"))))
+        passages = with_units(passages)  # No model passed over the others, so their unit was deleted.
     return [
         passage
         for passage in passages.select_related("document").prefetch_related("units")
